@@ -1,0 +1,1 @@
+"""Soccero managers, and what trains and judges them."""

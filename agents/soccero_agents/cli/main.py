@@ -1,0 +1,73 @@
+"""Finds the subcommand, runs it, and turns bad input into one line."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from soccero_gym import InputError, __version__
+from soccero_gym.errors import MissingExtraError, unknown
+
+COMMANDS = {
+    "train": "train a manager by self-play",
+    "match": "play two managers against each other",
+    "tournament": "play a round robin, and rate the managers",
+    "evaluate": "run the standard benchmark against the frozen ladder",
+    "soundness": "measure whether a rule set makes a sound benchmark",
+    "rules": "print a rule set and its board",
+    "bench": "measure speed against other environments",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    return f"usage: soccero COMMAND [--help] ...\n\n{commands}"
+
+
+def _run(words: Sequence[str]) -> None:
+    if not words or words[0] in ("-h", "--help"):
+        print(_overview())
+    elif words[0] == "--version":
+        print(__version__)
+    elif words[0] not in COMMANDS:
+        raise InputError(unknown("command", words[0], COMMANDS))
+    else:
+        # Only the command that runs is imported, since some of them are slow to.
+        command = importlib.import_module(f"soccero_agents.cli.{words[0]}")
+        parser = Parser(prog=f"soccero {words[0]}", description=command.__doc__, allow_abbrev=False)
+        command.add_arguments(parser)
+        arguments, strays = parser.parse_known_args(words[1:])
+        if strays:
+            options = [name for name in parser._option_string_actions if name.startswith("--")]
+            raise InputError(unknown("argument", strays[0], options))
+        command.run(arguments)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """The exit status: 0, 2 for bad input, 1 for a failure of the system, 130 after Ctrl-C."""
+    try:
+        _run(sys.argv[1:] if words is None else words)
+        sys.stdout.flush()
+    except (InputError, MissingExtraError) as error:
+        return _fail(str(error), 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except KeyboardInterrupt as interruption:
+        return _fail(str(interruption) or "interrupted", 130)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    printable = "".join(letter if letter.isprintable() else " " for letter in message)
+    print(f"soccero: {printable}", file=sys.stderr)
+    return status

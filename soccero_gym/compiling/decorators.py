@@ -1,0 +1,103 @@
+"""The two decorators that compile: `compiled` for rules, `kernel` for what Python calls.
+
+Neither kind may allocate arrays or raise: reference counting is switched off, and callers pass in
+the arrays to fill. With `NUMBA_DISABLE_JIT=1` both run as plain Python.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from soccero_gym.compiling.cache import SourceKeyedCache, cache_root, remove_unused
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+JIT_ENABLED = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SCALARS = {int: types.int64, bool: types.boolean, float: types.float64, np.uint64: types.uint64}
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that other compiled code calls.
+
+    Arguments and results annotated `int`, `bool`, `float` or `np.uint64` are converted to that
+    type, so the function is compiled once, not once for every integer width and constant that it
+    is called with. Called from Python, it is interpreted.
+    """
+    if not JIT_ENABLED:
+        return cast(Function, _interpreted(function))
+    return cast(Function, _Inner(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    if not JIT_ENABLED:
+        return cast(Function, _interpreted(function))
+    return cast(Function, _Kernel(function, targetoptions={**_OPTIONS, "nogil": True}))
+
+
+def _interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Widen integers at each call and let the random streams wrap, as compiled code does."""
+    hints = function.__annotations__
+    kinds = [hints.get(name) for name in function.__code__.co_varnames[: function.__code__.co_argcount]]
+
+    def convert(value: Any, kind: Any) -> Any:
+        return kind(value) if kind in (int, bool, float, np.uint64) else value
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        with np.errstate(over="ignore"):
+            return convert(function(*map(convert, arguments, kinds)), hints.get("return"))
+
+    return call
+
+
+class _Annotated(CPUDispatcher):
+    """Takes the types of scalars from the annotations, when called by compiled code."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        hints = self.py_func.__annotations__
+        pysig, given = self._compiler.fold_argument_types(args, kws)
+        wanted = tuple(_SCALARS.get(hints.get(name), kind) for name, kind in zip(pysig.parameters, given, strict=True))
+        result = _SCALARS.get(hints.get("return"))
+        self.compile(wanted if result is None else result(*wanted))
+        return super().get_call_template(wanted, {})
+
+
+class _Inner(_Annotated):
+    def __call__(self, *arguments: Any) -> Any:
+        return _interpreted(self.py_func)(*arguments)
+
+
+class _Kernel(_Annotated):
+    announced = False
+
+    def compile(self, sig: Any) -> Any:
+        """Load from the cache, or compile while other processes that need the same code wait."""
+        arguments, _ = numba.core.sigutils.normalize_signature(sig)
+        with global_compiler_lock:
+            if tuple(arguments) in self.overloads:
+                return super().compile(sig)
+            if not isinstance(self._cache, SourceKeyedCache):  # type: ignore[has-type]
+                self._cache = SourceKeyedCache(self.py_func)
+            if self._cache.holds(sig, self.targetctx):
+                return super().compile(sig)
+            with self._cache.lock():
+                if not self._cache.holds(sig, self.targetctx):
+                    self._announce()
+                return super().compile(sig)
+
+    @classmethod
+    def _announce(cls) -> None:
+        if not cls.announced:
+            cls.announced = True
+            print(f"Compiling Soccero for this machine. This happens once; see {cache_root()}", file=sys.stderr)
+            remove_unused()

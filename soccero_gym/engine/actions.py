@@ -1,0 +1,128 @@
+"""The set of legal actions: one bit an action, in the frame of the side to move."""
+
+import numpy as np
+
+from soccero_gym.compiling import Array, compiled
+from soccero_gym.compiling.bits import count_bits, lowest_bit
+from soccero_gym.engine.board import in_frame
+from soccero_gym.engine.dice import below
+from soccero_gym.engine.names import WORD_BITS
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+ALL_BITS = (1 << WORD_BITS) - 1
+
+
+@compiled
+def is_legal(state: State, action: int) -> bool:
+    return (state.legal[action >> 5] >> (action & 31)) & 1 != 0
+
+
+@compiled
+def allow_if(state: State, action: int, condition: bool) -> None:
+    """Written without a branch, which the processor could not predict."""
+    state.legal[action >> 5] |= (1 if condition else 0) << (action & 31)
+
+
+@compiled
+def allow_square(state: State, rules: Tables, square: int) -> None:
+    allow_if(state, in_frame(rules, state.to_move, square), True)
+
+
+@compiled
+def allow_button(state: State, rules: Tables, button: int) -> None:
+    allow_if(state, rules.squares + button, True)
+
+
+@compiled
+def forbid(state: State, action: int) -> None:
+    state.legal[action >> 5] &= ALL_BITS ^ (1 << (action & 31))
+
+
+@compiled
+def forbid_all(state: State, rules: Tables) -> None:
+    for word in range(rules.words):
+        state.legal[word] = 0
+
+
+@compiled
+def forbid_zones(state: State, rules: Tables, zones: int) -> None:
+    while zones:
+        zone = lowest_bit(zones)
+        zones &= zones - 1
+        for word in range(rules.words):
+            state.legal[word] &= ~rules.zone_squares[zone, word]
+
+
+@compiled
+def count_legal(state: State, rules: Tables) -> int:
+    count = 0
+    for word in range(rules.words):
+        count += count_bits(state.legal[word])
+    return count
+
+
+@compiled
+def next_legal(state: State, rules: Tables, start: int) -> int:
+    """The lowest legal action from `start` on, or -1."""
+    wanted = ALL_BITS << (start & 31)
+    for word in range(start >> 5, rules.words):
+        if state.legal[word] & (wanted & ALL_BITS):
+            return WORD_BITS * word + lowest_bit(state.legal[word] & (wanted & ALL_BITS))
+        wanted = ALL_BITS
+    return -1
+
+
+@compiled
+def nth_legal(state: State, rules: Tables, n: int) -> int:
+    """The legal action with `n` below it. Written without a branch that depends on the set."""
+    found, seen, before = 0, 0, 0
+    for word in range(rules.words):
+        seen += count_bits(state.legal[word])
+        found += 1 if seen <= n else 0
+        before = seen if seen <= n else before
+    return WORD_BITS * found + nth_bit(state.legal[found], n - before)
+
+
+@compiled
+def nth_bit(bits: int, n: int) -> int:
+    """The index of the set bit with `n` below it, by halving."""
+    index = 0
+    for level in range(5):
+        span = 16 >> level
+        lower = count_bits((bits >> index) & ((1 << span) - 1))
+        skip = 1 if lower <= n else 0
+        index += skip * span
+        n -= skip * lower
+    return index
+
+
+@compiled
+def random_legal(state: State, rules: Tables, word: np.uint64) -> int:
+    """The legal action that a random word picks, all being equally likely."""
+    return nth_legal(state, rules, below(word, count_legal(state, rules)))
+
+
+@compiled
+def list_legal(state: State, rules: Tables, out: Array) -> int:
+    """Write the legal actions in ascending order, and return how many there are."""
+    count = 0
+    for word in range(rules.words):
+        bits = state.legal[word] & np.int64(ALL_BITS)
+        while bits:
+            out[count] = WORD_BITS * word + lowest_bit(bits)
+            bits &= bits - 1
+            count += 1
+    return count
+
+
+@compiled
+def write_mask(state: State, mask: Array) -> None:
+    """One byte an action. The inner loop has a fixed length, so it compiles to vector instructions."""
+    whole = len(mask) >> 5
+    for word in range(whole):
+        bits = state.legal[word]
+        for bit in range(WORD_BITS):
+            mask[np.uint64(WORD_BITS * word + bit)] = (bits >> bit) & 1
+    for action in range(WORD_BITS * whole, len(mask)):
+        mask[action] = is_legal(state, action)

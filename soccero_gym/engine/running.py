@@ -1,0 +1,124 @@
+"""Section 5: running, carrying, and who can reach the holder."""
+
+from soccero_gym.compiling import compiled
+from soccero_gym.engine import events
+from soccero_gym.engine.actions import allow_button, allow_if, allow_square
+from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, step_towards
+from soccero_gym.engine.names import DONE, KICK, LEAVE, NOBODY, ONE_DIE, SELECT
+from soccero_gym.engine.players import (
+    holds_ball,
+    is_beside_teammate,
+    is_empty,
+    keeper_of,
+    move_player,
+    side_of,
+    zones_closed_to,
+)
+from soccero_gym.engine.possession import gain_ball
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+from soccero_gym.engine.whistle import end_turn
+
+
+@compiled
+def can_pass_over(state: State, rules: Tables, player: int, square: int) -> bool:
+    """Empty, on the pitch, and open to the player under restriction 1."""
+    return is_empty(state, square) & (not in_zone(rules, side_of(player), square, zones_closed_to(player)))
+
+
+@compiled
+def can_reach_holder(state: State, rules: Tables, player: int, points: int) -> bool:
+    """The ball is in line with the player and within the points, and the way to it is open."""
+    start = state.square[player]
+    if not in_line(rules, start, state.ball) or distance(rules, start, state.ball) > points:
+        return False
+    step = step_towards(rules, start, state.ball)
+    square = start + step
+    while square != state.ball and can_pass_over(state, rules, player, square):
+        square += step
+    return square == state.ball
+
+
+@compiled
+def may_tackle(state: State, rules: Tables, player: int) -> bool:
+    if state.roll != ONE_DIE or state.spent or not holds_ball(state, 1 - side_of(player)):
+        return False
+    return can_reach_holder(state, rules, player, state.points)
+
+
+@compiled
+def has_destination(state: State, rules: Tables, player: int) -> bool:
+    for direction in range(8):
+        square = state.square[player]
+        for _ in range(state.points):
+            square += rules.step[direction]
+            if not can_pass_over(state, rules, player, square):
+                break
+            if not is_beside_teammate(state, rules, player, square):
+                return True
+    return may_tackle(state, rules, player)
+
+
+@compiled
+def allow_destinations(state: State, rules: Tables, player: int) -> None:
+    side, start = side_of(player), state.square[player]
+    for direction in range(8):
+        square, step = start, rules.step[direction]
+        for _ in range(state.points):
+            square += step
+            if not can_pass_over(state, rules, player, square):
+                break
+            allow_if(state, in_frame(rules, side, square), not is_beside_teammate(state, rules, player, square))
+    if may_tackle(state, rules, player):
+        allow_square(state, rules, state.ball)
+
+
+@compiled
+def allow_selections(state: State, rules: Tables) -> None:
+    side = state.to_move
+    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+        if state.square[player] >= 0 and has_destination(state, rules, player):
+            allow_square(state, rules, state.square[player])
+    allow_if(state, rules.squares + KICK, holds_ball(state, side) and not state.spent)
+    allow_button(state, rules, DONE)
+
+
+@compiled
+def runner_has_ball(state: State) -> bool:
+    """He holds it, and has not played LEAVE."""
+    return state.square[state.runner] == state.ball and not state.left_ball
+
+
+@compiled
+def may_carry(state: State, rules: Tables) -> bool:
+    return state.carried or state.carry_count < rules.carry_turns
+
+
+@compiled
+def allow_runs(state: State, rules: Tables) -> None:
+    if runner_has_ball(state):
+        allow_button(state, rules, LEAVE)
+    if not runner_has_ball(state) or may_carry(state, rules):
+        allow_destinations(state, rules, state.runner)
+
+
+@compiled
+def carry(state: State, square: int) -> None:
+    state.events |= events.CARRY
+    state.carry_count += 0 if state.carried else 1
+    state.carried = True
+    state.ball = square
+
+
+@compiled
+def run_to(state: State, rules: Tables, square: int) -> None:
+    player, reaches_ball = state.runner, square == state.ball
+    state.events |= events.RUN
+    state.points -= distance(rules, state.square[player], square)
+    if runner_has_ball(state):
+        carry(state, square)
+    move_player(state, player, square)
+    state.phase, state.runner, state.spent, state.left_ball = SELECT, NOBODY, True, False
+    whistled = reaches_ball and not gain_ball(state, player)
+    if state.points == 0 and not whistled:
+        end_turn(state)

@@ -1,0 +1,1 @@
+"""Observations, rewards, and the environments for one match and for many."""

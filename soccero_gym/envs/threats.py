@@ -1,0 +1,47 @@
+"""Two things that follow from the positions, but that a network is slow to work out from them."""
+
+from soccero_gym.compiling import compiled
+from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, square_at
+from soccero_gym.engine.names import SHOOTING_RANGE
+from soccero_gym.engine.players import keeper_of
+from soccero_gym.engine.routes import judge_route
+from soccero_gym.engine.running import can_reach_holder
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+MOST_POINTS = 12
+
+
+@compiled
+def two_dice_reach(length: int) -> float:
+    """The chance that two dice sum to `length` or more."""
+    if length <= 7:
+        return 1.0 - max(0, length - 2) * (length - 1) / 72
+    return max(0, 13 - length) * (14 - length) / 72
+
+
+@compiled
+def reach_of(state: State, rules: Tables, side: int) -> float:
+    """1 if a player of the side has the ball one step away on an open line, falling to 1/12 at twelve; else 0."""
+    fewest = MOST_POINTS + 1
+    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+        square = state.square[player]
+        if square >= 0 and in_line(rules, square, state.ball):
+            if square != state.ball and can_reach_holder(state, rules, player, fewest - 1):
+                fewest = distance(rules, square, state.ball)
+    return (MOST_POINTS + 1 - fewest) / MOST_POINTS
+
+
+@compiled
+def straight_shot(state: State, rules: Tables, side: int) -> float:
+    """The chance that a shot by the side from the ball's square has a straight route and the length. Halved if covered."""
+    if not in_zone(rules, side, state.ball, SHOOTING_RANGE):
+        return 0.0
+    ball, best = in_frame(rules, side, state.ball), 0
+    length = rules.height - 1 - rules.y[ball]
+    for slant in range(-1, 2):
+        column = rules.x[ball] + slant * length
+        if rules.goal_left <= column <= rules.goal_right:
+            target = square_at(rules, side, column, rules.height - 1)
+            best = max(best, judge_route(state, rules, 1 - side, state.ball, target, False, rules.intercept))
+    return 0.5 * best * two_dice_reach(length)

@@ -1,0 +1,62 @@
+"""The errors that bad input raises. Each message is one line that names the cause."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+from typing import Any
+
+
+class InputError(ValueError):
+    """An argument, setting or file that cannot be used. The command prints these without a traceback."""
+
+
+class IllegalActionError(InputError):
+    """The action cannot be played here. The game is unchanged."""
+
+
+class OutOfDiceError(InputError):
+    """The move needs more faces than are left in `dice`. The game is unchanged."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
+
+
+def shown(value: Any) -> str:
+    """A user's value, short enough for a one-line message."""
+    text = " ".join(repr(value).splitlines())
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def unknown(kind: str, given: Any, choices: Iterable[str]) -> str:
+    """A message that names the value, the likeliest intended one, and every valid one."""
+    choices = list(choices)
+    close = difflib.get_close_matches(str(given)[:80].lower(), choices, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return f"unknown {kind} {shown(given)}{hint}; choose from {', '.join(choices)}"
+
+
+def one_of(kind: str, given: Any, choices: Iterable[str]) -> str:
+    """`given`, if it is one of the choices."""
+    choices = list(choices)
+    if not isinstance(given, str) or given not in choices:
+        raise InputError(unknown(kind, given, choices))
+    return given
+
+
+def whole_number(name: str, given: Any, least: int, most: int | None = None) -> int:
+    """`given` as an int, if it is a Python or NumPy integer in range."""
+    is_whole = hasattr(given, "__index__") and not isinstance(given, bool) and getattr(given, "ndim", 0) == 0
+    if not is_whole or given < least or (most is not None and given > most):
+        span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be a whole number {span}, not {shown(given)}")
+    return int(given)
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Say what to install if any of the modules is missing."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f'{module} is not installed; in the Soccero Gym folder, run: pip install ".[{extra}]"'
+            )

@@ -1,0 +1,150 @@
+"""`Rules`: every setting of a match."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from soccero_gym.errors import InputError, one_of, shown
+from soccero_gym.files.models import Model, Switch, Whole, describe, reading
+from soccero_gym.files.shipped import locate
+from soccero_gym.files.text import AnyPath, plain_name
+from soccero_gym.files.toml import read_toml
+from soccero_gym.rules.board import Board
+from soccero_gym.rules.chart import ChartSetting, read_chart
+from soccero_gym.rules.referee import SUMS, RefereeCard, read_card, ruling
+
+MAX_TURNS = 10_000
+EXTENDED_RULES = ("intercept", "air", "headers", "deflection", "fouls", "set_pieces", "start_kick")
+NEEDS = {"headers": "air", "start_kick": "set_pieces", "referee": "fouls", "chart": "referee"}
+
+_BASES = {"basic": {}, "extended": dict.fromkeys(EXTENDED_RULES, True)}
+_FILES = {"referee": ("referees", read_card), "chart": ("charts", read_chart)}
+
+Turns = Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
+Count = Annotated[Whole, Field(ge=0, le=MAX_TURNS)]
+
+
+class Rules(Model):
+    """Immutable and hashable. Equal settings make equal rules, wherever they came from.
+
+    The defaults are the basic rules; docs/rules.md explains each setting.
+    """
+
+    intercept: Switch = False
+    more_goals: Switch = False
+    air: Switch = False
+    headers: Switch = False
+    deflection: Switch = False
+    fouls: Switch = False
+    set_pieces: Switch = False
+    start_kick: Switch = False
+    offside: Switch = True
+    turns_per_half: Turns = 45
+    possession_turns: Turns = 16
+    carry_turns: Count = 1
+    max_headers: Count = 4
+    max_free_moves: Count = 10
+    referee: RefereeCard | None = None
+    chart: ChartSetting = None  # None is our own chart
+    goal_review: Switch = False
+    penalty_chart: Switch = False
+    shootout: Switch = False
+    board: Board = Field(default_factory=Board)
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**_with_files_read(settings))
+        except ValidationError as error:
+            raise InputError(describe(error)) from None
+
+    @classmethod
+    def basic(cls, **settings: Any) -> Self:
+        return cls(**settings)
+
+    @classmethod
+    def extended(cls, **settings: Any) -> Self:
+        return cls(**{**_BASES["extended"], **settings})
+
+    def replace(self, **settings: Any) -> Self:
+        """These rules with some settings changed."""
+        return type(self)(**{**dict(self), **settings})
+
+    @classmethod
+    def from_file(cls, path: AnyPath) -> Self:
+        """A TOML file with `base = "basic"` or `"extended"`, any settings, and perhaps a `[board]` table."""
+        table = read_toml(Path(path))
+        with reading(path):
+            return cls.from_table(table, Path(path))
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any], file: Path) -> Self:
+        """What `from_file` does, for a table inside `file`."""
+        settings = dict(table)
+        if "base" not in settings:
+            hint = "".join(f" (is {key!r} meant to be base?)" for key in settings if key not in cls.model_fields)
+            raise InputError(f'base is missing{hint[:100]}; write base = "basic" or base = "extended" first')
+        base = settings.pop("base")
+        base = one_of("base", plain_name(base) if isinstance(base, str) else base, _BASES)
+        return cls(**{**_BASES[base], **_with_files_read(settings, file)})
+
+    @classmethod
+    def load(cls, source: "Rules | AnyPath", within: Path | None = None) -> "Rules":
+        """Rules as they are, a shipped set by name, or a file, which is relative to `within` if named in one."""
+        if isinstance(source, Rules):
+            return source
+        if not isinstance(source, str | PathLike):
+            raise InputError(f"rules must be a Rules, a name or the path of a rules file, not {shown(source)}")
+        return cls.from_file(locate("rules", "rules", source, within))
+
+    def to_data(self) -> dict[str, Any]:
+        """Every setting, as JSON can hold it. Cards and charts are written out, so it names no file."""
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_data(cls, data: Any) -> Self:
+        """The reverse of `to_data`. It opens no file."""
+        if not isinstance(data, dict) or any(isinstance(data.get(key), str) for key in _FILES):
+            raise InputError("rules: should be a mapping of settings, with any card or chart written out")
+        with reading("rules"):
+            return cls(**{str(key): value for key, value in data.items()})
+
+    def changes(self) -> tuple[str, dict[str, Any]]:
+        """The nearer of the two rule sets, and the settings that differ from it."""
+        base = "extended" if 2 * sum(getattr(self, name) for name in EXTENDED_RULES) > len(EXTENDED_RULES) else "basic"
+        return base, {key: value for key, value in self if value != getattr(type(self)(**_BASES[base]), key)}
+
+    def __str__(self) -> str:
+        base, changes = self.changes()
+        words = [f"{key}={value}" if isinstance(value, int) else f"own {key}" for key, value in changes.items()]
+        return f"{base} ({', '.join(words)})" if words else base
+
+    def __repr__(self) -> str:
+        base, changes = self.changes()
+        return f"Rules.{base}({', '.join(f'{key}={value!r}' for key, value in changes.items())})"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for setting, needed in NEEDS.items():
+            if getattr(self, setting) and not getattr(self, needed):
+                raise ValueError(f"{setting} needs {needed}: set {needed} too, or leave {setting} off")
+        for side, column in self.referee or ():
+            for total, entry in zip(SUMS, column, strict=True):
+                with reading(f"referee.{side}: roll {total}"):
+                    ruling(entry, self.chart)
+        return self
+
+
+def _with_files_read(settings: Mapping[str, Any], within: Path | None = None) -> dict[str, Any]:
+    """The settings, with the contents of any card or chart in place of its name or path."""
+    settings = dict(settings)
+    for key, (folder, read) in _FILES.items():
+        given = settings.get(key)
+        if isinstance(given, str) and plain_name(given) == "none":
+            settings[key] = None
+        elif isinstance(given, str | PathLike):
+            with reading(key):
+                settings[key] = read(locate(key, folder, given, within))
+    return settings
