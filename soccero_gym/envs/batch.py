@@ -42,6 +42,26 @@ def refuse_unknown(arguments: dict[str, Any], *others: str) -> None:
             raise InputError(unknown("argument", name, (*ARGUMENTS, *others)))
 
 
+def checked_actions(given: Any, states: Array, rows: Array, count: int, strict: bool, whose: str = "") -> Array:
+    """The actions as int64. Those of matches that are over may be anything. Raises before any is played."""
+    actions = np.asarray(given)
+    if actions.dtype.kind not in "iu" or actions.shape != rows.shape:
+        wanted = f"{len(rows)} whole numbers, one a match"
+        raise IllegalActionError(f"{whose}actions must be {wanted}, not {actions.dtype} of shape {actions.shape}")
+    actions = np.require(actions, np.int64, "CWA")
+    if not strict and actions.view(np.uint64).max() < count:
+        return actions
+    live, inside = states["phase"][rows] != OVER, actions.view(np.uint64) < count
+    actions, written = np.where(inside, actions, 0), actions
+    legal = states["legal"][rows, actions >> 5] >> (actions & 31) & 1 == 1
+    if (wrong := live & ~(inside & (legal | (not strict)))).any():
+        index = int(wrong.argmax())
+        phase = PHASES[states["phase"][rows[index]]]
+        cause = f"not legal in phase {phase}" if inside[index] else f"not from 0 to {count - 1}"
+        raise IllegalActionError(f"{whose}action {shown(int(written[index]))} in match {rows[index]} is {cause}")
+    return actions
+
+
 class Batch:
     """Between calls, every match waits for the agent or is over. Stepping one that is over starts the next."""
 
@@ -131,23 +151,7 @@ class Batch:
         return actions
 
     def checked(self, given: Any, rows: Array, whose: str = "") -> Array:
-        """The actions as int64. Those of matches that are over may be anything. Raises before any is played."""
-        actions = np.asarray(given)
-        if actions.dtype.kind not in "iu" or actions.shape != rows.shape:
-            wanted = f"{len(rows)} whole numbers, one a match"
-            raise IllegalActionError(f"{whose}actions must be {wanted}, not {actions.dtype} of shape {actions.shape}")
-        actions = np.require(actions, np.int64, "CWA")
-        if not self.strict and actions.view(np.uint64).max() < self._actions:
-            return actions
-        live, inside = self.states["phase"][rows] != OVER, actions.view(np.uint64) < self._actions
-        actions, written = np.where(inside, actions, 0), actions
-        legal = self.states["legal"][rows, actions >> 5] >> (actions & 31) & 1 == 1
-        if (wrong := live & ~(inside & (legal | (not self.strict)))).any():
-            index = int(wrong.argmax())
-            phase = PHASES[self.states["phase"][rows[index]]]
-            cause = f"not legal in phase {phase}" if inside[index] else f"not from 0 to {self._actions - 1}"
-            raise IllegalActionError(f"{whose}action {shown(int(written[index]))} in match {rows[index]} is {cause}")
-        return actions
+        return checked_actions(given, self.states, rows, self._actions, self.strict, whose)
 
     def warn_of_illegal_action(self) -> None:
         self.warned = True

@@ -1,7 +1,7 @@
 """Two things that follow from the positions, but that a network is slow to work out from them."""
 
 from soccero_gym.compiling import compiled
-from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, square_at
+from soccero_gym.engine.board import distance, in_frame, in_zone, square_at
 from soccero_gym.engine.names import SHOOTING_RANGE
 from soccero_gym.engine.players import keeper_of
 from soccero_gym.engine.routes import judge_route
@@ -22,19 +22,21 @@ def two_dice_reach(length: int) -> float:
 
 @compiled
 def reach_of(state: State, rules: Tables, side: int) -> float:
-    """1 if a player of the side has the ball one step away on an open line, falling to 1/12 at twelve; else 0."""
+    """1 if a player of a side without the ball is one open step from it, down to 1/12 at twelve; else 0."""
     fewest = MOST_POINTS + 1
     for player in range(keeper_of(side), keeper_of(side) + rules.players):
         square = state.square[player]
-        if square >= 0 and in_line(rules, square, state.ball):
-            if square != state.ball and can_reach_holder(state, rules, player, fewest - 1):
-                fewest = distance(rules, square, state.ball)
+        if square >= 0 and can_reach_holder(state, rules, player, fewest - 1):
+            fewest = distance(rules, square, state.ball)
     return (MOST_POINTS + 1 - fewest) / MOST_POINTS
 
 
 @compiled
 def straight_shot(state: State, rules: Tables, side: int) -> float:
-    """The chance that a shot by the side from the ball's square has a straight route and the length. Halved if covered."""
+    """The chance that the side's shot from the ball's square has an open straight route and the length.
+
+    It is halved if the keeper covers that route.
+    """
     if not in_zone(rules, side, state.ball, SHOOTING_RANGE):
         return 0.0
     ball, best = in_frame(rules, side, state.ball), 0

@@ -16,6 +16,10 @@ COMMANDS = {
     "tournament": "play a round robin, and rate the managers",
     "evaluate": "run the standard benchmark against the frozen ladder",
     "soundness": "measure whether a rule set makes a sound benchmark",
+    "play": "play or watch in the browser",
+    "replay": "view or export a recorded match",
+    "dataset": "record matches as a Minari data set",
+    "academy": "measure managers on the short scenarios",
     "rules": "print a rule set and its board",
     "bench": "measure speed against other environments",
 }
