@@ -4,6 +4,7 @@ Neither kind may allocate arrays or raise: reference counting is switched off, a
 the arrays to fill. With `NUMBA_DISABLE_JIT=1` both run as plain Python.
 """
 
+import dis
 import functools
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from soccero_gym.compiling.cache import SourceKeyedCache, cache_root, remove_unused
+from soccero_gym.compiling.deferred import DeferredCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,7 +36,8 @@ def compiled(function: Function) -> Function:
     """
     if not JIT_ENABLED:
         return cast(Function, _interpreted(function))
-    return cast(Function, _Inner(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}))
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": _is_formula(function)}
+    return cast(Function, _Inner(function, targetoptions=options, pipeline_class=DeferredCompiler))
 
 
 def kernel(function: Function) -> Function:
@@ -42,6 +45,12 @@ def kernel(function: Function) -> Function:
     if not JIT_ENABLED:
         return cast(Function, _interpreted(function))
     return cast(Function, _Kernel(function, targetoptions={**_OPTIONS, "nogil": True}))
+
+
+def _is_formula(function: Callable[..., Any]) -> bool:
+    """Short, and without a loop: worth inlining, though LLVM would often not."""
+    code = function.__code__
+    return len(code.co_code) < 400 and not any("BACKWARD" in each.opname for each in dis.get_instructions(code))
 
 
 def _interpreted(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from soccero_gym.compiling import Array, compiled
-from soccero_gym.compiling.bits import count_bits, lowest_bit
-from soccero_gym.engine.board import in_frame
+from soccero_gym.compiling.bits import count_bits, lowest_bit, spread_bits
+from soccero_gym.engine.board import in_frame, word_of
 from soccero_gym.engine.dice import below
 from soccero_gym.engine.names import WORD_BITS
 from soccero_gym.engine.state import State
@@ -15,13 +15,13 @@ ALL_BITS = (1 << WORD_BITS) - 1
 
 @compiled
 def is_legal(state: State, action: int) -> bool:
-    return (state.legal[action >> 5] >> (action & 31)) & 1 != 0
+    return (state.legal[word_of(action)] >> (action & 31)) & 1 != 0
 
 
 @compiled
 def allow_if(state: State, action: int, condition: bool) -> None:
     """Written without a branch, which the processor could not predict."""
-    state.legal[action >> 5] |= (1 if condition else 0) << (action & 31)
+    state.legal[word_of(action)] |= (1 if condition else 0) << (action & 31)
 
 
 @compiled
@@ -36,7 +36,7 @@ def allow_button(state: State, rules: Tables, button: int) -> None:
 
 @compiled
 def forbid(state: State, action: int) -> None:
-    state.legal[action >> 5] &= ALL_BITS ^ (1 << (action & 31))
+    state.legal[word_of(action)] &= ALL_BITS ^ (1 << (action & 31))
 
 
 @compiled
@@ -118,11 +118,9 @@ def list_legal(state: State, rules: Tables, out: Array) -> int:
 
 @compiled
 def write_mask(state: State, mask: Array) -> None:
-    """One byte an action. The inner loop has a fixed length, so it compiles to vector instructions."""
+    """One byte an action."""
     whole = len(mask) >> 5
     for word in range(whole):
-        bits = state.legal[word]
-        for bit in range(WORD_BITS):
-            mask[np.uint64(WORD_BITS * word + bit)] = (bits >> bit) & 1
+        spread_bits(mask, WORD_BITS * word, state.legal[word])
     for action in range(WORD_BITS * whole, len(mask)):
         mask[action] = is_legal(state, action)

@@ -1,6 +1,7 @@
 """The engine's numbers and their names."""
 
 MAX_SQUARES = 2040
+SQUARE_MASK = 2047
 MAX_TEAM = 16  # a player's number is MAX_TEAM * side + shirt
 MAX_FACES = 144  # more than one move can roll, a whole shoot-out included
 WORD_BITS = 32

@@ -2,7 +2,7 @@
 
 from soccero_gym.compiling import compiled
 from soccero_gym.engine import events
-from soccero_gym.engine.board import in_zone, squared_distance
+from soccero_gym.engine.board import in_zone, squared_distance, word_of
 from soccero_gym.engine.names import (
     BORDER,
     FAR_GOAL_AREA,
@@ -34,12 +34,12 @@ def is_keeper(player: int) -> bool:
 @compiled
 def count_at(state: State, side: int, square: int) -> int:
     """1 if a player of the side stands on the square, else 0."""
-    return (state.occupied[square >> 5, side] >> (square & 31)) & 1
+    return (state.occupied[word_of(square), side & 1] >> (square & 31)) & 1
 
 
 @compiled
 def is_empty(state: State, square: int) -> bool:
-    return ((state.occupied[square >> 5, 0] | state.occupied[square >> 5, 1]) >> (square & 31)) & 1 == 0
+    return ((state.occupied[word_of(square), 0] | state.occupied[word_of(square), 1]) >> (square & 31)) & 1 == 0
 
 
 @compiled
@@ -67,7 +67,7 @@ def move_player(state: State, player: int, square: int) -> None:
 @compiled
 def toggle_occupied(state: State, side: int, square: int) -> None:
     if square >= 0:
-        state.occupied[square >> 5, side] ^= 1 << (square & 31)
+        state.occupied[word_of(square), side] ^= 1 << (square & 31)
 
 
 @compiled

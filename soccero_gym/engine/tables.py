@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from soccero_gym.compiling import Array, Flag, Int32, record_dtype
-from soccero_gym.engine.names import MAX_SQUARES, MAX_TEAM, MAX_WORDS, ZONES
+from soccero_gym.engine.names import MAX_TEAM, MAX_WORDS, SQUARE_MASK, ZONES
 
 
 class Tables:
@@ -48,9 +48,9 @@ class Tables:
     formation: Annotated[Array, np.int16, 2 * MAX_TEAM]  # by player
     call: Annotated[Array, np.int8, 2, 13]  # the referee's, by attacking side and sum
     card: Annotated[Array, np.int8, 2, 13]
-    x: Annotated[Array, np.int16, MAX_SQUARES]
-    y: Annotated[Array, np.int16, MAX_SQUARES]
-    zone: Annotated[Array, np.int16, 2, MAX_SQUARES]  # flags, by the side that looks and square
+    x: Annotated[Array, np.int16, SQUARE_MASK + 1]
+    y: Annotated[Array, np.int16, SQUARE_MASK + 1]
+    zone: Annotated[Array, np.int16, 2, SQUARE_MASK + 1]  # flags, by the side that looks and square
     all_squares: Annotated[Array, np.uint32, MAX_WORDS]
     zone_squares: Annotated[
         Array, np.uint32, ZONES, MAX_WORDS

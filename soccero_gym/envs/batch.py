@@ -83,15 +83,15 @@ class Batch:
         self.observation_space = observation_space(self.rules.board, observation)
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(self.rules.board.actions)
         self.strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
-        self.setup = np.zeros(1, stepping.SETUP)[0]
-        self.setup.side = SIDES[one_of("side", side, SIDES)]
-        self.setup.reward = REWARDS.index(one_of("reward", reward, REWARDS))
+        self.setup = np.zeros(1, stepping.SETUP)
+        self.setup["side"] = SIDES[one_of("side", side, SIDES)]
+        self.setup["reward"] = REWARDS.index(one_of("reward", reward, REWARDS))
         self.seats = np.zeros(self.size, stepping.SEAT)
         self.states = kick_offs(self.rules, self.size)
         self.everyone = np.arange(self.size)
         self.ready = False  # until the first reset, and after an opponent has failed in mid-turn
         self.warned = False
-        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules)
+        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules).base
         self._cells, self._actions = int(np.prod(self.observation_space.shape)), self.rules.board.actions
         self._crew = Crew(whole_number("threads", threads, 1), self.size)
         self._opponents: dict[int, Manager] = {}
@@ -106,7 +106,7 @@ class Batch:
         self._opponents = {key: each for key, each in self._opponents.items() if key in in_use}
         if number != COMPILED_RANDOM:
             self._opponents[number] = manager
-        self.setup.opponent = number
+        self.setup["opponent"] = number
 
     def seed(self, rows: Array, seeds: list[int]) -> None:
         """Each match gets its own stream, so its course does not depend on the others."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
-from soccero_gym.engine.board import in_frame, in_zone
+from soccero_gym.engine.board import in_frame, in_zone, x_of, y_of
 from soccero_gym.engine.free_moves import free_moves_left, next_to_place
 from soccero_gym.engine.names import (
     HOME,
@@ -43,8 +43,6 @@ BALL_AT = TURN_AT + len(TURN)
 SIDES_AT, SIDE_SIZE = BALL_AT + len(BALL), len(SIDE)
 PLAYERS_AT, PLAYER_SIZE = SIDES_AT + 2 * SIDE_SIZE, len(PLAYER)
 X, Y, NEAR_BALL, HOLDER, ACTIVE, BARRED, PLACED, YELLOW, IS_TAKEN_OFF, IS_SENT_OFF = range(PLAYER_SIZE)
-
-ONE, ZERO = np.float32(1), np.float32(0)
 
 
 def vector_names(players: int) -> list[str]:
@@ -141,25 +139,23 @@ def write_side(state: State, rules: Tables, side: int, out: Array) -> None:
 @compiled
 def write_team(state: State, rules: Tables, side: int, team: int, out: Array) -> None:
     """Places and cards of one team, as `side` sees them."""
-    facing = np.float32(1 - 2 * side)
-    x_scale, y_scale = facing / np.float32(rules.width - 1), facing / np.float32(rules.height - 1)
-    ball = max(0, state.ball)
-    ball_x, ball_y, has_ball = rules.x[ball], rules.y[ball], ONE if state.ball >= 0 else ZERO
+    x_scale = np.float32((1 - 2 * side) / (rules.width - 1))
+    y_scale = np.float32((1 - 2 * side) / (rules.height - 1))
+    ball, right, top = state.ball, rules.width - 1, rules.height - 1
+    ball_x, ball_y = (x_of(rules, ball), y_of(rules, ball)) if ball >= 0 else (-8, -8)
     for shirt in range(rules.players):
-        square, yellow = state.square[keeper_of(team) + shirt], state.yellow[keeper_of(team) + shirt]
-        entries = out[PLAYER_SIZE * shirt :]
+        player = (keeper_of(team) + shirt) % (2 * MAX_TEAM)  # the remainder tells Numba that it is not negative
+        square, yellow, first = state.square[player], state.yellow[player], PLAYER_SIZE * shirt
         if square >= 0:
-            x, y = rules.x[square], rules.y[square]
-            entries[X] = np.float32(2 * x - (rules.width - 1)) * x_scale
-            entries[Y] = np.float32(2 * y - (rules.height - 1)) * y_scale
-            entries[NEAR_BALL] = (
-                has_ball * np.float32(max(0, 8 - max(abs(x - ball_x), abs(y - ball_y)))) / np.float32(8)
-            )
-            entries[HOLDER] = ONE if square == state.ball else ZERO
+            x, y = x_of(rules, square), y_of(rules, square)
+            out[first + X] = np.float32(2 * x - right) * x_scale
+            out[first + Y] = np.float32(2 * y - top) * y_scale
+            out[first + NEAR_BALL] = np.float32(max(0, 8 - max(abs(x - ball_x), abs(y - ball_y)))) * np.float32(1 / 8)
+            out[first + HOLDER] = square == ball
         else:
-            entries[IS_TAKEN_OFF if square == TAKEN_OFF else IS_SENT_OFF] = 1
+            out[first + (IS_TAKEN_OFF if square == TAKEN_OFF else IS_SENT_OFF)] = 1
         if yellow:
-            entries[YELLOW] = yellow / (yellow + 1)
+            out[first + YELLOW] = yellow / (yellow + 1)
 
 
 @compiled

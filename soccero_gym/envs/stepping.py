@@ -116,8 +116,8 @@ def advance(
     states: Array,
     seats: Array,
     kick_off: Array,
-    rules: Tables,
-    setup: Setup,
+    tables: Array,
+    setups: Array,
     rows: Array,
     actions: Array,
     vectors: Array,
@@ -134,6 +134,7 @@ def advance(
     With more than one worker, each calls this with the same job. It starts on its own share of the
     chunks, which stays in its core's cache, and then takes what the others have not reached.
     """
+    rules, setup = tables[0], setups[0]  # Numba unpacks an array of one record far faster than a record
     chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
     if workers > 1 and worker == 0:
         atomic_raise_to(control, 0, job)

@@ -1,7 +1,8 @@
 """Two things that follow from the positions, but that a network is slow to work out from them."""
 
 from soccero_gym.compiling import compiled
-from soccero_gym.engine.board import distance, in_frame, in_zone, square_at
+from soccero_gym.compiling.bits import lowest_bit
+from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, square_at
 from soccero_gym.engine.names import SHOOTING_RANGE
 from soccero_gym.engine.players import keeper_of
 from soccero_gym.engine.routes import judge_route
@@ -22,13 +23,18 @@ def two_dice_reach(length: int) -> float:
 
 @compiled
 def reach_of(state: State, rules: Tables, side: int) -> float:
-    """1 if a player of a side without the ball is one open step from it, down to 1/12 at twelve; else 0."""
-    fewest = MOST_POINTS + 1
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
-        square = state.square[player]
-        if square >= 0 and can_reach_holder(state, rules, player, fewest - 1):
-            fewest = distance(rules, square, state.ball)
-    return (MOST_POINTS + 1 - fewest) / MOST_POINTS
+    """The chance that one die takes a player of a side without the ball to it, along an open line."""
+    lined_up, fewest = 0, 7
+    for player in range(keeper_of(side), keeper_of(side) + rules.players):  # a first pass without branches
+        square = max(0, state.square[player])
+        is_close = (square > 0) & in_line(rules, square, state.ball) & (distance(rules, square, state.ball) <= 6)
+        lined_up |= (1 if is_close else 0) << player
+    while lined_up:
+        player = lowest_bit(lined_up)
+        lined_up &= lined_up - 1
+        if can_reach_holder(state, rules, player, fewest):
+            fewest = distance(rules, state.square[player], state.ball)
+    return (7 - fewest) / 6
 
 
 @compiled

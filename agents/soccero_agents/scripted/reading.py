@@ -1,0 +1,111 @@
+"""Reading the game: the questions that every scripted manager asks of a position."""
+
+from soccero_gym.compiling import compiled
+from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, square_at, x_of, y_of
+from soccero_gym.engine.names import NOBODY, OPEN_PLAY, SHOOTING_RANGE
+from soccero_gym.engine.players import keeper_of, player_at
+from soccero_gym.engine.possession import offside_players
+from soccero_gym.engine.routes import BLOCKED, CLEAR, judge_route
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+from soccero_gym.envs.threats import two_dice_reach
+
+FAR_AWAY = 1000
+
+
+@compiled
+def rows_to_goal(rules: Tables, side: int, square: int) -> int:
+    return rules.height - 1 - y_of(rules, in_frame(rules, side, square))
+
+
+@compiled
+def off_centre(rules: Tables, square: int) -> float:
+    return abs(x_of(rules, square) - (rules.width - 1) / 2)
+
+
+@compiled
+def way_to_goal(rules: Tables, side: int, square: int) -> float:
+    """The squares that the ball still has to travel, with a surcharge for a narrow angle."""
+    wide = off_centre(rules, square)
+    return max(rows_to_goal(rules, side, square), wide - (rules.goal_right - rules.goal_left) / 2) + 0.3 * wide
+
+
+@compiled
+def towards_goal(rules: Tables, side: int, square: int, steps: int, short_by: int) -> int:
+    """Where that many steps at the middle of the goal lead, stopping `short_by` rows before the goal line."""
+    x, y = x_of(rules, in_frame(rules, side, square)), y_of(rules, in_frame(rules, side, square))
+    column = x + min(steps, max(-steps, (rules.width - 1) // 2 - x))
+    return square_at(rules, side, column, max(1, min(y + steps, rules.height - 1 - short_by)))
+
+
+@compiled
+def steps_to(state: State, rules: Tables, side: int, square: int, ignored: int) -> int:
+    """From the side's closest player who is not among the `ignored` bits."""
+    fewest = FAR_AWAY
+    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+        counts = (state.square[player] >= 0) & ((ignored >> player) & 1 == 0)
+        fewest = min(fewest, distance(rules, state.square[player], square) if counts else FAR_AWAY)
+    return fewest
+
+
+@compiled
+def closest_player(state: State, rules: Tables, side: int, square: int, ignored: int) -> int:
+    closest, fewest = NOBODY, FAR_AWAY
+    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+        counts = (state.square[player] >= 0) & ((ignored >> player) & 1 == 0)
+        steps = distance(rules, state.square[player], square) if counts else FAR_AWAY
+        closest, fewest = (player, steps) if steps < fewest else (closest, fewest)
+    return closest
+
+
+@compiled
+def barred_by_kick(state: State, rules: Tables) -> int:
+    """Who may not touch the ball if the side to move plays it now, one bit each."""
+    taker = 0 if state.restart == OPEN_PLAY else 1 << player_at(state, state.ball)
+    return offside_players(state, rules, state.to_move) | taker
+
+
+@compiled
+def scoring_chance(rules: Tables, route: int) -> float:
+    """Of a ball that reaches the goal by such a route."""
+    return 0.0 if route == BLOCKED else 1.0 if route == CLEAR else 4 / 6 if rules.more_goals else 3 / 6
+
+
+@compiled
+def read_shot(state: State, rules: Tables, side: int, ball: int) -> tuple[float, float]:
+    """The chance that an announced shot from the square scores, and the share of its routes that are open."""
+    if not in_zone(rules, side, ball, SHOOTING_RANGE):
+        return 0.0, 0.0
+    straight, bent, open_routes = 0.0, 0.0, 0.0
+    for column in range(rules.goal_left, rules.goal_right + 1):
+        target = square_at(rules, side, column, rules.height - 1)
+        first = last = scoring_chance(rules, judge_route(state, rules, 1 - side, ball, target, False, rules.intercept))
+        reaches = two_dice_reach(distance(rules, ball, target))
+        if in_line(rules, ball, target):
+            straight = max(straight, first * reaches)
+        else:
+            last = scoring_chance(rules, judge_route(state, rules, 1 - side, target, ball, False, rules.intercept))
+        bent = max(bent, max(first, last) * reaches)
+        open_routes += first + last
+    chance = (straight + bent) / 2
+    if rules.air:  # a double flies over everyone
+        chance = (5 * chance + 0.7 * two_dice_reach(rows_to_goal(rules, side, ball))) / 6
+    return chance, open_routes / (2 * (rules.goal_right - rules.goal_left + 1))
+
+
+@compiled
+def header_chance(state: State, rules: Tables, side: int, ball: int) -> float:
+    """That a header from the square scores."""
+    x, length, best = x_of(rules, in_frame(rules, side, ball)), rows_to_goal(rules, side, ball), 0.0
+    for slant in range(-1, 2 if length <= 6 else -1):
+        if rules.goal_left <= x + slant * length <= rules.goal_right:
+            target = square_at(rules, side, x + slant * length, rules.height - 1)
+            route = judge_route(state, rules, 1 - side, ball, target, True, rules.intercept)
+            best = max(best, scoring_chance(rules, route) * (7 - length) / 6)
+    return best
+
+
+@compiled
+def turns_left(state: State, rules: Tables) -> int:
+    """In this half, this one included."""
+    return rules.turns_per_half - state.turn

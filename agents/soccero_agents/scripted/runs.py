@@ -1,0 +1,136 @@
+"""What `hard` expects from running and tackling."""
+
+from soccero_agents.scripted.footwork import can_stand, first_run
+from soccero_agents.scripted.judgement import (
+    TACKLE_TIES,
+    TACKLE_WINS,
+    defending_worth,
+    holding_worth,
+    out_of_shape,
+    position_worth,
+)
+from soccero_agents.scripted.reading import closest_player
+from soccero_agents.scripted.style import Style
+from soccero_gym.compiling import Array, compiled
+from soccero_gym.engine.board import distance, in_zone, step_towards
+from soccero_gym.engine.names import BORDER, NOBODY, NOWHERE, OWN_PENALTY_AREA
+from soccero_gym.engine.players import holds_ball, is_empty, is_keeper, keeper_of, move_player, player_at
+from soccero_gym.engine.running import can_reach_holder, may_carry
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+# A plan book has a row for each number of points, with the best plan that costs that many.
+GAIN, PLAYER, FIRST_RUN = range(3)
+NO_PLAN = -9.0
+PENALTY_SCORES = 0.7
+
+
+@compiled
+def present_worth(state: State, rules: Tables, style: Style) -> float:
+    return position_worth(state, rules, style, state.to_move, state.carry_count < rules.carry_turns)
+
+
+@compiled
+def worth_with(state: State, rules: Tables, style: Style, player: int, square: int) -> float:
+    """The position's worth with the player on that square, and the ball too if he holds it."""
+    side, start, ball = state.to_move, state.square[player], state.ball
+    carries = state.carry_count + (1 if start == ball and not state.carried else 0)
+    if square == ball and state.last_side != side:
+        carries = 0
+    shape = out_of_shape(state, rules, player, square) - (
+        out_of_shape(state, rules, player, start) if start >= 0 else 0.0
+    )
+    move_player(state, player, square)
+    state.ball = square if start == ball else ball
+    worth = position_worth(state, rules, style, side, carries < rules.carry_turns)
+    move_player(state, player, start)
+    state.ball = ball
+    return worth - (0.0 if start == ball and not is_keeper(player) else style.shape * shape)
+
+
+@compiled
+def consider(state: State, rules: Tables, style: Style, book: Array, now: float, player: int, square: int) -> None:
+    cost = distance(rules, state.square[player], square)
+    if cost > state.points or not can_stand(state, rules, player, square):
+        return
+    first = first_run(state, rules, player, square)
+    if first == NOWHERE:
+        return
+    gain = worth_with(state, rules, style, player, square) - now
+    if gain > book[cost, GAIN]:
+        book[cost, GAIN], book[cost, PLAYER], book[cost, FIRST_RUN] = gain, player, first
+
+
+@compiled
+def matters(state: State, rules: Tables, player: int, square: int) -> bool:
+    """Leaves out runs that are far from the ball, unless they are short or end before the own goal."""
+    if distance(rules, state.square[player], square) <= 1 or in_zone(rules, state.to_move, square, OWN_PENALTY_AREA):
+        return True
+    return not is_keeper(player) and distance(rules, state.ball, square) <= 7
+
+
+@compiled
+def plan_runs(state: State, rules: Tables, style: Style, book: Array, only: int) -> float:
+    """Fill the book, trying on each square the holder and the closest other player, or `only` one player.
+
+    Returns the position's worth as it stands.
+    """
+    side, now = state.to_move, present_worth(state, rules, style)
+    holder = player_at(state, state.ball) if holds_ball(state, side) else NOBODY
+    busy = 0 if holder == NOBODY else 1 << holder
+    for cost in range(len(book)):
+        book[cost, GAIN] = NO_PLAN
+    for square in range(rules.squares):
+        if in_zone(rules, side, square, BORDER) or not is_empty(state, square):
+            continue
+        if holder != NOBODY and may_carry(state, rules) and (only == NOBODY or only == holder):
+            consider(state, rules, style, book, now, holder, square)
+        ignored = busy | (state.barred if square == state.ball else 0)
+        player = closest_player(state, rules, side, square, ignored) if only == NOBODY else only
+        if player != NOBODY and player != holder and matters(state, rules, player, square):
+            consider(state, rules, style, book, now, player, square)
+    return now
+
+
+@compiled
+def best_plan(style: Style, book: Array, points: int) -> tuple[int, float]:
+    """The row of the best plan within the points, or 0 for none, and its gain with the points that it leaves."""
+    best, most = 0, style.point * points * 0.5
+    for cost in range(1, points + 1):
+        gain = book[cost, GAIN] + style.point * (points - cost)
+        if book[cost, GAIN] > 0 and (best == 0 or gain > most):
+            best, most = cost, gain
+    return best, most
+
+
+@compiled
+def tackle_worth(state: State, rules: Tables, style: Style, player: int) -> float:
+    """He wins the ball, or is left standing before the holder, or gives away a free kick."""
+    side, start, ball = state.to_move, state.square[player], state.ball
+    move_player(state, player, ball - step_towards(rules, start, ball))
+    lost = defending_worth(state, rules, style, side)
+    state.ball = state.square[player]
+    won = holding_worth(state, rules, style, side, rules.carry_turns > 0, False)
+    state.ball = ball
+    move_player(state, player, start)
+    tied = (
+        min(lost, -PENALTY_SCORES * (1 - style.miss))
+        if rules.fouls and in_zone(rules, side, ball, OWN_PENALTY_AREA)
+        else lost
+    )
+    return TACKLE_WINS * (won + lost) + TACKLE_TIES * tied
+
+
+@compiled
+def best_tackle(state: State, rules: Tables, style: Style, points: int, only: int) -> tuple[int, float]:
+    """The tackler, or NOBODY, and what his tackle is worth."""
+    side, best, most = state.to_move, NOBODY, NO_PLAN
+    for player in range(keeper_of(side), keeper_of(side) + (rules.players if holds_ball(state, 1 - side) else 0)):
+        if (
+            state.square[player] >= 0
+            and (only == NOBODY or only == player)
+            and can_reach_holder(state, rules, player, points)
+        ):
+            worth = tackle_worth(state, rules, style, player)
+            best, most = (player, worth) if worth > most else (best, most)
+    return best, most
