@@ -8,20 +8,20 @@ from gymnasium.error import ResetNeeded
 
 from soccero_gym.compiling import Array
 from soccero_gym.envs.batch import Batch, Results, refuse_unknown
-from soccero_gym.errors import one_of
 from soccero_gym.game import Game, checked_action
+from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.states import as_bytes
 
 
 class SocceroEnv(gymnasium.Env[Array, Any]):
     """docs/environments.md describes the arguments."""
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": []}  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = dict(RENDER_METADATA)  # type: ignore[misc]
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         refuse_unknown(arguments)
-        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
         self._batch = Batch(1, **arguments)
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
         self.rules = self._batch.rules
         self.observation_space, self.action_space = self._batch.observation_space, self._batch.action_space
         self._shape, self._actions = self.observation_space.shape, self.rules.board.actions
@@ -84,6 +84,12 @@ class SocceroEnv(gymnasium.Env[Array, Any]):
             "outcome": int(outcome),
         }
         return results.observations.reshape(self._shape), reward, self._over, False, info
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game)
+
+    def close(self) -> None:
+        self._renderer.close()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_game": None}  # a copy makes its own, over its own batch

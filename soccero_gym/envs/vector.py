@@ -17,6 +17,7 @@ from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, ILLEG
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import plain_name
 from soccero_gym.game import Game
+from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.states import action_masks, as_games, take
 
 _MODES = {
@@ -36,6 +37,8 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
 class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
     """docs/environments.md describes the arguments. Match `i` plays as a single environment seeded `seed + i`."""
 
+    metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -48,8 +51,7 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
     ) -> None:
         refuse_unknown(arguments, "threads", "autoreset_mode", "copy")
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
-        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self.metadata = {"autoreset_mode": self.autoreset_mode, **RENDER_METADATA}
         self._batch = batch = Batch(num_envs, threads, **arguments)
         self.num_envs, self.rules = batch.size, batch.rules
         self.single_observation_space, self.single_action_space = batch.observation_space, batch.action_space
@@ -58,6 +60,7 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
         self._shape = (batch.size, *batch.observation_space.shape)
         self._reused = None if copy else batch.new_results()
         self._seeded = False
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
 
     @property
     def sides(self) -> Array:
@@ -157,7 +160,13 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
             "_outcome": flags[3],
         }
 
+    def render(self) -> tuple[Any, ...] | None:
+        """A frame for each match. The window of `human` mode shows the first."""
+        frames = self._renderer.render_all(self.games())
+        return None if frames[0] is None else frames
+
     def close_extras(self, **kwargs: Any) -> None:
+        self._renderer.close()
         self._batch.close()
 
 

@@ -1,0 +1,113 @@
+"""The three render modes, for a game and for any environment."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from soccero_gym.compiling import Array
+from soccero_gym.errors import InputError, one_of, shown
+from soccero_gym.game import Game
+from soccero_gym.render.moves import Move, move_between
+from soccero_gym.render.scene import DEFAULT_NAMES, Scene
+from soccero_gym.render.text import draw_text
+from soccero_gym.render.watching import watch
+from soccero_gym.render.window import Window
+
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
+WATCHED_MATCHES = 16  # the others of a vector environment are drawn without routes and words
+REMEMBERED_MOVES = 64
+
+
+def _checked_scene(game: Game, names: Sequence[str]) -> Scene:
+    if not isinstance(game, Game):
+        raise InputError(f"only a Game can be drawn, such as env.unwrapped.game, not {shown(game)}")
+    if not isinstance(names, list | tuple) or [type(name) for name in names] != [str, str]:
+        raise InputError(f"names must be two texts, for home and away, not {shown(names)}")
+    return Scene.of(game, names)
+
+
+def _pixels(scene: Scene) -> Array:
+    from soccero_gym.render.image import draw_image
+
+    return np.array(draw_image(scene))
+
+
+def render_text(game: Game, *, colour: bool = False, names: Sequence[str] = DEFAULT_NAMES) -> str:
+    """The position in ASCII, with a terminal's colour codes if asked."""
+    return draw_text(_checked_scene(game, names), colour)
+
+
+def render_image(game: Game, *, names: Sequence[str] = DEFAULT_NAMES) -> Array:
+    """The position as a new uint8 array of shape (height, width, 3). The size depends only on the board."""
+    return _pixels(_checked_scene(game, names))
+
+
+class Renderer:
+    """Gives an environment its render mode: return `render(game)` from its `render`, and call `close` from its own.
+
+    It shows routes and commentary as long as it is called after every move. An environment that
+    plays several moves in a step, and keeps its matches in `_batch`, passes itself as `env`
+    instead. Its moves are then followed from the first `render`, or from the start in `human` mode.
+    """
+
+    def __init__(self, mode: str | None, env: Any = None) -> None:
+        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_METADATA["render_modes"])
+        self.matches = 1 if mode == "human" else WATCHED_MATCHES
+        self._env = env
+        self._scenes: dict[int, Scene] = {}
+        self._unseen: dict[int, deque[tuple[Game, int]]] = {}  # moves are studied only when they are to be drawn
+        self._window: Window | None = None
+        if env is not None and mode == "human":
+            watch(env, self)
+
+    def render(self, game: Game) -> Any:
+        """Text, pixels, or None after showing it in the window or if there is no mode."""
+        return self.render_all([game])[0]
+
+    def render_all(self, games: Sequence[Game]) -> tuple[Any, ...]:
+        """`render` for each match of a vector environment. The window shows the first."""
+        if self._env is not None and self.mode is not None:
+            watch(self._env, self)
+        return tuple(self._draw(match, game) for match, game in enumerate(games))
+
+    def see(self, match: int, before: Game | None, number: int, after: Game) -> None:
+        if before is None:
+            self._scenes[match] = Scene.of(after)
+            self._unseen.pop(match, None)
+        else:
+            self._unseen.setdefault(match, deque(maxlen=REMEMBERED_MOVES)).append((before, number))
+        if self.mode == "human":
+            self._draw(match, after)
+
+    def _draw(self, match: int, game: Game) -> Any:
+        if self.mode == "ansi":
+            return draw_text(self._scene(match, game))
+        if self.mode == "rgb_array":
+            return _pixels(self._scene(match, game))
+        if self.mode == "human" and match == 0:
+            self._window = self._window or Window(RENDER_METADATA["render_fps"])
+            if not self._window.closed:
+                self._window.show(_pixels(self._scene(match, game)))
+        return None
+
+    def _scene(self, match: int, game: Game) -> Scene:
+        if match >= self.matches:
+            return Scene.of(game)
+        scene = self._scenes.get(match) or Scene.of(game.clone())
+        for before, number in self._unseen.pop(match, ()):
+            scene = scene.after(Move(before, number))
+        if scene.game.record.tobytes() != game.record.tobytes() or scene.game.rules != game.rules:
+            move = move_between(scene.game, game)
+            scene = scene.after(move) if move else Scene.of(game.clone())
+        self._scenes[match] = scene
+        return scene
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+        self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_window": None, "_scenes": {}, "_unseen": {}}
