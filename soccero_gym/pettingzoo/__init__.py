@@ -1,0 +1,5 @@
+"""Both sides as PettingZoo agents: `from soccero_gym.pettingzoo import soccero_v0`."""
+
+from soccero_gym.errors import require_extra
+
+require_extra("pettingzoo", "pettingzoo")

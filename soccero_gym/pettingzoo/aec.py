@@ -1,0 +1,137 @@
+"""One match with an agent on each side, in PettingZoo's turn-based interface."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from soccero_gym.compiling import Array, kernel
+from soccero_gym.engine.names import HOME
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+from soccero_gym.envs.observations import observation_space, observe
+from soccero_gym.envs.rewards import REWARDS, standing
+from soccero_gym.errors import InputError, one_of, unknown
+from soccero_gym.files.text import AnyPath
+from soccero_gym.game import Game, checked_action
+from soccero_gym.rules import Rules
+from soccero_gym.rules.compile import tables_of
+from soccero_gym.seeds import checked_seed, stream_from
+from soccero_gym.states import stack
+from soccero_gym.wrappers import with_mask
+
+AGENTS = ("home", "away")
+_ARGUMENTS = ("rules", "observation", "reward", "illegal_action", "skip_forced", "render_mode")
+
+
+@kernel
+def _home_standing(state: State, rules: Tables, reward: int) -> float:
+    return standing(state, rules, HOME, reward)
+
+
+class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
+    """An agent may act several times running. Each sees the match in its own frame."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "soccero_v0",
+        "is_parallelizable": False,
+        "render_modes": [],
+    }
+
+    game: Game  # the match itself, from the first reset
+
+    def __init__(
+        self,
+        rules: Rules | AnyPath = "basic",
+        *,
+        observation: str = "vector",
+        reward: str = "goals",
+        illegal_action: str = "foul",
+        skip_forced: bool = False,
+        render_mode: str | None = None,
+        **others: Any,
+    ) -> None:
+        if others:
+            raise InputError(unknown("argument", next(iter(others)), _ARGUMENTS))
+        self.rules = Rules.load(rules)
+        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self.possible_agents = list(AGENTS)
+        board = self.rules.board
+        self.state_space = observation_space(board, observation)
+        self.observation_spaces = {a: with_mask(observation_space(board, observation), board.actions) for a in AGENTS}
+        self.action_spaces = {agent: spaces.Discrete(board.actions) for agent in AGENTS}
+        self._observation, self._skip_forced = observation, bool(skip_forced)
+        self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
+        self._strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
+        self._next_seed = checked_seed(None)
+        self._warned = False
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[one_of("agent", agent, AGENTS)]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[one_of("agent", agent, AGENTS)]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """The dice are those of `Game(rules, seed)`. There are no options, and any that are given are ignored."""
+        seed = self._next_seed if seed is None else checked_seed(seed)
+        self.game, self._next_seed = Game(self.rules, seed), stream_from(seed, "next match")
+        self.agents = list(AGENTS)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0), dict.fromkeys(AGENTS, 0.0)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self._paid = 0.0  # to home, so far
+        self._report(offender=None)
+
+    def step(self, action: Any) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        was_legal = self._play(action)
+        while self._skip_forced and len(forced := self.game.legal_actions()) == 1:
+            self.game.step(forced[0])
+        now = float(_home_standing(self.game.record, tables_of(self.rules), self._reward))
+        self.rewards, self._paid = {"home": now - self._paid, "away": self._paid - now}, now
+        self._cumulative_rewards[agent] = 0.0
+        self._accumulate_rewards()
+        self._report(offender=None if was_legal else agent)
+
+    def _play(self, action: Any) -> bool:
+        number = checked_action(action, self.rules.board.actions)
+        if self._strict or self.game.action_mask()[number]:
+            self.game.step(number)
+            return True
+        if not self._warned:
+            self._warned = True
+            warnings.warn("An illegal action was punished as a foul. Choose from the 'action_mask'.", stacklevel=3)
+        self.game.infringe(number)
+        return False
+
+    def _report(self, offender: str | None) -> None:
+        game = self.game
+        self.agent_selection = AGENTS[game.to_move or HOME]
+        self.terminations = dict.fromkeys(AGENTS, game.over)
+        self.infos = {
+            agent: {
+                "illegal_action": agent == offender,
+                "score": (game.score[side], game.score[1 - side]),
+                "outcome": 0 if game.winner is None else 1 if game.winner == side else -1,
+            }
+            for side, agent in enumerate(AGENTS)
+        }
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        """The mask is all zero unless the agent is to move."""
+        side = AGENTS.index(one_of("agent", agent, AGENTS))
+        mask = self.game.action_mask() & (self.game.to_move == side)
+        return {"observation": self._view(side), "action_mask": mask.view(np.int8)}
+
+    def state(self) -> Array:
+        """Home's observation. Nothing is hidden from either side, so it is the whole state."""
+        return self._view(HOME)
+
+    def _view(self, side: int) -> Array:
+        view: Array = observe(self.rules, stack([self.game]), self._observation, np.array([side]))[0]
+        return view
