@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from soccero_gym.engine import names
-from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, step_towards
+from soccero_gym.engine.board import in_frame, in_line, in_zone, step_towards
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.players import player_at
 from soccero_gym.engine.routes import judge_route
@@ -32,6 +32,20 @@ def play(game: Game, number: int) -> None:
         game.infringe(number)
     else:
         game.step(number)
+
+
+def route_to(game: Game, target: int) -> tuple[int, ...]:
+    """The ball's square, the square where it bends, if it does, and the target. Of two routes, the better."""
+    state, tables, ball = game.record, tables_of(game.rules), int(game.record["ball"])
+    if in_line(tables, ball, target):
+        return ball, target
+    defence, reaches_out = 1 - state["to_move"], game.rules.intercept or state["restart"] == names.PENALTY
+    start, end = max(
+        ((ball, target), (target, ball)),
+        key=lambda way: judge_route(state, tables, defence, way[0], way[1], state["in_air"], reaches_out),
+    )
+    diagonals = min(abs(tables.x[start] - tables.x[end]), abs(tables.y[start] - tables.y[end]))
+    return ball, start + int(diagonals) * step_towards(tables, start, end), target
 
 
 class Move:
@@ -87,20 +101,7 @@ class Move:
 
     @cached_property
     def route(self) -> tuple[int, ...]:
-        """Where the ball was played from, where it bent, if it did, and its target."""
-        if not self.events & PLAYS:
-            return ()
-        state, tables, ends = self.before.record, self.tables, (self.origin, self.square)
-        if in_line(tables, *ends):
-            return ends
-        reaches_out = self.before.rules.intercept or state["restart"] == names.PENALTY
-        start, end = max(
-            (ends, (self.square, self.origin)),
-            key=lambda way: judge_route(state, tables, 1 - self.side, way[0], way[1], state["in_air"], reaches_out),
-        )
-        diagonals = abs(tables.x[start] - tables.x[end]) + abs(tables.y[start] - tables.y[end])
-        diagonals -= distance(tables, start, end)
-        return self.origin, start + int(diagonals) * step_towards(tables, start, end), self.square
+        return route_to(self.before, self.square) if self.events & PLAYS else ()
 
     @cached_property
     def scorer(self) -> int | None:

@@ -1,0 +1,32 @@
+"""Play in the browser against a manager or another person, or watch two managers."""
+
+import argparse
+
+from soccero_gym import InputError
+from soccero_gym.errors import require_extra
+
+
+def add_server_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any that is free)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("managers", nargs="*", metavar="MANAGER", help="one to play against, or two to watch")
+    parser.add_argument("--rules", default="basic", metavar="R", help="a rule set or a rules file (default: basic)")
+    parser.add_argument("--coach", metavar="MANAGER", help="the trained manager behind the coach overlay")
+    parser.add_argument("--sandglass", action="store_true", help="give people 30 seconds a turn")
+    parser.add_argument("--seed", type=int, metavar="S", help="the first match's; each later one adds 1")
+    add_server_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if len(arguments.managers) > 2:
+        raise InputError(f"give one manager to play against or two to watch, not {len(arguments.managers)}")
+    require_extra("play", "flask")
+    from soccero_agents.web.app import create_app
+    from soccero_agents.web.lobby import Lobby
+    from soccero_agents.web.server import serve
+
+    lobby = Lobby(arguments.managers, arguments.rules, arguments.coach, arguments.sandglass, arguments.seed)
+    serve(create_app(lobby), arguments.port, not arguments.no_browser)

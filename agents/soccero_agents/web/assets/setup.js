@@ -1,0 +1,71 @@
+// The dialog that starts a match. What it offers comes from the server.
+
+const PERSON = "";
+
+class Setup {
+  /** `start` is given the order, and throws if the server refuses it. */
+  constructor(menu, start) {
+    this.rules = new Map(menu.rules);
+    const option = (value, label = value) => html("option", { value }, label);
+    for (const side of ["home", "away"]) {
+      byId(side).append(option(PERSON, "A person"), ...menu.managers.map((name) => option(name)));
+      byId(side).value = menu.first[side] ?? PERSON;
+      byId(side).addEventListener("change", () => this.offerNames());
+    }
+    byId("rules").append(...menu.rules.map(([name]) => option(name)));
+    byId("rules").value = menu.first.rules;
+    byId("rules").addEventListener("change", () => this.showRules());
+    byId("referee").append(...menu.referees.map((name) => option(name)));
+    byId("use-sandglass").checked = menu.first.sandglass;
+    byId("switches").append(...Object.entries(menu.switches).map(([name, label]) =>
+      html("label", { class: "switch" }, html("input", { type: "checkbox", name }), label)));
+    this.switches = [...byId("switches").querySelectorAll("input")];
+    byId("order").addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.submit(start);
+    });
+    byId("resume").addEventListener("click", () => byId("setup").close());
+    this.offerNames();
+    this.showRules();
+  }
+
+  offerNames() {
+    for (const side of ["home", "away"]) byId(`${side}-name`).hidden = byId(side).value !== PERSON;
+  }
+
+  showRules() {
+    const settings = this.rules.get(byId("rules").value);
+    byId("turns").value = settings.turns_per_half;
+    byId("referee").selectedIndex = 0;
+    for (const box of this.switches) box.checked = settings[box.name];
+  }
+
+  open(canResume, message = "") {
+    byId("resume").hidden = !canResume;
+    byId("setup-error").textContent = message;
+    if (!byId("setup").open) byId("setup").showModal();
+  }
+
+  async submit(start) {
+    const seat = (side) => ({ manager: byId(side).value || null, name: byId(`${side}-name`).value });
+    const button = byId("kick-off");
+    button.disabled = true;
+    button.textContent = "Warming up…";
+    try {
+      await start({
+        home: seat("home"),
+        away: seat("away"),
+        rules: byId("rules").value,
+        turns_per_half: Number(byId("turns").value),
+        switches: Object.fromEntries(this.switches.map((box) => [box.name, box.checked])),
+        referee: byId("referee").value,
+        sandglass: byId("use-sandglass").checked,
+      });
+      byId("setup").close();
+    } catch (error) {
+      byId("setup-error").textContent = error.message;
+    }
+    button.disabled = false;
+    button.textContent = "Kick off";
+  }
+}

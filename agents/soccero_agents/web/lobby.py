@@ -1,0 +1,155 @@
+"""The managers and rules on offer, and the open matches. A request can only pick from the menu, never name a file."""
+
+import contextlib
+import functools
+import re
+import secrets
+import threading
+from collections.abc import Sequence
+from time import monotonic
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from soccero_agents.web.frames import Data, ground, still
+from soccero_agents.web.match import Match
+from soccero_gym import Game, InputError, Rules, load_manager
+from soccero_gym.errors import MissingExtraError, one_of
+from soccero_gym.files.models import Model, Switch, Whole
+from soccero_gym.files.shipped import CONFIGS, shipped
+from soccero_gym.managers import built_in_names
+from soccero_gym.render.scene import DEFAULT_NAMES, Scene
+from soccero_gym.seeds import checked_seed
+
+MAX_OPEN_MATCHES = 32
+IDLE_SECONDS = 3600  # after which an unfinished match may make room for a new one
+SWITCHES = {
+    "offside": "Offside",
+    "intercept": "Keeper dives",
+    "more_goals": "More goals",
+    "air": "High balls",
+    "headers": "Headers",
+    "deflection": "Deflections",
+    "fouls": "Fouls",
+    "set_pieces": "Set pieces",
+    "start_kick": "Keeper's kicks",
+    "goal_review": "Goal review",
+    "penalty_chart": "Penalty chart",
+    "shootout": "Shoot-out",
+}
+OWN_REFEREE = "as in the rules"
+_LADDER = ("random", "easy", "medium", "hard", "champion")
+
+
+class FullError(Exception):
+    """There are too many open matches."""
+
+
+class Seat(Model):
+    manager: str | None = None  # None is a person
+    name: Annotated[str, Field(max_length=40)] = ""
+
+
+class Order(Model):
+    """A new match, as a page asks for it."""
+
+    home: Seat
+    away: Seat
+    rules: str
+    switches: dict[str, Switch] = Field(default_factory=dict)
+    turns_per_half: Whole | None = None
+    referee: str = OWN_REFEREE
+    sandglass: Switch = False
+    replaces: str = ""  # the match that the page is leaving, which is dropped only if its room is needed
+
+
+class Lobby:
+    """`managers`, `rules` and `coach` come from the command line, so they may be paths."""
+
+    def __init__(
+        self,
+        managers: Sequence[str] = (),
+        rules: str = "basic",
+        coach: str | None = None,
+        sandglass: bool = False,
+        seed: int | None = None,
+    ) -> None:
+        self.rules = {name: Rules.load(name) for name in dict.fromkeys([rules, *shipped("rules")])}
+        for name in managers:
+            load_manager(name, self.rules[rules])
+        if coach is not None and not hasattr(load_manager(coach, self.rules[rules]), "assess"):
+            raise InputError(f"{coach} is not a trained manager, so it cannot coach")
+        built_in = [name for name in built_in_names() if not re.search(r"-v\d+$", name)]
+        built_in.sort(key=lambda name: _LADDER.index(name) if name in _LADDER else len(_LADDER))
+        self.managers = list(dict.fromkeys([*built_in, *managers]))
+        self.referees = [OWN_REFEREE, "none", *(shipped("referees") if (CONFIGS / "referees").is_dir() else ())]
+        seats = [None, *managers][-2:] if managers else [None, "easy"]
+        self._first = {"home": seats[0], "away": seats[1], "rules": rules, "sandglass": sandglass}
+        self._coach, self._other_coaches = coach, [*managers, *({"champion"} & {*built_in})]
+        self._seed = None if seed is None else checked_seed(seed)
+        self._matches: dict[str, Match] = {}
+        self._lock, self._opened = threading.Lock(), 0
+        self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
+
+    def menu(self) -> Data:
+        keys, rules = (*SWITCHES, "turns_per_half"), next(iter(self.rules.values()))
+        return {
+            "managers": self.managers,
+            "rules": [[name, {key: getattr(each, key) for key in keys}] for name, each in self.rules.items()],
+            "switches": SWITCHES,
+            "referees": self.referees,
+            "first": self._first,
+            "ground": ground(rules, DEFAULT_NAMES),  # to stand behind the dialog
+            "frame": still(Scene.of(Game(rules)), 0),
+        }
+
+    def open(self, order: Order) -> str:
+        """Start a match, and return its key."""
+        rules, seats = self._rules(order), (order.home, order.away)
+        chosen = [None if seat.manager is None else one_of("manager", seat.manager, self.managers) for seat in seats]
+        managers = [None if name is None else load_manager(name, rules) for name in chosen]
+        unnamed = ("You", "You") if any(chosen) else DEFAULT_NAMES
+        names = [seat.manager or seat.name.strip() or other for seat, other in zip(seats, unnamed, strict=True)]
+        with self._lock:
+            self._make_room(order.replaces)
+            seed, key = checked_seed(None) if self._seed is None else self._seed + self._opened, secrets.token_hex(8)
+            self._matches[key] = Match(Game(rules, seed), managers, names, order.sandglass, seed)
+            self._opened += 1
+        return key
+
+    def _rules(self, order: Order) -> Rules:
+        settings: Data = {one_of("switch", key, SWITCHES): on for key, on in order.switches.items()}
+        if order.turns_per_half is not None:
+            settings["turns_per_half"] = order.turns_per_half
+        if one_of("referee", order.referee, self.referees) != OWN_REFEREE:
+            settings |= {"referee": order.referee} | ({"chart": None} if order.referee == "none" else {})
+        return self.rules[one_of("rules", order.rules, self.rules)].replace(**settings)
+
+    def _make_room(self, left: str) -> None:
+        if len(self._matches) < MAX_OPEN_MATCHES:
+            return
+        idle = monotonic() - IDLE_SECONDS
+        spare = [key for key, match in self._matches.items() if key == left or match.game.over or match.used < idle]
+        if not spare:
+            raise FullError(f"{MAX_OPEN_MATCHES} matches are open, which is the limit. Finish one first.")
+        del self._matches[min(spare, key=lambda key: self._matches[key].used)]
+
+    def find(self, key: str) -> Match | None:
+        if match := self._matches.get(key):
+            match.used = monotonic()
+        return match
+
+    def coach(self, match: Match) -> tuple[str, Any] | None:
+        """A trained manager and its name: the one asked for, or one that is playing, or any other that fits."""
+        playing = [
+            name for name, manager in zip(match.names, match.managers, strict=True) if hasattr(manager, "assess")
+        ]
+        return self._coach_for((self._coach, *playing, *self._other_coaches), match.game.rules)
+
+    @staticmethod
+    def _find_coach(names: tuple[str | None, ...], rules: Rules) -> tuple[str, Any] | None:
+        for name in filter(None, names):
+            with contextlib.suppress(InputError, MissingExtraError):  # it was not trained for these rules
+                if hasattr(manager := load_manager(name, rules), "assess"):
+                    return name, manager
+        return None

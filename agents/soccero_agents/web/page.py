@@ -1,0 +1,54 @@
+"""Putting a page together as one file that loads nothing else."""
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from soccero_agents.web.frames import frames_of, ground, still
+from soccero_gym import InputError
+from soccero_gym.render.moves import moves_from
+from soccero_gym.render.scene import Scene
+from soccero_gym.replay import Replay
+
+ASSETS = Path(__file__).parent / "assets"
+MAX_VIEWED_MOVES = 20_000
+
+
+def _read(*files: str) -> str:
+    return "\n".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
+
+
+def _allowed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _page(name: str, scripts: tuple[str, ...], data: Any, connect: str) -> str:
+    """Users' text is only ever in `data`, where no tag can begin. The policy lets no other script run."""
+    style = _read("page.css", "pitch.css", f"{name}.css")
+    script = _read("elements.js", "pitch.js", "stage.js", *scripts, f"{name}.js")
+    sources = f"script-src {_allowed(script)}; style-src {_allowed(style)}; connect-src {connect}"
+    return Template(_read("page.html")).substitute(
+        policy=f"default-src 'none'; {sources}; img-src data:; base-uri 'none'; form-action 'none'",
+        style=style,
+        panel=_read(f"{name}.html"),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        script=script,
+    )
+
+
+def game_page(menu: Any) -> str:
+    return _page("play", ("setup.js", "cursor.js", "coach.js"), menu, "'self'")
+
+
+def viewer_page(replay: Replay) -> str:
+    if len(replay) > MAX_VIEWED_MOVES:
+        raise InputError(f"the viewer takes up to {MAX_VIEWED_MOVES:,} moves, and this replay has {len(replay):,}")
+    scene = Scene.of(replay.game(0))
+    frames = [still(scene, 0)]
+    for number, move in enumerate(moves_from(scene.game, replay.moves), 1):
+        scene, more = frames_of(scene, move, number)
+        frames += more
+    return _page("viewer", (), {"ground": ground(replay.rules, replay.names), "frames": frames}, "'none'")

@@ -1,0 +1,61 @@
+import os
+import shutil
+import threading
+
+import pytest
+
+# Every host but this machine is made unknown to the browser.
+FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if os.environ.get("CI"):
+        assert path, "CI needs Chromium on PATH"
+    elif path is None:
+        pytest.skip("no Chromium on PATH")
+    else:
+        pytest.importorskip("playwright")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address. The test fails if a script does, or if a page asks any other origin for anything."""
+    contexts, problems = [], []
+
+    def open_page(address, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1200, "height": 760}, **options}))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith(address.partition("#")[0]) or problems.append(sent.url))
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not problems
+
+
+@pytest.fixture
+def served():
+    """Starts the game's server for a lobby, and gives its address."""
+    from soccero_agents.web.app import create_app
+    from soccero_agents.web.server import listen
+
+    servers = []
+
+    def start(lobby):
+        servers.append(server := listen(create_app(lobby), 0))
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        return "http://{}:{}/".format(*server.socket.getsockname())
+
+    yield start
+    for server in servers:
+        server.shutdown()
