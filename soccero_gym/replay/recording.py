@@ -1,11 +1,12 @@
 """Saving the matches of an environment as they finish."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from soccero_gym.errors import InputError, shown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game
+from soccero_gym.render.scene import DEFAULT_NAMES
 from soccero_gym.render.watching import watch
 from soccero_gym.replay.replay import Replay
 
@@ -13,6 +14,8 @@ Env = TypeVar("Env")
 
 
 class _Recorder:
+    """`env` is asked for the names of the sides. It is None where both are agents."""
+
     def __init__(self, env: Any, folder: Path, every: int, matches: int) -> None:
         self.env, self.folder, self.every, self.matches = env, folder, every, matches
         self.finished, self.files = 0, 0
@@ -30,7 +33,8 @@ class _Recorder:
             return
         self.finished += 1
         if (self.finished - 1) % self.every == 0:
-            Replay.from_moves(start, moves, self.env._batch.names(match)).save(self._new_file())
+            names = DEFAULT_NAMES if self.env is None else self.env._batch.names(match)
+            Replay.from_moves(start, moves, names).save(self._new_file())
 
     def _new_file(self) -> Path:
         """Claim the next free name: other runs and other processes may be using the folder."""
@@ -46,19 +50,24 @@ class _Recorder:
 
 
 def record_replays(env: Env, folder: AnyPath, *, every: int = 1, envs: int | None = None) -> Env:
-    """From now on, save each match that the environment finishes in `folder`, or one in `every`. Returns `env`.
+    """The environment, now saving each match that it finishes in `folder`, or one in `every`.
 
-    It may be single or vector, Gymnasium's or Stable-Baselines3's, and wrapped or not. Of a vector
+    It may be Gymnasium's, Stable-Baselines3's or PettingZoo's, and wrapped or not. Of a vector
     environment, only the first `envs` are recorded, if that is given. No match goes differently for it.
     """
-    inner = getattr(env, "unwrapped", env)
-    if "_batch" not in getattr(inner, "__dict__", ()):
+    inner: Any = getattr(env, "unwrapped", env)
+    batch = getattr(inner, "__dict__", {}).get("_batch")
+    if batch is None and getattr(inner, "metadata", {}).get("name") != "soccero_v0":
         raise InputError(f"record_replays needs a Soccero environment, not {shown(inner)}; see Replay.from_moves")
-    size = inner._batch.size  # type: ignore[union-attr]
+    size = 1 if batch is None else batch.size
     envs = size if envs is None else whole_number("envs", envs, 1, size)
-    recorder = _Recorder(inner, Path(folder).expanduser().absolute(), whole_number("every", every, 1), envs)
-    if recorder.folder.exists() and not recorder.folder.is_dir():
+    every, path = whole_number("every", every, 1), Path(folder).expanduser().absolute()
+    if path.exists() and not path.is_dir():
         raise InputError(f"{folder} is a file; give a folder for the replays")
-    recorder.folder.mkdir(parents=True, exist_ok=True)
-    watch(inner, recorder)
+    path.mkdir(parents=True, exist_ok=True)
+    if batch is None:
+        from soccero_gym.replay.aec import WatchedAECEnv
+
+        return cast(Env, WatchedAECEnv(env, _Recorder(None, path, every, envs)))
+    watch(inner, _Recorder(inner, path, every, envs))
     return env

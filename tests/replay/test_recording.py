@@ -64,6 +64,21 @@ def test_a_stable_baselines_environment(tmp_path):
     assert [replay.score for replay in replays(tmp_path)] == scores
 
 
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_the_pettingzoo_environment(skip_forced, tmp_path):
+    soccero_v0 = pytest.importorskip("soccero_gym.pettingzoo.soccero_v0")
+    env, ends = record_replays(soccero_v0.env(rules=SHORT, skip_forced=skip_forced), tmp_path), []
+    for seed in range(6):
+        env.reset(seed=seed)
+        env.action_space("home").seed(seed)
+        for _ in env.agent_iter():
+            observation, _, over, _, _ = env.last()
+            env.step(None if over else env.action_space("home").sample(observation["action_mask"]))
+        ends.append(env.unwrapped.game.position())
+    assert [replay.game().position() for replay in replays(tmp_path)] == ends
+    assert {replay.game(0).position()["restart"] for replay in replays(tmp_path)} == {"kick_off"}
+
+
 def test_bad_arguments_are_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="is a file"):
