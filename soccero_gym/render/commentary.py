@@ -83,7 +83,7 @@ def _run(move: Move) -> Remark:
     if move.square == move.origin:
         return _barred(move, runner) or Remark("play", f"{player_name(runner)} gets to the loose ball")
     if "carry" in move.events:
-        return Remark("play", f"{player_name(runner)} takes the ball {length}")
+        return Remark("play", f"{player_name(runner)} dribbles {length}")
     return Remark("detail", f"{player_name(runner)} runs {length}")
 
 
@@ -104,7 +104,8 @@ def _tackle(move: Move) -> Remark:
         awarded = move.penalty_side if "penalty" in events else move.after.record["turn_side"]
         if "referee" in events and events & {"half_time", "full_time"}:
             return _whistle(move, f"{review}the referee sees a foul between {tackler} and {holder}")
-        offence = f"{holder} fouls {tackler}" if awarded == move.side else f"{tackler} fouls {holder}"
+        by_holder = "referee" in events and awarded == move.side
+        offence = f"{holder} fouls {tackler}" if by_holder else f"{tackler} fouls {holder}"
         return _whistle(move, f"{review}{offence} (both rolled {holders_die})")
     if review:
         return _whistle(move, f"{review}{tackler} is seen to have played the ball")

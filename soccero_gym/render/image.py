@@ -1,6 +1,7 @@
 """A scene as a picture: the scoreboard, the pitch, and a strip for the dice and the words."""
 
 import functools
+import unicodedata
 
 from PIL import Image, ImageDraw
 
@@ -26,8 +27,10 @@ def _layout(board: Board) -> tuple[int, int, int]:
 
 @functools.lru_cache(maxsize=512)
 def _lettering(text: str, size: int, bold: bool, room: int) -> Image.Image:
-    """A mask of one line, cut short if it is wider than `room`."""
-    font, text = sprites.font(2 * size), " ".join(text.split())[:300]
+    """A mask of one line, cut short if it is wider than `room`. The font has only ASCII, so accents are dropped."""
+    letters = unicodedata.normalize("NFKD", " ".join(text.split())[:300])
+    text = "".join(each if " " <= each <= "~" else "?" for each in letters if not unicodedata.combining(each))
+    font = sprites.font(2 * size)
     while font.getlength(text) > 2 * room and len(text) > 3:
         text = text.removesuffix("...")[:-1] + "..."
     mask = Image.new("L", (round(font.getlength(text)) + 8, 3 * size))
@@ -80,9 +83,10 @@ def _draw_footer(image: Image.Image, scene: Scene) -> None:
             sprites.stamp(image, sprites.die(DIE, face), (x, top + 28))
         _write(image, label, (right - width / 2, top + 55), 12, design.MUTED)
         right -= width + 8
-    lines = ((scene.caption, 18, design.INK), (situation(scene.game), 15, design.GOLD))
-    for (text, size, colour), y in zip(lines, (24, 50 if scene.caption else 36), strict=True):
-        _write(image, text, (MARGIN, top + y), size, colour, align=0, room=right - 2 * MARGIN)
+    room, next_up = right - 2 * MARGIN, "" if scene.motion and scene.scorer is not None else situation(scene.game)
+    size = next((size for size in (18, 16, 14) if sprites.font(size).getlength(scene.caption) < room), 12)
+    _write(image, scene.caption, (MARGIN, top + 24), size, align=0, room=room)
+    _write(image, next_up, (MARGIN, top + (50 if scene.caption else 36)), 15, design.GOLD, align=0, room=room)
 
 
 def _draw_goal_banner(image: Image.Image, side: int) -> None:

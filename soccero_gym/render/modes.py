@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -96,8 +97,10 @@ class Renderer:
         if match >= self.matches:
             return Scene.of(game)
         scene = self._scenes.get(match) or Scene.of(game.clone())
-        for before, number in self._unseen.pop(match, ()):
+        for before, number in (moves := self._unseen.pop(match, ())):
             scene = scene.after(Move(before, number))
+        if moves and game.over:  # a scenario stops the match after its last move
+            scene = replace(scene, game=game.clone())
         if scene.game.record.tobytes() != game.record.tobytes() or scene.game.rules != game.rules:
             move = move_between(scene.game, game)
             scene = scene.after(move) if move else Scene.of(game.clone())

@@ -40,6 +40,14 @@ def test_a_foul_in_the_area_with_a_card():
     ]
 
 
+def test_a_foul_on_the_stroke_of_half_time_is_still_the_tacklers():
+    game = position(EXTENDED, {9: (9, 12)}, {9: (9, 13)}, (9, 12), [1, 3, 3], to_move=1, turn=44)
+    assert words(game, ONE, 512 - at(9, 13), 512 - at(9, 12)) == [
+        "Away 9 fouls home 9 (both rolled 3)",
+        "Half time, 0-0: away kicks off the second half",
+    ]
+
+
 def test_offside():
     game = position(EXTENDED, {9: (9, 20), 10: (9, 23)}, {}, (9, 20), [3, 1])
     assert words(game, ONE, KICK, at(9, 23)) == [

@@ -86,6 +86,11 @@ def test_drawing_leaves_the_game_alone_and_refuses_other_things():
         render_text(game, names="ab")
 
 
+def test_letters_that_the_font_lacks_are_replaced():
+    game = Game(Rules.basic(), seed=0)
+    assert np.array_equal(render_image(game, names=("Zürich", "東京")), render_image(game, names=("Zurich", "??")))
+
+
 def test_nothing_that_draws_is_imported_without_a_picture():
     script = (
         "import sys, gymnasium, soccero_gym, soccero_gym.replay\n"

@@ -193,6 +193,15 @@ def test_the_coach_overlay(starting_from, monkeypatch):
     assert screen.press("Roll one die").press("Pass").text(f'[data-odds="{at(11, 14)}"]') == "75%"
 
 
+def test_single_rules_bring_in_what_they_need(served, visit):
+    page = visit(served(Lobby()))
+    page.click("summary")
+    page.get_by_label("Headers").check()
+    page.get_by_label("Shoot-out").check()
+    page.click("#kick-off")
+    assert Screen(page).settle().download().rules == Rules.basic(air=True, headers=True, shootout=True)
+
+
 def test_a_match_that_the_server_has_forgotten(served, visit):
     page = visit(served(Lobby()) + "#0123")
     page.locator("#setup-error", has_text="no longer on the server").wait_for()

@@ -5,7 +5,7 @@ import pytest
 from soccero_agents.cli.main import main
 from soccero_gym.replay import Replay
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "replay-v1.json"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "replay-v1-officials.json"
 
 
 @pytest.fixture(scope="module")

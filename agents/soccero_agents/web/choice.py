@@ -6,7 +6,7 @@ from typing import Self
 
 from soccero_agents.web.frames import Data
 from soccero_agents.web.prompts import button_action, buttons, meaning, prompt
-from soccero_agents.web.refusals import why_not_button, why_not_square
+from soccero_agents.web.refusals import CARRIED_ENOUGH, why_not_button, why_not_square
 from soccero_gym import Game
 from soccero_gym.engine.board import in_frame
 from soccero_gym.engine.players import count_at
@@ -72,7 +72,7 @@ class Choice:
     def to_data(self) -> Data:
         heading, advice = prompt(self.preview)
         if self.must_leave:
-            advice = "Your side may not carry the ball any further before a pass, so he would leave it behind."
+            advice = CARRIED_ENOUGH
         legal, offered = {*self.game.legal_actions(), *self.preview.legal_actions()}, []
         for name, (label, hint) in (buttons(self.game) | buttons(self.preview)).items():
             allowed = button_action(self.game, name) in legal

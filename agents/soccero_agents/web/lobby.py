@@ -19,6 +19,7 @@ from soccero_gym.files.models import Model, Switch, Whole
 from soccero_gym.files.shipped import CONFIGS, shipped
 from soccero_gym.managers import built_in_names
 from soccero_gym.render.scene import DEFAULT_NAMES, Scene
+from soccero_gym.rules.settings import NEEDS
 from soccero_gym.seeds import checked_seed
 
 MAX_OPEN_MATCHES = 32
@@ -97,6 +98,7 @@ class Lobby:
             "managers": self.managers,
             "rules": [[name, {key: getattr(each, key) for key in keys}] for name, each in self.rules.items()],
             "switches": SWITCHES,
+            "needs": NEEDS,
             "referees": self.referees,
             "first": self._first,
             "ground": ground(rules, DEFAULT_NAMES),  # to stand behind the dialog

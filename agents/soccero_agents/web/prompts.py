@@ -115,7 +115,7 @@ def goal_distance(game: Game) -> int:
 
 def _shooting_hint(game: Game) -> str:
     away = goal_distance(game)
-    return f"needs {max(2, away)}+ on two dice" if away <= game.rules.board.shot_range else "too far out"
+    return f"needs {max(2, away)} or more" if away <= game.rules.board.shot_range else "too far out"
 
 
 def meaning(game: Game, square: int) -> tuple[str, str]:

@@ -7,12 +7,13 @@ from soccero_gym.engine.board import distance, in_line, in_zone, step_towards
 from soccero_gym.engine.free_moves import faces_penalty, forbidden_zones, must_keep_distance, next_to_place
 from soccero_gym.engine.players import holds_ball, is_empty, player_at, side_of, zones_closed_to
 from soccero_gym.engine.routes import BLOCKED, judge_shot
-from soccero_gym.engine.running import can_pass_over
+from soccero_gym.engine.running import can_pass_over, may_carry, runner_has_ball
 from soccero_gym.engine.targets import may_score
 from soccero_gym.render.words import RESTARTS, capital, counted, player_name
 from soccero_gym.rules.compile import tables_of
 
 BESIDE_TEAMMATE = "A player may not stop right beside a teammate. Corner to corner is fine."
+CARRIED_ENOUGH = "Your side may not carry the ball any further before a pass, so he has to leave it behind."
 GOAL_AREA = "Only its own keeper may enter a goal area."
 
 
@@ -66,6 +67,8 @@ def _standing(game: Game, player: int, square: int) -> str | None:
 def _running(game: Game, square: int) -> str:
     state, tables, runner = game.record, tables_of(game.rules), game.record["runner"]
     start, points = int(state["square"][runner]), int(state["points"])
+    if runner_has_ball(state) and not may_carry(state, tables):
+        return CARRIED_ENOUGH
     if square == state["ball"] and holds_ball(state, 1 - side_of(runner)):
         if state["roll"] != names.ONE_DIE:
             return "You may tackle only in a turn on one die."

@@ -26,7 +26,7 @@ function drawCoach(pitch, { name, outlook, squares = [], buttons = {}, best = []
     pitch.layers.heat.append(pitch.on(square, "rect", { class: "heat", x: -0.5, y: -0.5, width: 1, height: 1, rx: 0.16, opacity: (0.9 * chance) / most }));
     if (chance < LEAST_LABELLED) continue;
     pitch.layers.odds.append(pitch.on(square, "g", { class: "odds", "data-odds": square },
-      svg("g", { transform: `translate(0 ${pitch.occupied.has(square) ? -0.62 : 0}) scale(.05)` },
+      svg("g", { transform: `translate(0 ${pitch.occupied.has(square) ? -0.62 : -0.4}) scale(.05)` },
         svg("rect", { x: -9.5, y: -4.5, width: 19, height: 9, rx: 4 }), svg("text", {}, percent(chance)))));
   }
   for (const button of byId("buttons").children) {

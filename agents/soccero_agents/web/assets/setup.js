@@ -20,6 +20,7 @@ class Setup {
     byId("switches").append(...Object.entries(menu.switches).map(([name, label]) =>
       html("label", { class: "switch" }, html("input", { type: "checkbox", name }), label)));
     this.switches = [...byId("switches").querySelectorAll("input")];
+    for (const [name, needed] of Object.entries(menu.needs)) this.tie(name, needed);
     byId("order").addEventListener("submit", (event) => {
       event.preventDefault();
       this.submit(start);
@@ -27,6 +28,15 @@ class Setup {
     byId("resume").addEventListener("click", () => byId("setup").close());
     this.offerNames();
     this.showRules();
+  }
+
+  /** Switching a rule on brings in the one that it needs, and switching that off takes the rule with it. */
+  tie(name, needed) {
+    const [rule, base] = [name, needed].map((each) => byId("order").elements[each]);
+    if (!rule || !base) return;
+    const isReferee = rule === byId("referee"); // its first two choices add no card
+    rule.addEventListener("change", () => (base.checked ||= isReferee ? rule.selectedIndex > 1 : rule.checked));
+    base.addEventListener("change", () => base.checked || Object.assign(rule, isReferee ? { value: "none" } : { checked: false }));
   }
 
   offerNames() {

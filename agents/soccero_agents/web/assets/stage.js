@@ -90,13 +90,13 @@ class Stage {
   }
 
   drawTeam(side, frame) {
-    const [name, team] = [this.ground.names[side], byId(`team-${side}`)];
+    const [name, end, team] = [this.ground.names[side], side ? "away" : "home", byId(`team-${side}`)];
     const arrow = { "1,0": "→", "-1,0": "←", "0,1": "↓", "0,-1": "↑" }[this.pitch.forwards(side).join()];
     const cards = ["yellow", "red"].map((colour, index) => [colour, frame.cards[side][index]]).filter(([, count]) => count);
     team.classList.toggle("to-move", frame.toMove === side);
     team.replaceChildren(
       svg("svg", { viewBox: "-.55 -.55 1.1 1.1", "aria-hidden": true }, shirt(this.ground, side, null)),
-      html("div", { class: "who" }, html("strong", { title: name }, name), html("small", {}, `${side ? "away" : "home"}, plays ${arrow}`)),
+      html("div", { class: "who" }, html("strong", { title: name }, name), html("small", {}, name.toLowerCase() === end ? `attacks ${arrow}` : `${end} ${arrow}`)),
       ...cards.map(([colour, count]) => html("span", { class: `booking ${colour}`, title: colour === "red" ? "Sent off" : "Yellow cards" }, count)));
   }
 
