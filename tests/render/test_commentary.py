@@ -48,6 +48,26 @@ def test_a_foul_on_the_stroke_of_half_time_is_still_the_tacklers():
     ]
 
 
+@pytest.mark.parametrize(
+    ("dice", "start"),
+    [
+        ([1, 1, 3], "Indirect free kick to home: after a video review, away 9 fouls home 1"),
+        ([1, 1, 4], "Corner to away: after a video review, home 1 is seen to have played the ball"),
+        ([1, 2], "Penalty to away: home 1 fouls away 9"),
+        ([2, 2, 3, 5, 1], "After a video review, a scuffle between home 1 and away 9 leaves home 1 with the ball"),
+        ([2, 2, 3, 1, 5], "After a video review, a scuffle between home 1 and away 9 leaves away 9 with the ball"),
+        ([2, 3], "Indirect free kick to home: the referee stops the tackle, and calls away 9 offside"),
+        ([3, 3], "Direct free kick to home: away 9 fouls home 1"),
+        ([4, 5], "Away 9 goes down under a tackle from home 1, but the referee waves play on"),
+    ],
+)
+def test_the_referees_calls(dice, start):
+    game = position(Rules.extended(**OFFICIALS), {1: (9, 4)}, {9: (9, 3)}, (9, 3), [1, 2, 2, *dice])
+    move = last_move(game, ONE, at(9, 4), at(9, 3))
+    assert commentary(move)[0].text.startswith(start)
+    assert [face for roll in move.rolls for face in roll.faces] == [2, 2, *dice]
+
+
 def test_offside():
     game = position(EXTENDED, {9: (9, 20), 10: (9, 23)}, {}, (9, 20), [3, 1])
     assert words(game, ONE, KICK, at(9, 23)) == [

@@ -5,7 +5,7 @@ from soccero_gym.engine import names
 from soccero_gym.engine.ball import is_deflection
 from soccero_gym.engine.board import distance, in_zone
 from soccero_gym.engine.free_moves import next_to_place
-from soccero_gym.engine.players import holds_ball, player_at, side_of
+from soccero_gym.engine.players import holds_ball, is_empty, player_at, side_of
 from soccero_gym.engine.possession import is_barred, offside_players
 from soccero_gym.engine.routes import CLEAR, judge_shot
 from soccero_gym.engine.running import runner_has_ball
@@ -121,7 +121,7 @@ def _shooting_hint(game: Game) -> str:
 def meaning(game: Game, square: int) -> tuple[str, str]:
     """Of a legal square: its kind (plain, player, ball, goal, sure or risky), and a few words."""
     state, tables, side = game.record, tables_of(game.rules), game.record["to_move"]
-    player = player_at(state, square)
+    player = names.NOBODY if is_empty(state, square) else player_at(state, square)
     if game.phase == "aim":
         return _target(game, square, player)
     if game.phase != "run":
