@@ -15,12 +15,14 @@ def _ctpop(typing_context: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
-def _cttz(typing_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+def _zero_counter(instruction: str) -> Any:
+    def count(typing_context: Any, word: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(args[0], context.get_constant(types.boolean, False))
 
-    return types.int64(types.int64), generate
+        return types.int64(types.int64), generate
+
+    return intrinsic(count)
 
 
 @intrinsic
@@ -45,7 +47,8 @@ def _assign_bits(out: Array, start: int, word: int) -> None:
 
 _spread: Any = _store_bits if JIT_ENABLED else _assign_bits
 _count: Any = _ctpop if JIT_ENABLED else int.bit_count
-_lowest: Any = _cttz if JIT_ENABLED else lambda word: (word & -word).bit_length() - 1
+_leading: Any = _zero_counter("ctlz") if JIT_ENABLED else lambda word: 64 - word.bit_length()
+_lowest: Any = _zero_counter("cttz") if JIT_ENABLED else lambda word: (word & -word).bit_length() - 1
 
 
 @compiled
@@ -57,6 +60,12 @@ def count_bits(word: int) -> int:
 def lowest_bit(word: int) -> int:
     """The index of the lowest set bit of a word that has one."""
     return _lowest(word)
+
+
+@compiled
+def highest_bit(word: int) -> int:
+    """The index of the highest set bit of a positive word."""
+    return 63 - _leading(word)
 
 
 @compiled

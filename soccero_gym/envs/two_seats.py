@@ -1,6 +1,6 @@
 """Many matches in which the caller plays both sides: the interface that self-play uses."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -11,16 +11,16 @@ from soccero_gym.engine.actions import count_legal, next_legal
 from soccero_gym.engine.dice import STREAM_STEP, scramble
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
-from soccero_gym.engine.tables import Tables
 from soccero_gym.envs.batch import MAX_MATCHES, checked_actions
 from soccero_gym.envs.observations import observation_space, observe
 from soccero_gym.envs.rewards import REWARDS, standing
-from soccero_gym.errors import one_of, whole_number
+from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import AnyPath
+from soccero_gym.game import Game
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
-from soccero_gym.states import action_masks, kick_offs
+from soccero_gym.states import action_masks, as_games, kick_offs, stack
 
 
 class Transition(NamedTuple):
@@ -39,27 +39,30 @@ def _step(
     streams: Array,
     paid: Array,
     kick_off: Array,
-    rules: Tables,
+    tables: Array,
     reward: int,
     skip_forced: bool,
+    rows: Array,
     actions: Array,
     rewards: Array,
     terminated: Array,
     turns: Array,
     scores: Array,
 ) -> None:
-    for row in range(len(states)):
-        state, action = states[row], actions[row]
+    rules = tables[0]
+    for index in range(len(rows)):
+        row = rows[index]
+        state, action = states[row], actions[index]
         mover = state.to_move
         while action >= 0:
             move(state, rules, action)
-            turns[row] += 1 if state.events & events.TURN_END else 0
+            turns[index] += 1 if state.events & events.TURN_END else 0
             action = next_legal(state, rules, 0) if skip_forced and count_legal(state, rules) == 1 else -1
         now = standing(state, rules, 0, reward)
-        rewards[row], paid[row] = (now - paid[row]) * (1 - 2 * mover), now
-        scores[row, 0], scores[row, 1] = state.score[mover], state.score[1 - mover]
+        rewards[index], paid[row] = (now - paid[row]) * (1 - 2 * mover), now
+        scores[index, 0], scores[index, 1] = state.score[mover], state.score[1 - mover]
         if state.phase == OVER:
-            terminated[row], paid[row] = True, 0.0
+            terminated[index], paid[row] = True, 0.0
             states[row] = kick_off[0]
             streams[row] += STREAM_STEP
             state.stream = scramble(streams[row])
@@ -91,7 +94,7 @@ class TwoSeats:
         self._observation, self._skip_forced = observation, bool(skip_forced)
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
         self._strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
-        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules)
+        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules).base
         self._everyone = np.arange(self.num_envs)
         self.reset(seed)
 
@@ -113,16 +116,45 @@ class TwoSeats:
     def action_masks(self) -> Array:
         return action_masks(self.rules, self.states)
 
-    def step(self, actions: Array) -> Transition:
-        actions = checked_actions(actions, self.states, self._everyone, self.rules.board.actions, self._strict)
-        size = self.num_envs
+    def step(self, actions: Array, rows: Array | None = None) -> Transition:
+        """Step every match, or only those in `rows`, which ascend. The result has an entry for each action."""
+        rows = self._everyone if rows is None else self._checked_rows(rows)
+        actions = checked_actions(actions, self.states, rows, self.rules.board.actions, self._strict)
+        size, movers = len(rows), self.states["to_move"][rows].astype(np.int64)
         blank = (
             np.empty(size, np.float32),
             np.zeros(size, bool),
             np.zeros(size, np.int64),
             np.empty((size, 2), np.int64),
         )
-        transition = Transition(self.to_move, *blank)
         matches = (self.states, self._streams, self._paid, self._kick_off, self._tables)
-        _step(*matches, self._reward, self._skip_forced, actions, *blank)
-        return transition
+        _step(*matches, self._reward, self._skip_forced, rows, actions, *blank)
+        return Transition(movers, *blank)
+
+    def _checked_rows(self, given: Array) -> Array:
+        rows = np.asarray(given)
+        is_list = rows.ndim == 1 and rows.dtype.kind in "iu" and len(rows) > 0
+        if not is_list or rows[0] < 0 or rows[-1] >= self.num_envs or (rows[1:] <= rows[:-1]).any():
+            raise InputError(f"rows must be ascending numbers from 0 to {self.num_envs - 1}, not {shown(given)}")
+        return rows.astype(np.int64)
+
+    def state(self) -> dict[str, Any]:
+        """Every match and its dice to come, as data that JSON can hold."""
+        games = as_games(self.rules, self.states)
+        streams = {"dice": self.states["stream"], "next_dice": self._streams}
+        return {
+            "positions": [{**game.position(), **game.memory()} for game in games],
+            "paid": self._paid.tolist(),
+            **{key: [f"{word:016x}" for word in words.tolist()] for key, words in streams.items()},
+        }
+
+    def restore(self, data: dict[str, Any]) -> None:
+        """The reverse of `state()`, for the same arguments."""
+        if any(len(data.get(key, ())) != self.num_envs for key in ("positions", "paid", "dice", "next_dice")):
+            raise InputError(f"the saved matches are not {self.num_envs} whole ones")
+        states = stack([Game.from_position(self.rules, position) for position in data["positions"]])
+        if (states["phase"] == OVER).any():
+            raise InputError("a saved match is over, and those are always restarted")
+        states["stream"] = np.array([int(word, 16) for word in data["dice"]], np.uint64)
+        self._streams = np.array([int(word, 16) for word in data["next_dice"]], np.uint64)
+        self.states, self._paid = states, np.array(data["paid"], np.float64)

@@ -35,6 +35,7 @@ class StateManager(ABC):
     """
 
     name: str
+    fingerprint: str | None = None  # the checksum of its weights, if it was loaded from a file
     observation = "game"
 
     def __init__(self, rules: Rules) -> None:
@@ -44,13 +45,16 @@ class StateManager(ABC):
     def decide(self, states: Array) -> Array:
         """One legal action for each unfinished match. It may overwrite `states`."""
 
-    def act(self, observations: Sequence[Game], masks: Array, rng: np.random.Generator) -> Array:
-        for game in observations:
+    def states_of(self, games: Sequence[Game]) -> Array:
+        for game in games:
             if not isinstance(game, Game) or game.over:
                 raise InputError(f'{self.name} has observation = "game": it needs a list of unfinished games')
             if game.rules is not self.rules and game.rules != self.rules:
                 raise InputError(f"{self.name} was loaded for the rules {self.rules}, not {game.rules}")
-        states = stack(observations)
+        return stack(games)
+
+    def act(self, observations: Sequence[Game], masks: Array, rng: np.random.Generator) -> Array:
+        states = self.states_of(observations)
         states["stream"] = rng.integers(2**64, size=len(states), dtype=np.uint64)
         return self.decide(states)
 

@@ -10,6 +10,7 @@ from soccero_gym.engine import names
 from soccero_gym.files.models import Model, Whole
 
 MAX_SIDE = 100
+MAX_WIDTH = 48  # trained managers keep a row of the board, and a shot's width beyond it, in 63 bits
 
 Length = Annotated[Whole, Field(ge=1, le=MAX_SIDE)]
 Extent = Annotated[Whole, Field(ge=0, le=MAX_SIDE)]
@@ -23,7 +24,7 @@ _LINE_UPS = {"home_formation", "away_formation", "fewest_players"}
 class Board(Model):
     """Sizes are in squares. The goal, the areas and the arc are centred, and the same at both ends."""
 
-    pitch_width: Length = 17
+    pitch_width: Annotated[Whole, Field(ge=1, le=MAX_WIDTH)] = 17
     pitch_length: Length = 25
     goal_width: Length = 5
     goal_area_width: Length = 7

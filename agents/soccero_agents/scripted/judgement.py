@@ -4,8 +4,8 @@ from soccero_agents.scripted.reading import read_shot, steps_to, towards_goal, w
 from soccero_agents.scripted.style import Style
 from soccero_gym.compiling import compiled
 from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, row_in_frame, x_of, y_of
-from soccero_gym.engine.names import CORNER, DIRECT, FAR_GOAL_AREA, OPEN_PLAY, OWN_GOAL_AREA, PENALTY
-from soccero_gym.engine.players import holds_ball, is_keeper, keeper_of, side_of
+from soccero_gym.engine.names import BORDER, CORNER, DIRECT, FAR_GOAL_AREA, OPEN_PLAY, OWN_GOAL_AREA, PENALTY
+from soccero_gym.engine.players import holds_ball, is_empty, is_keeper, keeper_of, side_of, toggle_occupied
 from soccero_gym.engine.possession import offside_players
 from soccero_gym.engine.routes import BLOCKED, judge_shot
 from soccero_gym.engine.state import State
@@ -68,14 +68,28 @@ def pass_worth(state: State, rules: Tables, style: Style, side: int) -> float:
 
 
 @compiled
+def after_block(state: State, rules: Tables, style: Style, side: int, chance: float) -> float:
+    """The shot's chance if the opponent first sends a defender to the best of the three squares before the ball."""
+    least = chance
+    for slant in range(-1, 2 if chance > 0.15 else -1):
+        square = state.ball + (rules.width + slant) * (1 - 2 * side)
+        if is_empty(state, square) and not in_zone(rules, side, square, BORDER):
+            toggle_occupied(state, 1 - side, square)
+            blocked = read_shot(state, rules, side, state.ball)[0]
+            toggle_occupied(state, 1 - side, square)
+            gets_there = two_dice_reach(steps_to(state, rules, 1 - side, square, 0))
+            least = min(least, chance - style.block * gets_there * (chance - blocked))
+    return least
+
+
+@compiled
 def holding_worth(state: State, rules: Tables, style: Style, side: int, can_carry: bool, blockable: bool) -> float:
     """Of the side's best option with the ball: a shot, a carry or a pass."""
     chance, open_routes = 0.0, 0.0
     if state.restart == OPEN_PLAY or state.restart == DIRECT or state.restart == CORNER or state.restart == PENALTY:
         chance, open_routes = read_shot(state, rules, side, state.ball)
     if blockable and chance > 0:
-        gets_there = two_dice_reach(steps_to(state, rules, 1 - side, towards_goal(rules, side, state.ball, 2, 1), 0))
-        chance *= 1 - gets_there * style.block * (1 - style.spread * open_routes)
+        chance = after_block(state, rules, style, side, chance) * (1 - style.second_block * (1 - open_routes))
     shot, played = shot_worth(style, chance), pass_worth(state, rules, style, side)
     moved = max(played, carry_worth(state, rules, style, side)) if can_carry else played
     return max(shot, moved) + style.choice * max(0.0, min(shot, moved))

@@ -23,8 +23,8 @@ class Style:
     marking: Weight  # the share of that which a marker takes away
     stuck: Weight  # the share of the ball's worth that is left with no shot, carry or pass
     choice: Weight  # the share of the second-best option that counts too
-    block: Weight  # the share of a shot that a defender who gets there blocks
-    spread: Weight  # less if all its routes are open
+    block: Weight  # how much the opponent's best block is feared, against its true effect
+    second_block: Weight  # the share of a shot with few routes that further defenders take away
     patience: Weight  # the share of the ball's worth that is left after waiting a turn
     risk: Weight  # how much a tackle is feared, against its true odds
     turnover: Weight  # the opponent's ball after one, against any other
@@ -39,28 +39,28 @@ STYLE = record_dtype(Style)
 
 HARD = {
     "goal": 0.75,
-    "miss": 0.12,
-    "ball": 0.06,
-    "ground": 0.12,
-    "danger": 0.25,
-    "danger_range": 13.0,
-    "cover": 0.4,
-    "carry": 0.9,
-    "crowd": 0.05,
-    "passing": 0.8,
-    "marking": 0.3,
-    "stuck": 0.2,
-    "choice": 0.15,
-    "block": 0.7,
-    "spread": 0.5,
-    "patience": 0.85,
-    "risk": 1.0,
-    "turnover": 1.1,
-    "press": 0.02,
-    "pick_up": 0.85,
-    "out": 1.0,
-    "shape": 0.001,
-    "point": 0.002,
+    "miss": 0.0478,
+    "ball": 0.0144,
+    "ground": 0.103,
+    "danger": 0.19,
+    "danger_range": 10.8,
+    "cover": 0.276,
+    "carry": 1.22,
+    "crowd": 0.00849,
+    "passing": 0.733,
+    "marking": 0.278,
+    "stuck": 0.349,
+    "choice": 0.156,
+    "block": 0.6,
+    "patience": 0.807,
+    "risk": 0.432,
+    "turnover": 1.04,
+    "press": 0.0137,
+    "pick_up": 0.757,
+    "out": 0.756,
+    "shape": 0.000321,
+    "point": 0.000565,
+    "second_block": 0.2,
 }
 
 # With a lead, only the ball matters, a little more the further it is from the own goal.

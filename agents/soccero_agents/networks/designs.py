@@ -1,0 +1,110 @@
+"""The two networks, for playing. Their twins for learning are in `training.policies`, with the same tensor names."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.networks.context import CONTEXT_FEATURES
+from soccero_agents.networks.layers import dense
+from soccero_agents.networks.options import describe
+from soccero_agents.networks.squares import ACTION_FEATURES
+from soccero_gym import InputError, Rules
+from soccero_gym.compiling import Array
+from soccero_gym.envs.observations import observation_shape, observe
+from soccero_gym.states import action_masks
+
+Weights = Mapping[str, Array]
+
+
+class Scores(NamedTuple):
+    """The options of decision `i` are the entries from `starts[i]` up to `starts[i + 1]`."""
+
+    logits: Array
+    actions: Array
+    starts: Array
+    values: Array
+
+
+class Layers:
+    """Dense layers by name, checked against the shapes that a design needs."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._given = dict(weights)
+        self._layers: dict[str, tuple[Array, Array]] = {}
+
+    def has(self, name: str) -> bool:
+        return f"{name}.weight" in self._given
+
+    def add(self, name: str, inputs: int, outputs: int | None = None) -> int:
+        """Returns the layer's number of outputs."""
+        weight, bias = self._given.get(f"{name}.weight"), self._given.get(f"{name}.bias")
+        if weight is None or bias is None:
+            raise InputError(f"the layer {name} is missing")
+        wanted = (outputs or bias.size, inputs)
+        if weight.shape != wanted or bias.shape != wanted[:1] or not bias.size:
+            raise InputError(f"the layer {name} has shape {weight.shape}, not {wanted}")
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise InputError(f"the layer {name} has weights that are not finite")
+        self._layers[name] = np.array(weight.T, np.float32, order="C"), np.array(bias, np.float32)
+        return wanted[0]
+
+    def __call__(self, name: str, inputs: Array, plus: Array | None = None) -> Array:
+        weight, bias = self._layers[name]
+        return dense(inputs, weight, bias if plus is None else plus + bias)
+
+
+def _relu(values: Array) -> Array:
+    return np.maximum(values, 0, out=values)  # type: ignore[no-any-return]
+
+
+class ScorerNetwork:
+    """Scores each legal action from the features of its square, through units that the position shifts and weighs."""
+
+    def __init__(self, weights: Weights, rules: Rules) -> None:
+        self.rules, self.layers = rules, Layers(weights)
+        width = self.layers.add("context", CONTEXT_FEATURES)
+        units = self.layers.add("option", ACTION_FEATURES)
+        self.layers.add("shift", width, units)
+        self.layers.add("weigh", width, units)
+        self.layers.add("value", self.layers.add("critic", width), 1)
+
+    def score(self, states: Array, sample: int, with_values: bool) -> Scores:
+        options, layers = describe(self.rules, states, sample), self.layers
+        hidden, counts = _relu(layers("context", options.context)), np.diff(options.starts)
+        units = _relu(layers("option", options.features, layers("shift", hidden).repeat(counts, axis=0)))
+        logits = np.einsum("ij,ij->i", units, layers("weigh", hidden).repeat(counts, axis=0)) + options.offsets
+        values = layers("value", _relu(layers("critic", hidden)))[:, 0] if with_values else np.empty(0)
+        return Scores(logits, options.actions, options.starts, values)
+
+
+class MlpNetwork:
+    """Stable-Baselines3's `MlpPolicy`, on the "vector" observation."""
+
+    def __init__(self, weights: Weights, rules: Rules) -> None:
+        self.rules, self.layers = rules, Layers(weights)
+        self._policy = self._stack("mlp_extractor.policy_net", "action_net", rules.board.actions)
+        self._value = self._stack("mlp_extractor.value_net", "value_net", 1)
+
+    def _stack(self, body: str, head: str, outputs: int) -> list[str]:
+        names: list[str] = []
+        width = observation_shape(self.rules.board, "vector")[0]
+        while self.layers.has(name := f"{body}.{2 * len(names)}"):
+            width = self.layers.add(name, width)
+            names.append(name)
+        self.layers.add(head, width, outputs)
+        return [*names, head]
+
+    def _through(self, names: list[str], values: Array) -> Array:
+        for name in names[:-1]:
+            values = np.tanh(self.layers(name, values))
+        return self.layers(names[-1], values)
+
+    def score(self, states: Array, sample: int, with_values: bool) -> Scores:
+        observations, masks = observe(self.rules, states), action_masks(self.rules, states)
+        starts = np.concatenate([[0], np.cumsum(masks.sum(axis=1))])
+        values = self._through(self._value, observations)[:, 0] if with_values else np.empty(0)
+        return Scores(self._through(self._policy, observations)[masks], masks.nonzero()[1], starts, values)
+
+
+DESIGNS: dict[str, type[ScorerNetwork | MlpNetwork]] = {"scorer": ScorerNetwork, "mlp": MlpNetwork}

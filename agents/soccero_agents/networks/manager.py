@@ -1,0 +1,60 @@
+"""A network as a manager."""
+
+import copy
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from soccero_agents.networks.context import likely_result, turns_to_play
+from soccero_agents.networks.designs import DESIGNS, Weights
+from soccero_agents.networks.layers import choose
+from soccero_gym import Game, Rules
+from soccero_gym.compiling import Array
+from soccero_gym.managers import StateManager
+from soccero_gym.rules.compile import tables_of
+
+BATCH = 256  # decisions scored at once, which bounds the memory for their features
+
+
+class Assessment(NamedTuple):
+    probabilities: Array  # by game and action, in the mover's frame
+    outlook: Array  # the result that the side to move can expect, from -1 to 1
+
+
+class NetworkManager(StateManager):
+    """Samples its actions from the policy. With `sample`, it scores only about that many of them, as in training."""
+
+    def __init__(self, rules: Rules, design: str, weights: Weights, name: str, sample: int = 0) -> None:
+        super().__init__(rules)
+        self.design, self.weights, self.name, self.sample = design, dict(weights), name, sample
+        self.network = DESIGNS[design](weights, rules)
+        self._greedy = False
+
+    def greedy(self) -> Self:
+        """The same manager, always playing its likeliest action."""
+        manager = copy.copy(self)
+        manager._greedy, manager.name = True, f"{self.name}+greedy"
+        return manager
+
+    def decide(self, states: Array) -> Array:
+        actions = np.empty(len(states), np.int64)
+        draws = np.full(len(states), -1.0) if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
+        for first in range(0, len(states), BATCH):
+            part = slice(first, first + BATCH)
+            scores = self.network.score(states[part], self.sample, with_values=False)
+            actions[part] = scores.actions[choose(scores.logits, scores.starts, draws[part])[1]]
+        return actions
+
+    def assess(self, games: Sequence[Game]) -> Assessment:
+        """For unfinished games. The outlook is what the lead, plus the network's value, gives in the time left."""
+        states = self.states_of(games)
+        scores = self.network.score(states, 0, with_values=True)
+        probabilities = np.zeros((len(games), self.rules.board.actions))
+        rows = np.repeat(np.arange(len(games)), np.diff(scores.starts))
+        probabilities[rows, scores.actions] = choose(scores.logits, scores.starts, np.zeros(len(games)))[0]
+        leads = (states["score"][:, 0] - states["score"][:, 1]) * (1 - 2 * states["to_move"]) + np.clip(
+            scores.values, -1, 1
+        )
+        turns = [turns_to_play(state, tables_of(self.rules)) for state in states]
+        return Assessment(probabilities, np.array(list(map(likely_result, leads, turns))))

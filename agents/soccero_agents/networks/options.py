@@ -1,0 +1,110 @@
+"""The actions that the network scores: all the legal ones, or a fair sample of them.
+
+A free move offers some 350 squares, against about 15 in other phases. Training scores a sample,
+and adds to each sampled action's logit the log of how many it stands for, so that the sample's
+softmax estimates the whole one. Buttons and squares that matter are always in it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.networks.context import CONTEXT_FEATURES, write_context
+from soccero_agents.networks.scene import SCENE, Scene, read_scene
+from soccero_agents.networks.squares import ACTION_FEATURES, write_action
+from soccero_gym import Rules
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.engine.actions import list_legal
+from soccero_gym.engine.board import in_frame, in_zone, x_of, y_of
+from soccero_gym.engine.dice import below, scramble
+from soccero_gym.engine.names import FAR_GOAL, OWN_PENALTY_AREA
+from soccero_gym.engine.players import is_empty
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+from soccero_gym.rules.compile import tables_of
+
+ALWAYS = 0  # in place of a weight
+SALT = np.uint64(0x5A17)  # keeps the sample apart from the dice that the same stream gives
+
+
+@compiled
+def sampling_weight(state: State, rules: Tables, scene: Scene, action: int) -> int:
+    if action >= rules.squares:
+        return ALWAYS
+    square = in_frame(rules, state.to_move, action)
+    steps = max(abs(x_of(rules, action) - scene.ball_x), abs(y_of(rules, action) - scene.ball_y))
+    is_key = action == rules.width * scene.key_y + scene.key_x
+    if steps == 0 or is_key or not is_empty(state, square) or in_zone(rules, 0, action, FAR_GOAL):
+        return ALWAYS
+    return 4 if steps <= 7 or in_zone(rules, 0, action, OWN_PENALTY_AREA) else 1
+
+
+@compiled
+def list_options(state: State, rules: Tables, scene: Scene, sample: int, actions: Array, offsets: Array) -> int:
+    """Write the actions and their offsets, and return how many. `sample` 0 takes them all."""
+    count = list_legal(state, rules, actions)
+    if sample == 0 or count <= sample + 4:
+        for index in range(count):
+            offsets[index] = 0
+        return count
+    total = 0
+    for index in range(count):
+        total += sampling_weight(state, rules, scene, actions[index])
+    kept, due = 0, below(scramble(state.stream ^ SALT), 4096) / 4096
+    for index in range(count):
+        weight = sampling_weight(state, rules, scene, actions[index])
+        chance = 1.0 if weight == ALWAYS else min(1.0, sample * weight / total)
+        due += chance
+        if due >= 1:
+            due -= 1
+            actions[kept], offsets[kept] = actions[index], -math.log(chance)
+            kept += 1
+    return kept
+
+
+@kernel
+def _describe(
+    states: Array,
+    tables: Array,
+    scenes: Array,
+    sample: int,
+    context: Array,
+    features: Array,
+    actions: Array,
+    offsets: Array,
+    starts: Array,
+) -> int:
+    """Returns how many matches it had room for."""
+    rules, scene = tables[0], scenes[0]
+    for row in range(len(states)):
+        state, start = states[row], starts[row]
+        if start + rules.squares + 8 > len(actions):
+            return row
+        read_scene(state, rules, scene)
+        write_context(state, rules, scene, context[row])
+        starts[row + 1] = start + list_options(state, rules, scene, sample, actions[start:], offsets[start:])
+        for option in range(start, starts[row + 1]):
+            write_action(state, rules, scene, actions[option], features[option])
+    return len(states)
+
+
+class Options(NamedTuple):
+    """A batch of decisions. The options of decision `i` are the rows from `starts[i]` up to `starts[i + 1]`."""
+
+    context: Array
+    features: Array
+    actions: Array
+    offsets: Array
+    starts: Array
+
+
+def describe(rules: Rules, states: Array, sample: int = 0) -> Options:
+    """The features of unfinished matches, in new arrays."""
+    context, starts = np.empty((len(states), CONTEXT_FEATURES), np.float32), np.zeros(len(states) + 1, np.int64)
+    room = len(states) * (sample or 24) + rules.board.actions
+    while True:
+        rows = np.empty((room, ACTION_FEATURES), np.float32), np.empty(room, np.int64), np.empty(room, np.float32)
+        if _describe(states, tables_of(rules).base, np.empty(1, SCENE), sample, context, *rows, starts) == len(states):
+            return Options(context, *(each[: starts[-1]] for each in rows), starts)
+        room *= 4

@@ -1,0 +1,153 @@
+"""The features of one action: what its square is like, or which button it is. Frozen with the saved format."""
+
+from soccero_agents.networks.scene import (
+    OTHER,
+    OWN,
+    Scene,
+    blocked_share,
+    carry_threat,
+    reach,
+    read_shot,
+    rows_from_goal,
+)
+from soccero_gym.compiling import Array, compiled
+from soccero_gym.engine.ball import is_deflection
+from soccero_gym.engine.board import distance, in_frame, in_zone, x_of, y_of
+from soccero_gym.engine.names import (
+    AIM,
+    BORDER,
+    FAR_GOAL,
+    FAR_GOAL_AREA,
+    FAR_PENALTY_AREA,
+    NOBODY,
+    OWN_GOAL_AREA,
+    OWN_PENALTY_AREA,
+    PENALTY,
+    SELECT,
+)
+from soccero_gym.engine.players import is_empty, is_keeper, player_at, side_of
+from soccero_gym.engine.routes import CLEAR, judge_shot
+from soccero_gym.engine.running import may_tackle
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+PLACE_AT, BALL_AT, SHOTS_AT, COMPANY_AT, SQUARE_FEATURES = 0, 8, 16, 28, 41
+OCCUPANT_AT, MOVE_AT, BUTTONS_AT, ACTION_FEATURES = 41, 47, 56, 64
+
+
+@compiled
+def on(flag: bool) -> float:
+    return 1.0 if flag else 0.0
+
+
+@compiled
+def one_die(steps: int) -> float:
+    return max(0, 7 - steps) / 6
+
+
+@compiled
+def put(out: Array, start: int, values: tuple[float, ...]) -> None:
+    for index in range(len(values)):
+        out[start + index] = values[index]
+
+
+@compiled
+def write_place(rules: Tables, scene: Scene, square: int, out: Array) -> None:
+    x, y, middle = x_of(rules, square), y_of(rules, square), (rules.width - 1) / 2
+    areas = on(in_zone(rules, 0, square, FAR_PENALTY_AREA)), on(in_zone(rules, 0, square, OWN_PENALTY_AREA))
+    goal_area = on(in_zone(rules, 0, square, OWN_GOAL_AREA | FAR_GOAL_AREA))
+    lines = min(2.0, max(-2.0, (y - scene.offside[OWN]) / 4)) / 2, on(y > scene.offside[OWN])
+    place = abs(x - middle) / middle, 2 * y / (rules.height - 1) - 1, reach(rows_from_goal(rules, OWN, y))
+    put(out, PLACE_AT, (*place, *areas, goal_area, *lines))
+
+
+@compiled
+def write_from_ball(scene: Scene, x: int, y: int, out: Array) -> None:
+    dx, dy = x - scene.ball_x, y - scene.ball_y
+    steps, in_line = max(abs(dx), abs(dy)), on((dx == 0) | (dy == 0) | (abs(dx) == abs(dy)))
+    offset = scene.mirror * dx / 8, dy / 8, steps / 8, 1 / (1 + steps)
+    to_key = max(abs(x - scene.key_x), abs(y - scene.key_y))
+    put(out, BALL_AT, (*offset, in_line * reach(steps), in_line * one_die(steps), reach(steps), reach(to_key + 2)))
+
+
+@compiled
+def write_shots(rules: Tables, scene: Scene, x: int, y: int, out: Array) -> None:
+    """Both teams' shots from the square, and how much of the other team's shot a player on it blocks."""
+    rows = rows_from_goal(rules, OWN, y)
+    faces_goal = False
+    for slant in range(-1, 2):
+        faces_goal |= rules.goal_left <= x + slant * rows <= rules.goal_right
+    threats = carry_threat(rules, scene, OWN, x, y), carry_threat(rules, scene, OTHER, x, y)
+    shots = (*read_shot(rules, scene, OWN, x, y), *read_shot(rules, scene, OTHER, x, y))
+    put(out, SHOTS_AT, (*shots, *threats, *blocked_share(scene, x, y), on(faces_goal) * one_die(rows), reach(y)))
+
+
+@compiled
+def company(state: State, rules: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, ...]:
+    """One team's other players, as seen from the square."""
+    nearest, lined_up, around, ahead, behind, support = 15, 15, 0, 0, 0, 0.0
+    for index in range(scene.count[team]):
+        dx, dy = abs(scene.x[team, index] - x), scene.y[team, index] - y
+        steps = max(dx, abs(dy))
+        counts = (steps > 0) & (state.barred >> scene.player[team, index] & 1 == 0)
+        steps, in_line = steps if counts else 15, (dx == 0) | (dy == 0) | (dx == abs(dy))
+        nearest, lined_up = min(nearest, steps), min(lined_up, steps if in_line else 15)
+        around += max(0, 4 - steps)
+        ahead += max(0, 10 - steps) if dx <= dy else 0
+        behind += max(0, 10 - steps) if dx <= -dy else 0
+        is_forward = (dy >= 0) & (scene.y[team, index] <= scene.offside[OWN]) if team == OWN else dy <= 0
+        support += reach(steps) * (1.0 if in_line else 0.5) * on(is_forward)
+    return reach(nearest), 1 / nearest, one_die(lined_up), around / 6, ahead / 16, behind / 16, support / 2
+
+
+@compiled
+def write_square(state: State, rules: Tables, scene: Scene, square: int, out: Array) -> None:
+    """`square` is in the mover's frame. Fills the first SQUARE_FEATURES entries."""
+    x, y = x_of(rules, square), y_of(rules, square)
+    write_place(rules, scene, square, out)
+    write_from_ball(scene, x, y, out)
+    write_shots(rules, scene, x, y, out)
+    put(out, COMPANY_AT, company(state, rules, scene, OTHER, x, y))
+    mates = company(state, rules, scene, OWN, x, y)
+    put(out, COMPANY_AT + 7, (mates[0], mates[1], mates[3], mates[4], mates[5], mates[6]))
+
+
+@compiled
+def write_occupant(state: State, rules: Tables, square: int, out: Array) -> None:
+    player = player_at(state, square)
+    is_own = side_of(player) == state.to_move
+    tackles = state.phase == SELECT and is_own and may_tackle(state, rules, player)
+    marks = on(is_keeper(player)), on(state.barred >> player & 1 != 0), on(state.yellow[player] > 0), on(tackles)
+    put(out, OCCUPANT_AT, (on(is_own), on(not is_own), *marks))
+
+
+@compiled
+def write_move(state: State, rules: Tables, scene: Scene, square: int, out: Array) -> None:
+    """What getting there takes or does: the points of a run, or the end of a kick. `square` is the board's."""
+    side, ball = state.to_move, max(0, state.ball)
+    cost = distance(rules, square, ball if state.runner == NOBODY else state.square[state.runner])
+    key = in_frame(rules, side, rules.width * scene.key_y + scene.key_x)
+    gets_there = on(cost <= state.points), on(distance(rules, square, key) <= state.points)
+    out_of_play, goal, deflects = in_zone(rules, side, square, BORDER), 0.0, False
+    if state.phase == AIM and in_zone(rules, side, square, FAR_GOAL):
+        reaches_out = rules.intercept or state.restart == PENALTY
+        goal = 1.0 if judge_shot(state, rules, 1 - side, ball, square, state.in_air, reaches_out) == CLEAR else 0.5
+    elif state.phase == AIM and out_of_play:
+        deflects = is_deflection(state, rules, ball, square)
+    heads = on(rules.headers and state.in_air and cost == state.points)
+    ends = on(square == state.ball), on(out_of_play and goal == 0), goal, on(deflects), heads
+    put(out, MOVE_AT, (max(0, state.points - cost) / 6, on(cost == state.points), *gets_there, *ends))
+
+
+@compiled
+def write_action(state: State, rules: Tables, scene: Scene, action: int, out: Array) -> None:
+    for feature in range(ACTION_FEATURES):
+        out[feature] = 0
+    if action >= rules.squares:
+        out[BUTTONS_AT + action - rules.squares] = 1
+        return
+    square = in_frame(rules, state.to_move, action)
+    write_square(state, rules, scene, action, out)
+    write_move(state, rules, scene, square, out)
+    if not is_empty(state, square):
+        write_occupant(state, rules, square, out)
