@@ -1,6 +1,7 @@
 """Many matches in one process, as a Stable-Baselines3 `VecEnv`."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -16,6 +17,7 @@ from soccero_gym.compiling import Array
 from soccero_gym.envs.batch import Batch, Results, refuse_unknown
 from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, ILLEGAL, RESULT, REWARD
 from soccero_gym.game import Game
+from soccero_gym.render import Renderer
 from soccero_gym.seeds import checked_seed
 from soccero_gym.states import action_masks, as_games, take
 
@@ -23,7 +25,7 @@ from soccero_gym.states import action_masks, as_games, take
 class BatchVecEnv(VecEnv):
     """The attribute and method calls of a `VecEnv` whose matches are one object, not many."""
 
-    render_mode = None
+    render_mode: str | None = None
     PER_MATCH = ("action_masks", "game", "side")  # these give an entry a match
 
     def _per_match(self, name: str, value: Any, indices: VecEnvIndices) -> Any:
@@ -66,8 +68,8 @@ class SocceroVecEnv(BatchVecEnv):
 
     def __init__(self, n_envs: int, *, threads: int = 1, render_mode: str | None = None, **arguments: Any) -> None:
         refuse_unknown(arguments, "threads")
-        self.render_mode = render_mode and one_of("render_mode", render_mode, ())
         self._batch = batch = Batch(n_envs, threads, **arguments)
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
         self.rules = batch.rules
         super().__init__(batch.size, batch.observation_space, batch.action_space)
         self._shape = (batch.size, *batch.observation_space.shape)
@@ -128,7 +130,18 @@ class SocceroVecEnv(BatchVecEnv):
             "episode": {"r": float(seat["standing"]), "l": int(seat["steps"]), "t": time.time() - self._started},
         }
 
+    def get_images(self) -> Sequence[Any]:
+        return self._renderer.render_all(self.game)
+
+    def render(self, mode: str | None = None) -> Any:
+        """Every match, tiled in one picture or as text one below the other. The window shows the first."""
+        if self.render_mode in (None, "rgb_array"):
+            return super().render(mode)
+        frames = self.get_images()
+        return None if self.render_mode == "human" else "\n\n".join(frames)
+
     def close(self) -> None:
+        self._renderer.close()
         self._batch.close()
 
 

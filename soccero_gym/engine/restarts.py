@@ -98,6 +98,7 @@ def begin_restart(state: State, rules: Tables, restart: int, awarded_at: int) ->
         line_up(state, rules)
         return
     if restart == PENALTY:
+        state.penalty_side = side
         move_player(state, keeper_of(1 - side), in_frame(rules, 1 - side, rules.goal_mouth))
     state.ball = find_spot(state, rules, awarded_at)
     state.phase = SPOT if state.ball == NOWHERE else SPOT_KNOWN

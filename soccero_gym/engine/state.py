@@ -48,6 +48,7 @@ class State:
     # The last move.
     events: Int64
     booked: Int8  # the player who was shown a card
+    penalty_side: Int8  # who was awarded the last penalty: with the chart, it can begin and end within a move
     restart_taker: Int8  # who took the restart, while he is barred: tells a second touch from offside
     next_side: Int8
     next_restart: Int8

@@ -19,16 +19,22 @@ def _refresh_dice(copies: Array, streams: Array, rows: Array) -> None:
         copies[index].stream = scramble(streams[rows[index]])
 
 
-def ask(manager: Manager, rules: Rules, states: Array, streams: Array, rows: Array, rng: np.random.Generator) -> Any:
-    """The manager's answer, unchecked, for the side to move in each of `states[rows]`.
-
-    `streams` has a counter for each match, apart from its dice. The copies that the manager sees
-    get their dice from those counters, which advance.
-    """
+def fresh_copies(states: Array, streams: Array, rows: Array) -> Array:
+    """Copies of `states[rows]` with other dice to come, from each match's counter in `streams`, which advances."""
     copies = take(states, rows)
     _refresh_dice(copies, streams, rows)
+    return copies
+
+
+def show(manager: Manager, rules: Rules, copies: Array, rng: Any) -> Any:
+    """The manager's answer, unchecked, for the side to move in each of the copies."""
     if isinstance(manager, StateManager):
         return manager.decide(copies)
     kind = getattr(manager, "observation", "vector")
     observations = as_games(rules, copies) if kind == "game" else observe(rules, copies, kind)
     return manager.act(observations, action_masks(rules, copies), rng)
+
+
+def ask(manager: Manager, rules: Rules, states: Array, streams: Array, rows: Array, rng: np.random.Generator) -> Any:
+    """`show` the manager `fresh_copies`."""
+    return show(manager, rules, fresh_copies(states, streams, rows), rng)

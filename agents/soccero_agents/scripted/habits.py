@@ -1,10 +1,10 @@
 """`easy` and `medium`: rules of thumb, with no look-ahead.
 
 Both win the ball, carry it at the goal, and shoot. A `careful` manager, which `medium` is, also
-checks that the shot is open, tackles from a distance, blocks, and brings players up for a restart.
+looks for a sight of goal, tackles from a distance, blocks, and brings a player up for a restart.
 """
 
-from soccero_agents.scripted.footwork import run_towards
+from soccero_agents.scripted.footwork import can_stand, run_towards
 from soccero_agents.scripted.reading import (
     barred_by_kick,
     closest_player,
@@ -44,10 +44,17 @@ from soccero_gym.engine.names import (
     TAKER,
     TWO,
 )
-from soccero_gym.engine.players import count_at, holds_ball, is_keeper, keeper_of, nearest_field_player, player_at
+from soccero_gym.engine.players import (
+    count_at,
+    holds_ball,
+    is_keeper,
+    keeper_of,
+    nearest_field_player,
+    player_at,
+)
 from soccero_gym.engine.possession import offside_line
 from soccero_gym.engine.routes import judge_shot
-from soccero_gym.engine.running import may_carry, may_tackle
+from soccero_gym.engine.running import can_pass_over, may_carry, may_tackle
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.envs.threats import reach_of
@@ -76,9 +83,32 @@ def declare(state: State, rules: Tables, careful: bool) -> int:
 
 
 @compiled
+def rate_carry(state: State, rules: Tables, square: int) -> float:
+    """Ground gained, and a sight of goal."""
+    return 12 * read_shot(state, rules, state.to_move, square)[0] - way_to_goal(rules, state.to_move, square)
+
+
+@compiled
+def best_carry(state: State, rules: Tables) -> int:
+    """The end of the best run in the three forward directions, or the ball's square if none improves on it."""
+    holder, best, best_rating = player_at(state, state.ball), state.ball, rate_carry(state, rules, state.ball)
+    for slant in range(-1, 2):
+        square = state.ball
+        for _ in range(state.points):
+            square += (rules.width + slant) * (1 - 2 * state.to_move)
+            if not can_pass_over(state, rules, holder, square):
+                break
+            rating = rate_carry(state, rules, square) if can_stand(state, rules, holder, square) else best_rating
+            best, best_rating = (square, rating) if rating > best_rating else (best, best_rating)
+    return best
+
+
+@compiled
 def errand(state: State, rules: Tables, careful: bool) -> int:
     """Where someone should be: the holder before the goal, or another player on the ball or in its way."""
     side = state.to_move
+    if holds_ball(state, side) and careful and may_carry(state, rules):
+        return best_carry(state, rules)
     if holds_ball(state, side):
         return towards_goal(rules, side, state.ball, rules.height, rules.goal_area_depth + 1)
     if careful and holds_ball(state, 1 - side):

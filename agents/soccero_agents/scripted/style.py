@@ -17,7 +17,7 @@ class Style:
     danger: Weight  # more for being within a run of a shot
     danger_range: Weight  # where half of that is reached, in squares
     cover: Weight  # the share of a carry's worth that closed routes at its end take away
-    carry: Weight  # the share of the ball's worth that a carry yet to be made has
+    carry: Weight  # a carry yet to be made, against the ball's worth where it is
     crowd: Weight  # the share that each defender near its end takes away
     passing: Weight  # the share of the receiver's worth that a pass keeps
     marking: Weight  # the share of that which a marker takes away
@@ -37,30 +37,31 @@ class Style:
 
 STYLE = record_dtype(Style)
 
+# Tuned by an evolution strategy, in games against itself, `medium` and `random` under both rule sets.
 HARD = {
     "goal": 0.75,
-    "miss": 0.0478,
-    "ball": 0.0144,
-    "ground": 0.103,
-    "danger": 0.19,
-    "danger_range": 10.8,
-    "cover": 0.276,
-    "carry": 1.22,
-    "crowd": 0.00849,
-    "passing": 0.733,
-    "marking": 0.278,
-    "stuck": 0.349,
-    "choice": 0.156,
-    "block": 0.6,
-    "patience": 0.807,
-    "risk": 0.432,
-    "turnover": 1.04,
-    "press": 0.0137,
-    "pick_up": 0.757,
-    "out": 0.756,
-    "shape": 0.000321,
-    "point": 0.000565,
-    "second_block": 0.2,
+    "miss": 0.032,
+    "ball": 0.012,
+    "ground": 0.093,
+    "danger": 0.2,
+    "danger_range": 10.2,
+    "cover": 0.22,
+    "carry": 1.3,
+    "crowd": 0.0059,
+    "passing": 0.68,
+    "marking": 0.31,
+    "stuck": 0.29,
+    "choice": 0.25,
+    "block": 0.67,
+    "patience": 0.8,
+    "risk": 0.44,
+    "turnover": 1.3,
+    "press": 0.013,
+    "pick_up": 0.76,
+    "out": 0.94,
+    "shape": 0.00035,
+    "point": 0.00029,
+    "second_block": 0.19,
 }
 
 # With a lead, only the ball matters, a little more the further it is from the own goal.

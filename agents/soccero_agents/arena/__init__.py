@@ -1,0 +1,6 @@
+"""Matches, tournaments and ratings. docs/evaluation.md is the manual."""
+
+from soccero_agents.arena.events import evaluate, match, tournament
+from soccero_agents.arena.results import Results
+
+__all__ = ["Results", "evaluate", "match", "tournament"]

@@ -1,0 +1,81 @@
+"""What is to be played, cut into blocks that give the same games wherever and whenever they are played."""
+
+import importlib.metadata
+import sys
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from soccero_agents.arena.entrants import Entrant
+from soccero_gym import InputError, Rules, __version__
+from soccero_gym.errors import shown, whole_number
+from soccero_gym.seeds import stream_from
+
+BLOCK_GAMES = 100
+MAX_GAMES = 10_000_000  # in all
+
+
+class Block(NamedTuple):
+    """Games `first` to `first + games - 1` between two entrants. `a` is at home in the even ones."""
+
+    a: int
+    b: int
+    first: int
+    games: int
+
+
+def positive_seconds(name: str, given: Any) -> None:
+    if isinstance(given, bool) or not isinstance(given, int | float) or not 0 < given <= 1e6:
+        raise InputError(f"{name} must be a number of seconds above 0 and up to a million, not {shown(given)}")
+
+
+@dataclass(frozen=True)
+class Plan:
+    rules: Rules
+    entrants: tuple[Entrant, ...]
+    pairings: tuple[tuple[int, int], ...]
+    games: int  # a pairing; the cap, with `until`
+    seed: int
+    until: bool = False
+    seconds_per_turn: float | None = None
+    forfeit_after: float = 30.0
+    isolate: bool = True
+    replays: bool = False
+    search_path: list[str] = field(default_factory=lambda: list(sys.path))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", whole_number("seed", self.seed, 0))
+        object.__setattr__(self, "games", whole_number("games", self.games, 2, MAX_GAMES // len(self.pairings)))
+        if self.games % 2:
+            raise InputError(f"games must be even, because each is played again with sides swapped; not {self.games}")
+        positive_seconds("forfeit_after", self.forfeit_after)
+        if self.seconds_per_turn is not None:
+            positive_seconds("seconds_per_turn", self.seconds_per_turn)
+
+    def blocks(self) -> list[Block]:
+        """Every pairing advances together, so an interrupted tournament has a little of each."""
+        starts = range(0, self.games, BLOCK_GAMES)
+        return [Block(a, b, first, min(BLOCK_GAMES, self.games - first)) for first in starts for a, b in self.pairings]
+
+    def to_data(self) -> dict[str, Any]:
+        """All that the games depend on."""
+        return {
+            "rules_name": str(self.rules),
+            "rules": self.rules.to_data(),
+            "entrants": [{"name": each.name, "sha256": each.fingerprint} for each in self.entrants],
+            "pairings": [list(pairing) for pairing in self.pairings],
+            "games": self.games,
+            "seed": self.seed,
+            "until": self.until,
+            "seconds_per_turn": self.seconds_per_turn,
+            "replays": self.replays,
+        }
+
+
+def dice_seed(seed: int, game: int) -> int:
+    """The seed of `Game` in that game of every pairing. Games 2k and 2k + 1 share it."""
+    return stream_from(seed, f"game {game // 2}") >> 16  # 48 bits survive a spreadsheet
+
+
+def versions() -> dict[str, str]:
+    others = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "choix")}
+    return {"soccero_gym": __version__, "python": sys.version.split()[0], **others}

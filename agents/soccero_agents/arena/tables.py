@@ -1,0 +1,76 @@
+"""Results as tables for a terminal. They are Markdown too, to paste into a paper's source."""
+
+from collections.abc import Sequence
+from typing import Any
+
+FAULTS = {"illegal": "illegal actions", "errors": "errors", "sandglass": "late moves", "forfeits": "forfeits"}
+
+
+def printable(text: str) -> str:
+    """A name cannot move the cursor or break a row."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    """The first column is aligned left, the others right."""
+    cells = [[printable(str(cell)).replace("|", "\\|") for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    aligned = [[row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells]
+    return "\n".join(f"| {' | '.join(row)} |" for row in aligned)
+
+
+def spread(value: dict[str, float], form: str) -> str:
+    """An estimate with its interval."""
+    return f"{value['estimate']:{form}} ({value['low']:{form}} to {value['high']:{form}})"
+
+
+def _record(each: dict[str, Any]) -> list[str]:
+    goals = f"{each['goals_for'] / each['games']:.2f} : {each['goals_against'] / each['games']:.2f}"
+    return [f"{each['wins']}-{each['draws']}-{each['losses']}", goals, spread(each["points"], ".1%")]
+
+
+_RECORD = ["W-D-L", "goals a match", "points (95%)"]
+
+
+def _ratings(data: dict[str, Any]) -> list[str]:
+    managers = sorted(data["managers"], key=lambda each: -each["rating"]["estimate"])
+    rows = [[each["name"], spread(each["rating"], ".0f"), *_record(each)] for each in managers]
+    return [markdown(["manager", "Elo (95%)", *_RECORD], rows), "", f"{data['anchor'] or 'The mean'} is fixed at 1000."]
+
+
+def _against(data: dict[str, Any]) -> list[str]:
+    rows = [[each["b"], *_record(each), spread(each["elo_difference"], "+.0f")] for each in data["pairings"]]
+    if len(rows) > 1:
+        rows.append(["all", *_record(data["managers"][0]), ""])
+    return [markdown([f"{data['managers'][0]['name']} against", *_RECORD, "Elo difference (95%)"], rows)]
+
+
+def verdicts(data: dict[str, Any]) -> list[str]:
+    """What the sequential test found in each pairing."""
+    lines = []
+    for each in data["pairings"] if data["until"] else ():
+        names = (each["a"], each["b"]) if each["points"]["estimate"] > 0.5 else (each["b"], each["a"])
+        found = "{} is stronger than {}" if each["told_apart"] else "{} and {} were not told apart"
+        lines.append(f"{found.format(*names)} after {each['games']:,} games.")
+    return lines
+
+
+def _faults(data: dict[str, Any]) -> list[str]:
+    lines = []
+    for each in data["managers"]:
+        if counts := [f"{each['counts'][key]:,} {words}" for key, words in FAULTS.items() if each["counts"][key]]:
+            lines.append(
+                f"{each['name']}: {', '.join(counts)}" + (f" ({each['complaint']})" if each["complaint"] else "")
+            )
+    return lines
+
+
+def caption(data: dict[str, Any]) -> str:
+    games = f"{'up to ' * data['until']}{data['games_per_pairing']:,} games a pair"
+    return f"Rules: {data['rules_name']}; {games}; seed {data['seed']}; Soccero Gym {data['versions']['soccero_gym']}."
+
+
+def as_text(data: dict[str, Any]) -> str:
+    table = _ratings(data) if data["kind"] == "tournament" else [*_against(data), ""]
+    return "\n".join([*table, *map(printable, [caption(data), *verdicts(data), *_faults(data)])])

@@ -1,0 +1,98 @@
+"""A training config: everything that the course of a run depends on, apart from its seed."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from soccero_gym import InputError, Rules
+from soccero_gym.errors import shown
+from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
+from soccero_gym.files.shipped import locate
+from soccero_gym.files.text import AnyPath, beside, plain_name
+from soccero_gym.files.toml import read_toml
+from soccero_gym.managers import built_in_names
+
+MAX_ROLLOUT = 1 << 20  # decisions; each keeps some 4 KB of features
+
+Share = Annotated[Real, Field(ge=0, le=1)]
+Weight = Annotated[Real, Field(ge=0, le=100)]
+Width = Annotated[Whole, Field(ge=4, le=1024)]
+Steps = Annotated[Whole, Field(ge=1, le=10**15)]
+
+
+class Config(Model):
+    """docs/training.md explains each setting."""
+
+    rules: Rules
+    start_from: str | None = None
+    opponent: str | None = None
+
+    policy: Annotated[Literal["scorer", "mlp"], AnyCase] = "scorer"
+    width: Width = 128
+    units: Width = 64
+    sample: Annotated[Whole, Field(ge=0, le=2048)] = 12
+
+    matches: Annotated[Whole, Field(ge=2, le=65536)] = 512
+    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 32
+    epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.003
+    entropy: Weight = 0.02
+    decay_steps: Steps = 5_000_000
+    clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
+    discount: Share = 0.96
+    gae_lambda: Share = 0.85
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
+
+    shaping: Weight = 1.0
+    winning: Share = 0.6
+    fade_steps: Steps = 3_000_000
+
+    league: Share = 0.2
+    pool: Annotated[Whole, Field(ge=1, le=64)] = 6
+    snapshot_steps: Steps = 4_000_000
+    rating_games: Annotated[Whole, Field(ge=2, le=10_000, multiple_of=2)] = 60
+    check_steps: Steps = 500_000
+
+    device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
+    threads: Annotated[Whole, Field(ge=1, le=256)] = 1
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.matches * self.rollout > MAX_ROLLOUT:
+            raise ValueError(f"matches times rollout is {self.matches * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
+        return self
+
+    @classmethod
+    def load(cls, source: AnyPath) -> Self:
+        """A shipped preset by name, or a TOML file. Paths inside a file are relative to it."""
+        path = locate("config", "training", source)
+        table = read_toml(path)
+        with reading(path):
+            if "rules" in table:
+                with reading("rules"):
+                    given = table["rules"]
+                    table["rules"] = (
+                        Rules.from_table(given, path) if isinstance(given, dict) else Rules.load(given, path)
+                    )
+            for key in ("start_from", "opponent"):
+                if isinstance(table.get(key), str):
+                    table[key] = _manager_named_in(path, table[key])
+            return cls.checked(table)
+
+    def replace(self, **settings: Any) -> Self:
+        return self.checked({**dict(self), **settings})
+
+    def to_data(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_data(cls, data: Any) -> Self:
+        if not isinstance(data, dict):
+            raise InputError(f"config: should be a mapping of settings, not {shown(data)}")
+        return cls.checked({**data, "rules": Rules.from_data(data.get("rules"))})
+
+
+def _manager_named_in(file: Path, written: str) -> str:
+    names = {plain_name(name): name for name in built_in_names()}
+    return names.get(plain_name(written)) or str(beside(file, written).resolve())

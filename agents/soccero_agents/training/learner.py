@@ -1,0 +1,170 @@
+"""MaskablePPO, its matches and its league: one rollout and one update at a time."""
+
+import math
+import os
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.logger import Logger
+
+from soccero_agents.networks.designs import Weights
+from soccero_agents.networks.manager import NetworkManager
+from soccero_agents.training.config import Config
+from soccero_agents.training.league import League
+from soccero_agents.training.objective import Objective
+from soccero_agents.training.policies import policy_for
+from soccero_agents.training.rollouts import TwoSeatBuffer
+from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
+from soccero_gym import InputError, Manager, load_manager
+from soccero_gym.compiling import Array
+from soccero_gym.seeds import stream_from
+
+TARGET = -2  # the number of the config's `opponent`
+
+Tensors = dict[str, Array]
+
+
+class DivergedError(InputError):
+    """The loss or the weights stopped being finite."""
+
+
+def _prepare_torch(config: Config) -> None:
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise InputError('device is "cuda", but torch finds no GPU; choose from auto, cpu')
+    torch.set_num_threads(config.threads)
+    # A wide masked softmax can fail torch's check that it sums to 1, through rounding alone.
+    torch.distributions.Distribution.set_default_validate_args(False)
+    if config.device != "cpu" and torch.cuda.is_available():
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
+
+
+class Learner:
+    def __init__(self, config: Config, seed: int) -> None:
+        _prepare_torch(config)
+        self.config, self.seed, self.steps = config, seed, 0
+        self.rng = np.random.default_rng(stream_from(seed, "training"))
+        self.league = League(config, stream_from(seed, "rating") >> 16)
+        self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
+        policy, policy_arguments, observe = policy_for(config)
+        self.env = SelfPlayEnv(config, stream_from(seed, "matches") >> 16, self.rng, observe)
+        self.model = MaskablePPO(
+            policy,
+            self.env,
+            learning_rate=lambda _: config.learning_rate * self._decay,
+            n_steps=config.rollout,
+            batch_size=config.matches,
+            n_epochs=config.epochs,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip,
+            vf_coef=2.0,
+            max_grad_norm=1.0,
+            rollout_buffer_class=TwoSeatBuffer,
+            rollout_buffer_kwargs={"env": self.env},
+            policy_kwargs=policy_arguments,
+            seed=stream_from(seed, "weights") >> 32,
+            device=config.device,
+        )
+        self.model.set_logger(Logger(None, []))
+        self.average = self._weights()
+
+    @property
+    def _decay(self) -> float:
+        """Schedules follow the steps taken, not the budget, so a resumed run is the same as an unbroken one."""
+        return 1 / math.sqrt(1 + self.steps / self.config.decay_steps)
+
+    def _weights(self) -> Tensors:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.model.policy.state_dict().items()}
+
+    def _load_weights(self, weights: Weights) -> None:
+        self.model.policy.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+    def begin(self) -> None:
+        """Set up a new run, as `restore` does a resumed one."""
+        if self.config.start_from is not None:
+            self.average = self._starting_weights(self.config.start_from)
+            self._load_weights(self.average)
+        self._prepare_matches()
+        self.env.stagger()
+
+    def _starting_weights(self, name: str) -> Tensors:
+        manager = load_manager(name, self.config.rules)
+        if not isinstance(manager, NetworkManager):
+            raise InputError(f"start_from: {name} is not a trained manager, so it has no weights")
+        shapes = [{key: array.shape for key, array in each.items()} for each in (manager.weights, self.average)]
+        if shapes[0] != shapes[1]:
+            raise InputError(f"start_from: {name} has another policy, width or units than this config")
+        return {key: np.array(manager.weights[key], np.float32) for key in self.average}
+
+    def manager(self, weights: Weights | None = None) -> NetworkManager:
+        """By default with the running average of the weights, which plays better than the latest."""
+        return NetworkManager(self.config.rules, self.config.policy, weights or self.average, "learner")
+
+    def _prepare_matches(self) -> None:
+        opponents: dict[int, Manager] = {number: each.manager for number, each in self.league.pool.items()}
+        odds = {number: self.config.league * share for number, share in self.league.odds().items()}
+        self.env.odds = {ITSELF: 1 - self.config.league if odds else 1.0, **odds}
+        if self.target is not None:
+            opponents, self.env.odds = {TARGET: self.target}, {TARGET: 1.0}
+        self.env.opponents = opponents
+        self.env.opponent[~np.isin(self.env.opponent, list(opponents))] = ITSELF if self.target is None else TARGET
+        self.env.objective = Objective.at(
+            self.config, self.steps + (self.config.fade_steps if self.config.start_from else 0)
+        )
+
+    def advance(self) -> dict[str, float]:
+        """Collect a rollout and learn from it. Returns its metrics."""
+        model, callback = self.model, ConvertCallback(None)
+        self._prepare_matches()
+        torch.manual_seed(int(self.rng.integers(2**63)))  # so the one generator is all the random state there is
+        model.ent_coef = self.config.entropy * self._decay
+        model._setup_learn(0, None)  # observes the matches, which go on from where they are
+        callback.init_callback(model)
+        model.collect_rollouts(
+            self.env, callback, model.rollout_buffer, self.config.rollout, self.config.policy == "mlp"
+        )
+        model.train()
+        metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
+        weights = self._weights()
+        if not math.isfinite(metrics["train/loss"]) or not all(np.isfinite(each).all() for each in weights.values()):
+            raise DivergedError(f"the loss stopped being finite after {self.steps:,} steps; try a lower learning_rate")
+        self.steps += self.config.matches * self.config.rollout
+        rollouts = self.steps // (self.config.matches * self.config.rollout)
+        pull = max(1 - self.config.averaging, 10 / (rollouts + 9))  # never further back than a tenth of the run
+        self.average = {name: self.average[name] + pull * (each - self.average[name]) for name, each in weights.items()}
+        return metrics | self._note_scores()
+
+    def _note_scores(self) -> dict[str, float]:
+        scores, self.env.scores = np.array(self.env.scores).reshape(-1, 3), []
+        points, frozen = (1 + np.sign(scores[:, 1] - scores[:, 2])) / 2, scores[:, 0] != ITSELF
+        for number, taken in zip(scores[:, 0].tolist(), points.tolist(), strict=True):
+            self.league.note_result(number, taken)
+        metrics = {"play/goals": float(scores[:, 1:].sum(axis=1).mean())} if len(scores) else {}
+        return metrics | ({"play/points": float(points[frozen].mean())} if frozen.any() else {})
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Tensors]]:
+        """JSON data, and groups of tensors."""
+        moments = self.model.policy.optimizer.state
+        optimiser = {
+            f"{name}.{key}": value.cpu().numpy()
+            for name, parameter in self.model.policy.named_parameters()
+            for key, value in moments.get(parameter, {}).items()
+        }
+        pool = {f"pool-{number}": each.manager.weights for number, each in self.league.pool.items()}
+        data = {"steps": self.steps, "rng": self.rng.bit_generator.state, "league": self.league.state()}
+        groups = {"policy": self._weights(), "average": self.average, "optimiser": optimiser, **pool}
+        return {**data, "matches": self.env.state()}, groups
+
+    def restore(self, data: dict[str, Any], groups: dict[str, Tensors]) -> None:
+        self.steps, self.rng.bit_generator.state, self.average = data["steps"], data["rng"], groups["average"]
+        self._load_weights(groups["policy"])
+        for name, parameter in self.model.policy.named_parameters() if "optimiser" in groups else ():
+            saved = {key: groups["optimiser"][f"{name}.{key}"] for key in ("step", "exp_avg", "exp_avg_sq")}
+            self.model.policy.optimizer.state[parameter] = {
+                key: torch.tensor(each, device=parameter.device) for key, each in saved.items()
+            }
+        self.league.restore(data["league"], {number: groups[f"pool-{number}"] for number, *_ in data["league"]["pool"]})
+        self.env.restore(data["matches"])

@@ -1,0 +1,45 @@
+"""What the learner is paid for: goals, the chance of winning, and at first a little guidance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.networks.context import likely_result, turns_to_play
+from soccero_agents.training.config import Config
+from soccero_gym.compiling import Array, kernel
+from soccero_gym.envs.rewards import potential
+
+RESULT_IN_GOALS = 2.5  # at kick-off, a goal moves the likely result by about 0.4
+
+
+@kernel
+def _standings(states: Array, tables: Array, goal: float, result: float, shaping: float, out: Array) -> None:
+    rules = tables[0]
+    for row in range(len(states)):
+        state = states[row]
+        lead = state.score[0] - state.score[1]
+        chances = likely_result(lead, turns_to_play(state, rules))
+        out[row] = goal * lead + result * chances + shaping * potential(state, rules, 0)
+
+
+class Objective(NamedTuple):
+    """A reward is the change in home's standing, which at full time is the goal difference and the result."""
+
+    goal: float
+    result: float
+    shaping: float
+
+    @classmethod
+    def at(cls, config: Config, steps: int) -> "Objective":
+        """The guidance fades out, and winning takes its share from goals, over `fade_steps`."""
+        faded = min(1.0, steps / config.fade_steps)
+        winning = faded * config.winning
+        return cls(1 - winning, RESULT_IN_GOALS * winning, (1 - faded) * config.shaping)
+
+    def standings(self, states: Array, tables: Array) -> Array:
+        out = np.empty(len(states))
+        _standings(states, tables, *self, out)
+        return out
+
+    def final(self, leads: Array) -> Array:
+        return self.goal * leads + self.result * np.sign(leads)  # type: ignore[no-any-return]
