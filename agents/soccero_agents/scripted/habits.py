@@ -67,7 +67,7 @@ def fancies_shot(state: State, rules: Tables, careful: bool) -> bool:
         return True
     if not careful:
         return rows_to_goal(rules, state.to_move, state.ball) <= (6 if may_carry(state, rules) else 10)
-    return read_shot(state, rules, state.to_move, state.ball)[0] >= (0.5 if may_carry(state, rules) else 0.2)
+    return read_shot(state, rules, state.to_move, state.ball)[0] >= (0.5 if may_carry(state, rules) else 0.05)
 
 
 @compiled
@@ -77,7 +77,7 @@ def declare(state: State, rules: Tables, careful: bool) -> int:
         return SHOOT
     if careful and is_legal(state, rules.squares + HANDS):
         return HANDS
-    if holds_ball(state, 1 - side) and reach_of(state, rules, side) >= (0.5 if careful else 0.8):
+    if holds_ball(state, 1 - side) and reach_of(state, rules, side) >= (0.3 if careful else 0.8):
         return ONE
     return TWO
 
@@ -85,7 +85,7 @@ def declare(state: State, rules: Tables, careful: bool) -> int:
 @compiled
 def rate_carry(state: State, rules: Tables, square: int) -> float:
     """Ground gained, and a sight of goal."""
-    return 12 * read_shot(state, rules, state.to_move, square)[0] - way_to_goal(rules, state.to_move, square)
+    return 25 * read_shot(state, rules, state.to_move, square)[0] - way_to_goal(rules, state.to_move, square)
 
 
 @compiled

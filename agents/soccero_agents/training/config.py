@@ -55,6 +55,7 @@ class Config(Model):
     check_steps: Steps = 500_000
 
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
+    precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"
     threads: Annotated[Whole, Field(ge=1, le=256)] = 1
 
     @model_validator(mode="after")

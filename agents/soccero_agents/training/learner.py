@@ -69,6 +69,7 @@ class Learner:
             device=config.device,
         )
         self.model.set_logger(Logger(None, []))
+        self.model._update_info_buffer = lambda infos, dones: None  # type: ignore[method-assign, assignment, misc]  # slow, and unused
         self.average = self._weights()
 
     @property

@@ -1,11 +1,13 @@
 """The two networks, for learning. Their twins for playing are in `networks.designs`, with the same tensor names."""
 
+import functools
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.utils import get_device
 from torch import Tensor, nn
 
 from soccero_agents.networks.context import CONTEXT_FEATURES
@@ -13,12 +15,19 @@ from soccero_agents.networks.options import describe
 from soccero_agents.networks.squares import ACTION_FEATURES
 from soccero_agents.training.config import Config
 from soccero_agents.training.self_play import SelfPlayEnv
-from soccero_gym.compiling import Array
 
 ABSENT = -1e9  # the logit of a place in the table that no option fills
+ROWS = 256  # the list is padded to a multiple of this, because torch makes new code for each shape
 
 
-def observe_options(env: SelfPlayEnv) -> dict[str, Array]:
+def precision_for(config: Config) -> torch.dtype:
+    """Half-width numbers where the processor multiplies them natively, which is several times faster."""
+    on_cpu = get_device(config.device).type == "cpu"
+    native = on_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return torch.bfloat16 if native and config.precision == "auto" else torch.float32
+
+
+def observe_options(env: SelfPlayEnv, precision: torch.dtype) -> dict[str, Any]:
     """The options of all matches in one list, with the cell of each in a table of matches by options."""
     options = describe(env.config.rules, env.fresh_copies(np.arange(env.num_envs)), env.config.sample)
     counts = np.diff(options.starts)
@@ -26,14 +35,20 @@ def observe_options(env: SelfPlayEnv) -> dict[str, Array]:
     cells = np.arange(len(owners)) + (np.arange(env.num_envs) * columns - options.starts[:-1])[owners]
     actions, offsets = np.full((env.num_envs, columns), -1), np.full((env.num_envs, columns), ABSENT, np.float32)
     actions.ravel()[cells], offsets.ravel()[cells] = options.actions, options.offsets
+    features = torch.empty(-(-len(owners) // ROWS) * ROWS, ACTION_FEATURES, dtype=precision)
+    features[: len(owners)], features[len(owners) :] = torch.from_numpy(options.features), 0
     return {
-        "context": options.context,
-        "features": options.features,
-        "owners": owners,
+        "context": torch.from_numpy(options.context).to(precision),
+        "features": features,
+        "owners": np.pad(owners, (0, len(features) - len(owners))),
         "cells": cells,
         "actions": actions,
         "offsets": offsets,
     }
+
+
+def _dense(layer: nn.Linear, inputs: Tensor) -> Tensor:
+    return nn.functional.linear(inputs, layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype))
 
 
 class ScorerPolicy(MaskableActorCriticPolicy):
@@ -60,16 +75,18 @@ class ScorerPolicy(MaskableActorCriticPolicy):
             self.init_weights(layer, gain)
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
+    def _hidden(self, batch: Any) -> Tensor:
+        return _dense(self.context, batch["context"]).relu_()
+
     def _values(self, hidden: Tensor) -> Tensor:
-        return self.value(self.critic(hidden).relu_())  # type: ignore[no-any-return]
+        return self.value(_dense(self.critic, hidden).relu_().float())  # type: ignore[no-any-return]
 
     def _score(self, batch: Any) -> tuple[Tensor, Tensor]:
         """The values, and the log-probabilities as a table of matches by options."""
-        hidden, owners = self.context(batch["context"]).relu_(), batch["owners"]
-        shift = (self.shift(hidden) + self.option.bias).index_select(0, owners)
-        units = shift.addmm_(batch["features"], self.option.weight.T).relu_()
-        scores = (units * self.weigh(hidden).index_select(0, owners)).sum(dim=1)
-        logits = batch["offsets"].flatten().index_add(0, batch["cells"], scores).view_as(batch["offsets"])
+        hidden, owners, cells = self._hidden(batch), batch["owners"], batch["cells"]
+        units = _dense(self.option, batch["features"]).add_(_dense(self.shift, hidden).index_select(0, owners)).relu_()
+        scores = (units * _dense(self.weigh, hidden).index_select(0, owners)).sum(dim=1)[: len(cells)].float()
+        logits = batch["offsets"].flatten().index_add(0, cells, scores).view_as(batch["offsets"])
         return self._values(hidden), logits.log_softmax(dim=1)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
@@ -81,10 +98,10 @@ class ScorerPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         values, log_probs = self._score(obs)
         chosen = log_probs.where(obs["actions"] == actions[:, None], 0).sum(dim=1)
-        return values, chosen, -(log_probs.exp() * (log_probs - obs["offsets"])).sum(dim=1)
+        return values, chosen, -(log_probs.softmax(dim=1) * (log_probs - obs["offsets"])).sum(dim=1)
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._values(self.context(obs["context"]).relu_())
+        return self._values(self._hidden(obs))
 
 
 def policy_for(config: Config) -> tuple[Any, dict[str, Any], Any]:
@@ -96,4 +113,8 @@ def policy_for(config: Config) -> tuple[Any, dict[str, Any], Any]:
             {"net_arch": [config.width, config.units], **optimiser},
             lambda env: env.seats.observations(),
         )
-    return ScorerPolicy, {"width": config.width, "units": config.units, **optimiser}, observe_options
+    return (
+        ScorerPolicy,
+        {"width": config.width, "units": config.units, **optimiser},
+        functools.partial(observe_options, precision=precision_for(config)),
+    )
