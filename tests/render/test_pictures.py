@@ -19,7 +19,7 @@ BOARDS = {
     "five_a_side": Rules.load("five_a_side").board,
     "even": {**EVEN, "arc_width": 0},
     "long": {"pitch_length": 100},
-    "wide": {"pitch_width": 71},
+    "wide": {"pitch_width": 47},
 }
 
 

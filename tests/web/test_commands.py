@@ -37,6 +37,7 @@ def test_replay_exports_prints_and_checks(tmp_path, capsys):
         (["play", "random", "random", "random"], "not 3"),
         (["play", "--rules", "extnded"], "did you mean 'extended'"),
         (["play", "--coach", "random"], "not a trained manager"),
+        (["play", "model.zip"], "--trust-zip"),
         (["play", "--port", "70000"], "--port must be"),
         (["play", "--seed", "-1"], "seed must be"),
     ],

@@ -46,7 +46,12 @@ def test_it_listens_on_loopback(served):
 
 def test_a_request_cannot_name_a_file(client, tmp_path):
     (path := tmp_path / "rules.toml").write_text('base = "basic"')
-    for order in ({"rules": str(path)}, {"referee": str(path)}, {"away": {"manager": str(tmp_path)}}):
+    for order in (
+        {"rules": str(path)},
+        {"referee": str(path)},
+        {"away": {"manager": str(tmp_path)}},
+        {"away": {"manager": tutor.NAME}},
+    ):
         answer = client.post("/matches", json=ORDER | order)
         assert (answer.status_code, answer.json["error"][:7]) == (400, "unknown")
     assert client.post("/matches", json=ORDER | {"switches": {"chart": True}}).status_code == 400
@@ -135,15 +140,14 @@ def test_a_seed_repeats_a_watched_match(tmp_path):
     assert Replay.load(tmp_path / "match.json").game().over
 
 
-def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice(monkeypatch):
-    coach = tutor.install(monkeypatch)
-    lobby = Lobby(coach="tutor", seed=1)
+def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice():
+    lobby = Lobby(coach=tutor.NAME, seed=1)
     client = create_app(lobby).test_client()
     path = open_match(client, turns_per_half=1)
     first = client.post(f"{path}/click", json={"version": 0, "button": "ONE"}).json["choice"]["targets"][0]
     client.post(f"{path}/click", json={"version": 1, "square": first["square"]})
     targets = client.post(f"{path}/click", json={"version": 2, "button": "ONE"}).json["choice"]["targets"]
     advice = client.get(f"{path}/coach").json
-    assert (advice["name"], advice["outlook"]) == ("tutor", -0.5)
+    assert (advice["name"], advice["outlook"]) == (tutor.NAME, -0.5)
     assert dict(advice["squares"])[targets[0]["square"]] == 0.75
-    assert coach.seen[0].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]
+    assert tutor.seen[-1].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]

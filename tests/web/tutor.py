@@ -4,32 +4,20 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from soccero_agents.web import lobby
-from soccero_gym import load_manager
+NAME = "tests.web.tutor:Tutor"
+seen = []  # the games that it was shown
 
 
 class Tutor:
     """Likes the highest legal action three times as much as all the others together, and thinks the mover ahead."""
 
-    def __init__(self):
-        self.seen = []
-
     def act(self, observations, masks, rng):
         return masks.argmax(axis=1)
 
     def assess(self, games):
-        self.seen += games
+        seen.extend(games)
         (game,) = games
         *others, favourite = game.legal_actions()
         chances = np.zeros((1, game.rules.board.actions))
         chances[0, others], chances[0, favourite] = 0.25 / max(1, len(others)), 0.75 if others else 1
         return SimpleNamespace(probabilities=chances, outlook=np.array([0.5]))
-
-
-def install(monkeypatch):
-    """Under the name "tutor"."""
-    tutor = Tutor()
-    monkeypatch.setattr(
-        lobby, "load_manager", lambda name, rules: tutor if name == "tutor" else load_manager(name, rules)
-    )
-    return tutor

@@ -2,6 +2,7 @@
 
 import argparse
 
+from soccero_agents.cli.options import MANAGER_HELP, add_rules
 from soccero_gym import InputError
 from soccero_gym.errors import require_extra
 
@@ -12,11 +13,12 @@ def add_server_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("managers", nargs="*", metavar="MANAGER", help="one to play against, or two to watch")
-    parser.add_argument("--rules", default="basic", metavar="R", help="a rule set or a rules file (default: basic)")
+    parser.add_argument("managers", nargs="*", metavar="MANAGER", help=f"one to play, or two to watch: {MANAGER_HELP}")
+    add_rules(parser)
     parser.add_argument("--coach", metavar="MANAGER", help="the trained manager behind the coach overlay")
     parser.add_argument("--sandglass", action="store_true", help="give people 30 seconds a turn")
     parser.add_argument("--seed", type=int, metavar="S", help="the first match's; each later one adds 1")
+    parser.add_argument("--trust-zip", action="store_true", help="accept a MaskablePPO .zip; loading one runs code")
     add_server_arguments(parser)
 
 
@@ -28,5 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     from soccero_agents.web.lobby import Lobby
     from soccero_agents.web.server import serve
 
-    lobby = Lobby(arguments.managers, arguments.rules, arguments.coach, arguments.sandglass, arguments.seed)
+    lobby = Lobby(
+        arguments.managers, arguments.rules, arguments.coach, arguments.sandglass, arguments.seed, arguments.trust_zip
+    )
     serve(create_app(lobby), arguments.port, not arguments.no_browser)

@@ -11,9 +11,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from soccero_agents.arena.entrants import enter
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.match import Match
-from soccero_gym import Game, InputError, Rules, load_manager
+from soccero_gym import Game, InputError, Manager, Rules
 from soccero_gym.errors import MissingExtraError, one_of
 from soccero_gym.files.models import Model, Switch, Whole
 from soccero_gym.files.shipped import CONFIGS, shipped
@@ -74,11 +75,13 @@ class Lobby:
         coach: str | None = None,
         sandglass: bool = False,
         seed: int | None = None,
+        trust_zip: bool = False,
     ) -> None:
+        self._trust_zip = trust_zip
         self.rules = {name: Rules.load(name) for name in dict.fromkeys([rules, *shipped("rules")])}
         for name in managers:
-            load_manager(name, self.rules[rules])
-        if coach is not None and not hasattr(load_manager(coach, self.rules[rules]), "assess"):
+            self._load(name, self.rules[rules])
+        if coach is not None and not hasattr(self._load(coach, self.rules[rules]), "assess"):
             raise InputError(f"{coach} is not a trained manager, so it cannot coach")
         built_in = [name for name in built_in_names() if not re.search(r"-v\d+$", name)]
         built_in.sort(key=lambda name: _LADDER.index(name) if name in _LADDER else len(_LADDER))
@@ -91,6 +94,10 @@ class Lobby:
         self._matches: dict[str, Match] = {}
         self._lock, self._opened = threading.Lock(), 0
         self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
+
+    def _load(self, name: str, rules: Rules) -> Manager:
+        """Whatever the arena would let play."""
+        return enter([name, "random"], rules, self._trust_zip)[0].load(rules)
 
     def menu(self) -> Data:
         keys, rules = (*SWITCHES, "turns_per_half"), next(iter(self.rules.values()))
@@ -109,7 +116,7 @@ class Lobby:
         """Start a match, and return its key."""
         rules, seats = self._rules(order), (order.home, order.away)
         chosen = [None if seat.manager is None else one_of("manager", seat.manager, self.managers) for seat in seats]
-        managers = [None if name is None else load_manager(name, rules) for name in chosen]
+        managers = [None if name is None else self._load(name, rules) for name in chosen]
         unnamed = ("You", "You") if any(chosen) else DEFAULT_NAMES
         names = [seat.manager or seat.name.strip() or other for seat, other in zip(seats, unnamed, strict=True)]
         with self._lock:
@@ -148,10 +155,9 @@ class Lobby:
         ]
         return self._coach_for((self._coach, *playing, *self._other_coaches), match.game.rules)
 
-    @staticmethod
-    def _find_coach(names: tuple[str | None, ...], rules: Rules) -> tuple[str, Any] | None:
+    def _find_coach(self, names: tuple[str | None, ...], rules: Rules) -> tuple[str, Any] | None:
         for name in filter(None, names):
             with contextlib.suppress(InputError, MissingExtraError):  # it was not trained for these rules
-                if hasattr(manager := load_manager(name, rules), "assess"):
+                if hasattr(manager := self._load(name, rules), "assess"):
                     return name, manager
         return None
