@@ -53,6 +53,12 @@ def whole_number(name: str, given: Any, least: int, most: int | None = None) -> 
     return int(given)
 
 
+def positive_number(name: str, given: Any) -> None:
+    """For a length of time."""
+    if isinstance(given, bool) or not isinstance(given, int | float) or not 0 < given <= 1e6:
+        raise InputError(f"{name} must be a number above 0 and up to a million, not {shown(given)}")
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Say what to install if any of the modules is missing."""
     for module in modules:

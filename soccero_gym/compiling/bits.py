@@ -1,74 +1,60 @@
-"""Single processor instructions that Numba does not offer."""
+"""Single processor instructions that Numba does not offer. Each is plain Python too, for when it is interpreted."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba.core import types
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
 
-from soccero_gym.compiling.decorators import JIT_ENABLED, compiled
 from soccero_gym.compiling.records import Array
 
-
-@intrinsic
-def _ctpop(typing_context: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _zero_counter(instruction: str) -> Any:
-    def count(typing_context: Any, word: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(args[0], context.get_constant(types.boolean, False))
+def _instruction(generate: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+    """In compiled code, `generate(builder, word)` stands for a function from a 64-bit word to a number."""
 
-        return types.int64(types.int64), generate
-
-    return intrinsic(count)
-
-
-@intrinsic
-def _store_bits(typing_context: Any, out: Any, start: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data, lanes = (
-            context.make_array(signature.args[0])(context, builder, args[0]).data,
-            ir.VectorType(ir.IntType(8), 32),
+    def register(function: Function) -> Function:
+        type_callable(function)(lambda context: lambda word: types.int64)
+        lower_builtin(function, types.Integer)(
+            lambda context, builder, signature, args: generate(
+                builder, context.cast(builder, args[0], signature.args[0], types.int64)
+            )
         )
-        bits = builder.bitcast(builder.trunc(args[2], ir.IntType(32)), ir.VectorType(ir.IntType(1), 32))
-        builder.store(
-            builder.zext(bits, lanes), builder.bitcast(builder.gep(data, [args[1]]), lanes.as_pointer()), align=1
-        )
-        return context.get_dummy_value()
+        return function
 
-    return types.none(out, types.int64, types.int64), generate
+    return register
 
 
-def _assign_bits(out: Array, start: int, word: int) -> None:
-    out[start : start + 32] = [word >> bit & 1 for bit in range(32)]
-
-
-_spread: Any = _store_bits if JIT_ENABLED else _assign_bits
-_count: Any = _ctpop if JIT_ENABLED else int.bit_count
-_leading: Any = _zero_counter("ctlz") if JIT_ENABLED else lambda word: 64 - word.bit_length()
-_lowest: Any = _zero_counter("cttz") if JIT_ENABLED else lambda word: (word & -word).bit_length() - 1
-
-
-@compiled
+@_instruction(lambda builder, word: builder.ctpop(word))
 def count_bits(word: int) -> int:
-    return _count(word)
+    return int(word).bit_count()
 
 
-@compiled
+@_instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 def lowest_bit(word: int) -> int:
     """The index of the lowest set bit of a word that has one."""
-    return _lowest(word)
+    return (int(word) & -int(word)).bit_length() - 1
 
 
-@compiled
+@_instruction(lambda builder, word: builder.sub(word.type(63), builder.ctlz(word, ir.IntType(1)(0))))
 def highest_bit(word: int) -> int:
     """The index of the highest set bit of a positive word."""
-    return 63 - _leading(word)
+    return int(word).bit_length() - 1
 
 
-@compiled
 def spread_bits(out: Array, start: int, word: int) -> None:
-    """Write the low 32 bits of a word to as many bytes of a contiguous array."""
-    _spread(out, start, word)
+    """Write the bits of a uint32 to 32 bytes of a contiguous array."""
+    out[start : start + 32] = [int(word) >> bit & 1 for bit in range(32)]
+
+
+type_callable(spread_bits)(lambda context: lambda out, start, word: types.none)
+
+
+@lower_builtin(spread_bits, types.Array, types.intp, types.uint32)
+def _store_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    bits, lanes = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 32)), ir.VectorType(ir.IntType(8), 32)
+    builder.store(builder.zext(bits, lanes), builder.bitcast(builder.gep(data, [args[1]]), lanes.as_pointer()), align=1)
+    return context.get_dummy_value()

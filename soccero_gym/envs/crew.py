@@ -1,7 +1,7 @@
 """Threads that share a batch step.
 
 A step of a thousand matches is too short for a thread to be woken for it, so a helper waits for
-the next step in compiled code, and sleeps only after a millisecond without one. The caller takes
+the next step in compiled code, and sleeps only after a few milliseconds without one. The caller takes
 whatever work the helpers do not, so a sleeping helper, or one lost in a fork, costs only time.
 Numba's own thread pool is never started: forking after that kills the child.
 """

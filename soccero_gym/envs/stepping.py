@@ -87,7 +87,7 @@ def write_report(state: State, seat: Seat, rules: Tables, setup: Setup, report: 
 # Threads share a job through `control`: the number of the newest job, and then, for each chunk of
 # the rows, the last job that claimed it and the last that finished it. Each has its own cache line.
 LINE, CHUNK_ROWS = 8, 32
-SPINS_BEFORE_SLEEP = 50_000  # about a millisecond
+SPINS_BEFORE_SLEEP = 200_000  # a few milliseconds
 
 
 @compiled

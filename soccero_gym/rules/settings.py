@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from soccero_gym.errors import InputError, one_of, shown
-from soccero_gym.files.models import Model, Switch, Whole, describe, reading
+from soccero_gym.files.models import Model, Switch, Whole, describe, read_json, reading
 from soccero_gym.files.shipped import locate
 from soccero_gym.files.text import AnyPath, plain_name
 from soccero_gym.files.toml import read_toml
@@ -17,6 +17,7 @@ from soccero_gym.rules.chart import ChartSetting, read_chart
 from soccero_gym.rules.referee import SUMS, RefereeCard, read_card, ruling
 
 MAX_TURNS = 10_000
+MAX_STORED_BYTES = 50_000_000
 EXTENDED_RULES = ("intercept", "air", "headers", "deflection", "fouls", "set_pieces", "start_kick")
 NEEDS = {"headers": "air", "start_kick": "set_pieces", "referee": "fouls", "chart": "referee"}
 
@@ -92,12 +93,20 @@ class Rules(Model):
 
     @classmethod
     def load(cls, source: "Rules | AnyPath", within: Path | None = None) -> "Rules":
-        """Rules as they are, a shipped set by name, or a file, which is relative to `within` if named in one."""
+        """Rules as they are, a shipped set by name, or a file, which is relative to `within` if named in one.
+
+        The file may also be the JSON of a saved manager, game or results, whose rules are then taken.
+        """
         if isinstance(source, Rules):
             return source
         if not isinstance(source, str | PathLike):
             raise InputError(f"rules must be a Rules, a name or the path of a rules file, not {shown(source)}")
-        return cls.from_file(locate("rules", "rules", source, within))
+        path = locate("rules", "rules", source, within)
+        if path.suffix != ".json":
+            return cls.from_file(path)
+        stored = read_json(path, MAX_STORED_BYTES)
+        with reading(path):
+            return cls.from_data(stored.get("rules") if isinstance(stored, dict) else None)
 
     def to_data(self) -> dict[str, Any]:
         """Every setting, as JSON can hold it. Cards and charts are written out, so it names no file."""

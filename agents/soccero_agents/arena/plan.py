@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from soccero_agents.arena.entrants import Entrant
 from soccero_gym import InputError, Rules, __version__
-from soccero_gym.errors import shown, whole_number
+from soccero_gym.errors import positive_number, whole_number
 from soccero_gym.seeds import stream_from
 
 BLOCK_GAMES = 100
@@ -21,11 +21,6 @@ class Block(NamedTuple):
     b: int
     first: int
     games: int
-
-
-def positive_seconds(name: str, given: Any) -> None:
-    if isinstance(given, bool) or not isinstance(given, int | float) or not 0 < given <= 1e6:
-        raise InputError(f"{name} must be a number of seconds above 0 and up to a million, not {shown(given)}")
 
 
 @dataclass(frozen=True)
@@ -47,9 +42,9 @@ class Plan:
         object.__setattr__(self, "games", whole_number("games", self.games, 2, MAX_GAMES // len(self.pairings)))
         if self.games % 2:
             raise InputError(f"games must be even, because each is played again with sides swapped; not {self.games}")
-        positive_seconds("forfeit_after", self.forfeit_after)
+        positive_number("forfeit_after", self.forfeit_after)
         if self.seconds_per_turn is not None:
-            positive_seconds("seconds_per_turn", self.seconds_per_turn)
+            positive_number("seconds_per_turn", self.seconds_per_turn)
 
     def blocks(self) -> list[Block]:
         """Every pairing advances together, so an interrupted tournament has a little of each."""

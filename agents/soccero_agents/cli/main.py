@@ -12,6 +12,8 @@ from soccero_gym.errors import MissingExtraError, unknown
 
 COMMANDS = {
     "train": "train a manager by self-play",
+    "experiment": "train several configs and seeds, and plot their curves",
+    "exploit": "train a best response to a frozen manager",
     "match": "play two managers against each other",
     "tournament": "play a round robin, and rate the managers",
     "evaluate": "run the standard benchmark against the frozen ladder",

@@ -2,6 +2,9 @@
 
 import argparse
 import contextlib
+import os
+import shutil
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +22,18 @@ def add_rules(parser: argparse.ArgumentParser, default: str | None = "basic") ->
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one a core, when it pays)")
+
+
+def add_budget(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--steps", type=int, metavar="N", help="train for this many more decisions")
+    parser.add_argument("--minutes", type=float, metavar="M", help="or for this long (default: 3, without --steps)")
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
+
+
+def command_name() -> str:
+    """How this command can be run again from here: `soccero`, or its path if its environment is not active."""
+    script = Path(sys.executable).with_name("soccero")
+    return "soccero" if shutil.which("soccero") or not script.exists() else os.path.relpath(script)
 
 
 def add_event_options(parser: argparse.ArgumentParser) -> None:

@@ -52,7 +52,7 @@ class Config(Model):
     pool: Annotated[Whole, Field(ge=1, le=64)] = 6
     snapshot_steps: Steps = 4_000_000
     rating_games: Annotated[Whole, Field(ge=2, le=10_000, multiple_of=2)] = 60
-    check_steps: Steps = 500_000
+    check_steps: Steps = 50_000
 
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
     precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"

@@ -1,0 +1,138 @@
+"""Is a rule set a sound benchmark? What happens when equals meet, and whether stalling or cheating pays."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from soccero_agents.arena.events import match
+from soccero_agents.arena.offences import study_offences
+from soccero_agents.arena.tables import markdown, spread
+from soccero_gym import Rules
+from soccero_gym.files.shipped import shipped
+from soccero_gym.rules.settings import EXTENDED_RULES, NEEDS
+
+# How often a rule is used: a heading, and the counts that it adds up.
+USES = {
+    "shots": ["shot"],
+    "passes": ["pass"],
+    "tackles": ["tackle"],
+    "offsides": ["offside"],
+    "second touches": ["second_touch"],
+    "time-wasting": ["time_wasting"],
+    "keeper's attempts": ["keeper_beaten", "keeper_tips", "keeper_holds"],
+    "balls in the air": ["air"],
+    "headers": ["header"],
+    "deflections": ["deflection"],
+    "fouls": ["foul"],
+    "yellow cards": ["yellow_card"],
+    "sent off": ["sending_off"],
+    "corners": ["corner"],
+    "throw-ins": ["throw_in"],
+    "goal kicks": ["goal_kick"],
+    "penalties": ["penalty"],
+    "start kicks": ["start_kick"],
+    "retaken kicks": ["retake"],
+    "free moves": ["free_move"],
+}
+_OWN_USES = {
+    "intercept": "keeper's attempts",
+    "more_goals": "keeper's attempts",
+    "air": "balls in the air",
+    "headers": "headers",
+    "deflection": "deflections",
+    "fouls": "fouls",
+    "set_pieces": "free moves",
+    "start_kick": "start kicks",
+}
+
+
+def _mean(values: Any) -> dict[str, float]:
+    mean, margin = float(np.mean(values)), 1.96 * float(np.std(values) / np.sqrt(max(1, len(values) - 1)))
+    return {"estimate": mean, "low": mean - margin, "high": mean + margin}
+
+
+def among_equals(manager: str, rules: Rules, games: int, seed: int, workers: int | None) -> dict[str, Any]:
+    """Against itself a manager plays both games of a seed alike, so one of each is counted."""
+    results = match(manager, manager, rules, 2 * games, seed, workers=workers)
+    pairing = results["pairings"][0]
+    at_home = np.array(pairing["results"][::2])
+    counts = {
+        name: sum(each["counts"][key] for each in results["managers"] for key in keys) for name, keys in USES.items()
+    }
+    return {
+        "goals": _mean(np.sum(pairing["goals"][::2], axis=1)),
+        "draws": float(np.mean(at_home == 0)),
+        "home_points": _mean((at_home + 1) / 2),
+        "uses": {name: count / (2 * games) for name, count in counts.items()},
+    }
+
+
+def _alone(rule: str) -> Rules:
+    """The basic rules with this one, and with what it needs to have any effect."""
+    needed = {**NEEDS, "more_goals": "intercept"}.get(rule, rule)
+    return Rules.basic(**{rule: True, needed: True})
+
+
+def measure(
+    rule_sets: dict[str, Rules] | None, games: int, seed: int, workers: int | None, progress: Callable[[int, int], None]
+) -> dict[str, Any]:
+    """For the given rule sets; or else for both of ours, each extended rule alone, and each referee's card."""
+    sets = rule_sets or {"basic": Rules.basic(), "extended": Rules.extended()}
+    alone = {} if rule_sets else {rule: _alone(rule) for rule in ("more_goals", *EXTENDED_RULES)}
+    cards = {} if rule_sets else {name: Rules.extended(referee=name) for name in ("none", *shipped("referees"))}
+    data: dict[str, Any] = {"games": games, "seed": seed, "rule_sets": {}, "alone": {}, "referees": {}}
+    jobs = [
+        (part, name, rules)
+        for part, each in (("rule_sets", sets), ("alone", alone), ("referees", cards))
+        for name, rules in each.items()
+    ]
+    for done, (part, name, rules) in enumerate(jobs):
+        progress(done, len(jobs))
+        manager, count = ("medium-v0", 25 * games) if part == "referees" else ("hard-v0", games)
+        data[part][name] = found = among_equals(manager, rules, count, seed, workers)
+        if part == "rule_sets":
+            found["staller"] = match("staller-v0", "hard-v0", rules, 2 * games, seed, workers=workers)["pairings"][0][
+                "points"
+            ]
+            found["offences"] = [each._asdict() for each in study_offences(rules, games, seed=seed)]
+    return data
+
+
+def _outcomes(found: dict[str, Any]) -> list[str]:
+    return [spread(found["goals"], ".2f"), f"{found['draws']:.0%}", spread(found["home_points"], ".1%")]
+
+
+def _verdict(finding: dict[str, Any]) -> str:
+    gain, margin = finding["best_gain"], finding["margin"]
+    return f"{gain:+.3f} ± {margin:.3f}" + ", pays" * (gain > margin)
+
+
+def tables(data: dict[str, Any]) -> Iterator[str]:
+    sets, games, outcomes = data["rule_sets"], data["games"], ["goals a match", "draws", "home's points"]
+    yield f"hard against itself, {games:,} games each, with 95% intervals:"
+    rows = [[name, *_outcomes(each), spread(each["staller"], ".1%")] for name, each in sets.items()]
+    yield markdown(["rules", *outcomes, "staller against hard"], rows)
+    yield markdown(["a match", *sets], [[use, *(f"{each['uses'][use]:.2f}" for each in sets.values())] for use in USES])
+    yield "Deliberate offences, in goals gained over the next ten turns:"
+    rows = [
+        [name, found["offence"], found["positions"], f"{found['mean_gain']:+.3f}", _verdict(found)]
+        for name, each in sets.items()
+        for found in each["offences"]
+    ]
+    yield markdown(["rules", "offence", "positions", "on average", "at best, over the best legal action"], rows)
+    if data["alone"]:
+        yield "Each extended rule alone, on the basic rules, with any rule that it needs:"
+        rows = [
+            [name, *_outcomes(each), f"{each['uses'][_OWN_USES[name]]:.2f} {_OWN_USES[name]}"]
+            for name, each in data["alone"].items()
+        ]
+        yield markdown(["rule", *outcomes, "a match"], rows)
+    if data["referees"]:
+        yield f"The referee's cards under the extended rules; medium against itself, {25 * games:,} games each:"
+        uses = ("fouls", "yellow cards", "sent off", "penalties")
+        rows = [
+            [name, *(f"{each['uses'][use]:.3f}" for use in uses), *_outcomes(each)]
+            for name, each in data["referees"].items()
+        ]
+        yield markdown(["card", *uses, *outcomes], rows)

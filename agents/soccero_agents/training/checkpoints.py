@@ -1,0 +1,60 @@
+"""Checkpoints: one safetensors file each, with the JSON state as a tensor of bytes, and a checksum of it all."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from soccero_agents.networks.saved import parse_tensors
+from soccero_gym import InputError
+from soccero_gym.compiling import Array
+from soccero_gym.files.atomic import write_atomically
+from soccero_gym.files.models import check_format, reading
+from soccero_gym.files.text import read_bytes
+
+FORMAT, VERSION = "soccero-checkpoint", 1
+MAX_BYTES = 2_000_000_000
+KEPT = 2
+
+Groups = dict[str, dict[str, Array]]
+
+
+def _checksum(tensors: dict[str, Array]) -> Array:
+    digest = hashlib.sha256()
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name} {tensor.dtype} {tensor.shape}".encode() + tensor.tobytes())
+    return np.frombuffer(digest.digest(), np.uint8)
+
+
+def checkpoints_in(run: Path) -> list[Path]:
+    """The newest first."""
+    return sorted(run.glob("checkpoint-*.safetensors"), reverse=True)
+
+
+def save_checkpoint(run: Path, data: dict[str, Any], groups: Groups) -> None:
+    """Older ones are removed only once the new one is whole."""
+    text = json.dumps({"format": FORMAT, "version": VERSION, **data}, allow_nan=False)
+    tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
+    tensors["state"] = np.frombuffer(text.encode(), np.uint8)
+    path = run / f"checkpoint-{data['steps']:015}.safetensors"
+    write_atomically(path, safetensors.numpy.save({**tensors, "sha256": _checksum(tensors)}))
+    for old in [each for each in checkpoints_in(run) if each < path][KEPT - 1 :]:
+        old.unlink()
+
+
+def load_checkpoint(path: Path) -> tuple[dict[str, Any], Groups]:
+    stored = read_bytes(path, MAX_BYTES)
+    with reading(path):
+        tensors = parse_tensors(stored)
+        if not np.array_equal(tensors.pop("sha256", ()), _checksum(tensors)) or "state" not in tensors:
+            raise InputError("damaged: its checksum does not match")
+        data = json.loads(tensors.pop("state").tobytes())
+        check_format(data, FORMAT, VERSION)
+    groups: Groups = {}
+    for name, tensor in tensors.items():
+        group, _, member = name.partition("/")
+        groups.setdefault(group, {})[member] = tensor
+    return data, groups
