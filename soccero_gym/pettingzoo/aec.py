@@ -16,6 +16,7 @@ from soccero_gym.envs.rewards import REWARDS, standing
 from soccero_gym.errors import InputError, one_of, unknown
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game, checked_action
+from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
@@ -34,11 +35,7 @@ def _home_standing(state: State, rules: Tables, reward: int) -> float:
 class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
     """An agent may act several times running. Each sees the match in its own frame."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "soccero_v0",
-        "is_parallelizable": False,
-        "render_modes": [],
-    }
+    metadata: ClassVar[dict[str, Any]] = {"name": "soccero_v0", "is_parallelizable": False, **RENDER_METADATA}
 
     game: Game  # the match itself, from the first reset
 
@@ -56,7 +53,7 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
         if others:
             raise InputError(unknown("argument", next(iter(others)), _ARGUMENTS))
         self.rules = Rules.load(rules)
-        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
         self.possible_agents = list(AGENTS)
         board = self.rules.board
         self.state_space = observation_space(board, observation)
@@ -121,6 +118,8 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
             }
             for side, agent in enumerate(AGENTS)
         }
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
         """The mask is all zero unless the agent is to move."""
@@ -135,3 +134,9 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
     def _view(self, side: int) -> Array:
         view: Array = observe(self.rules, stack([self.game]), self._observation, np.array([side]))[0]
         return view
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game)
+
+    def close(self) -> None:
+        self._renderer.close()

@@ -42,6 +42,12 @@ def test_passes_pettingzoos_own_tests(arguments):
     official.seed_test(lambda: soccero_v0.env(**arguments), num_cycles=100)
 
 
+def test_passes_pettingzoos_render_test(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    assert set(soccero_v0.raw_env.metadata["render_modes"]) == {"ansi", "rgb_array", "human"}
+    official.render_test(soccero_v0.env)
+
+
 def test_each_agent_has_its_own_view_and_mask():
     env, names = soccero_v0.env(rules="extended"), vector_names(11)
     env.reset(seed=1, options={"unheard_of": 1})
