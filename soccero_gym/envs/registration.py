@@ -4,6 +4,25 @@ import gymnasium
 
 IDS = {"Soccero/Basic-v0": "basic", "Soccero/Extended-v0": "extended"}
 
+# The academy's ladder: the files of configs/scenarios/. They are read only when an environment is made.
+SCENARIOS = (
+    "empty_goal",
+    "beat_the_keeper",
+    "pass_and_shoot",
+    "three_against_one",
+    "offside_trap",
+    "win_the_ball",
+    "counter_attack",
+    "corner",
+    "free_kick",
+    "throw_in",
+    "penalty",
+    "header_chain",
+    "hold_a_lead",
+    "chase_a_goal",
+)
+ACADEMY_IDS = {f"Soccero/Academy{name.title().replace('_', '')}-v0": name for name in SCENARIOS}
+
 
 def register_environments() -> None:
     for env_id, rules in IDS.items():
@@ -12,4 +31,11 @@ def register_environments() -> None:
             entry_point="soccero_gym.envs.single:SocceroEnv",
             vector_entry_point="soccero_gym.envs.vector:SocceroVectorEnv",
             kwargs={"rules": rules},
+        )
+    for env_id, scenario in {"Soccero/Academy-v0": SCENARIOS[0], **ACADEMY_IDS}.items():
+        gymnasium.register(
+            env_id,
+            entry_point="soccero_gym.academy.envs:ScenarioEnv",
+            vector_entry_point="soccero_gym.academy.envs:ScenarioVectorEnv",
+            kwargs={"scenario": scenario},
         )

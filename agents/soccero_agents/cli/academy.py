@@ -1,0 +1,94 @@
+"""Measure managers on the academy's scenarios, or on your own, beside the exact optimum where it can be found."""
+
+import argparse
+import json
+import math
+import time
+from typing import Any
+
+from soccero_agents.academy.solver import Solver, UnsolvedError
+from soccero_agents.academy.success import MAX_EPISODES, count_successes
+from soccero_agents.arena.entrants import enter
+from soccero_agents.cli.options import MANAGER_HELP
+from soccero_gym import Manager, Rules, __version__
+from soccero_gym.academy import SCENARIOS, Scenario
+from soccero_gym.errors import whole_number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "managers",
+        nargs="*",
+        default=["random", "hard"],
+        metavar="MANAGER",
+        help=f"{MANAGER_HELP} (default: random hard)",
+    )
+    add("--scenarios", nargs="+", default=SCENARIOS, metavar="S", help="names or files (default: the whole ladder)")
+    add("--episodes", type=int, default=2000, metavar="N", help="for each manager and scenario (default: 2000)")
+    add("--train", type=int, metavar="STEPS", help="also train MaskablePPO on each scenario, and measure it")
+    add("--seed", type=int, default=0, metavar="S", help="default: 0")
+    add("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
+    add("--json", action="store_true", help="print JSON instead of a table")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    whole_number("--episodes", arguments.episodes, 1, MAX_EPISODES)
+    whole_number("--seed", arguments.seed, 0, 2**30)
+    if arguments.train is not None:
+        whole_number("--train", arguments.train, 1)
+    scenarios = [Scenario.load(each) for each in arguments.scenarios]
+    names = list(dict.fromkeys(arguments.managers))
+    managers = {rules: _load(names, rules, arguments.trust_zip) for rules in {s.rules for s in scenarios}}
+    rows = (_measure(scenario, managers[scenario.rules], arguments) for scenario in scenarios)
+    if arguments.json:
+        settings = {"version": __version__, "episodes": arguments.episodes, "seed": arguments.seed}
+        print(json.dumps({**settings, "scenarios": list(rows)}, indent=2))
+        return
+    heads = ["scenario", *names, *(("trained", "CPU seconds") if arguments.train else ()), "optimum"]
+    widths = [max(8, *(len(scenario.name) for scenario in scenarios)), *(max(7, len(head)) for head in heads[1:])]
+    _print_row(heads, widths)
+    _print_row(["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])], widths)
+    for row in rows:  # each is printed as soon as it is measured
+        _print_row(_cells(row), widths)
+    margin = 1.96 * math.sqrt(0.25 / arguments.episodes)
+    print(f"\nSuccess in {arguments.episodes:,} episodes each; 95% intervals are within {100 * margin:.1f} points.")
+
+
+def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, Manager]:
+    entrants = enter([*names, "random"], rules, trust_zip)  # an event takes at least two
+    return {name: entrant.load(rules) for name, entrant in zip(names, entrants, strict=False)}
+
+
+def _measure(scenario: Scenario, managers: dict[str, Manager], arguments: argparse.Namespace) -> dict[str, Any]:
+    def result(manager: Any, name: str) -> dict[str, Any]:
+        successes = count_successes(manager, scenario, arguments.episodes, arguments.seed)
+        return {"name": getattr(manager, "name", name), "successes": successes, "rate": successes / arguments.episodes}
+
+    row: dict[str, Any] = {"scenario": scenario.name, "opponent": scenario.opponent}
+    row["managers"] = {name: result(manager, name) for name, manager in managers.items()}
+    if arguments.train:
+        from soccero_agents.academy.training import train
+
+        started = time.process_time()
+        learner = train(scenario, arguments.train, arguments.seed + 2**30)  # dice that it is not measured on
+        seconds = round(time.process_time() - started, 1)
+        row["trained"] = {**result(learner, "trained"), "steps": arguments.train, "cpu_seconds": seconds}
+    try:
+        optimum = Solver(scenario).optimum
+    except UnsolvedError as error:
+        return {**row, "optimum": None, "unsolved": str(error)}
+    return {**row, "optimum": {"rate": float(optimum), "exact": str(optimum)}}
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    cells = [row["scenario"], *(f"{each['rate']:.1%}" for each in row["managers"].values())]
+    if "trained" in row:
+        cells += [f"{row['trained']['rate']:.1%}", f"{row['trained']['cpu_seconds']:.0f}"]
+    return [*cells, f"{row['optimum']['rate']:.1%}" if row["optimum"] else ""]
+
+
+def _print_row(cells: list[str], widths: list[int]) -> None:
+    """A row of a Markdown table."""
+    numbers = [cell.rjust(width) for cell, width in zip(cells[1:], widths[1:], strict=True)]
+    print("|", " | ".join([cells[0].ljust(widths[0]), *numbers]), "|", flush=True)
