@@ -1,0 +1,1 @@
+"""Matches recorded for offline learning, as Minari data sets."""

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("minari")
+
+import minari
+
+from soccero_agents.cli.main import main
+from soccero_agents.offline import dataset as recording
+from soccero_gym import Rules
+
+SMALL = ["--rules", "five_a_side", "--games", "3"]
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
+    return tmp_path / "datasets"
+
+
+def contents(root):
+    return {path: path.is_file() and path.read_bytes() for path in root.rglob("*")}
+
+
+@pytest.mark.parametrize("words", [["random"], ["medium", "--observation", "grid", "--reward", "shaped"]])
+def test_every_episode_replays_in_the_recovered_environment(words, monkeypatch, capsys):
+    monkeypatch.setattr(recording, "_AT_ONCE", 2)
+    assert main(["dataset", "easy", *words, *SMALL, "--seed", "7", "--id", "soccero/test-v0"]) == 0
+    assert "soccero/test-v0: 3 matches" in capsys.readouterr().out
+    dataset = minari.load_dataset("soccero/test-v0")
+    env = dataset.recover_environment(illegal_action="raise")
+    assert (env.observation_space, env.action_space) == (dataset.observation_space, dataset.action_space)
+    assert [each["seed"] for each in dataset.storage.get_episode_metadata(range(3))] == [7, 8, 9]
+    for episode in dataset:
+        first, info = env.reset(seed=7 + int(episode.id))
+        observations, rewards, terminations, truncations, infos = zip(*map(env.step, episode.actions), strict=True)
+        assert np.array_equal(episode.observations, [first, *observations])
+        assert np.array_equal(episode.rewards, rewards)
+        assert np.array_equal([episode.terminations, episode.truncations], [terminations, truncations])
+        for key in ("action_mask", "score", "outcome"):
+            assert np.array_equal(episode.infos[key], [each[key] for each in (info, *infos)])
+
+
+def test_it_is_listed_with_its_rules_and_frozen_names(tmp_path, monkeypatch):
+    (tmp_path / "short.toml").write_text('base = "extended"\nturns_per_half = 3\n')
+    monkeypatch.chdir(tmp_path)
+    assert main(["dataset", "easy", "medium", "--rules", "short.toml", "--games", "2", "--id", "short-v1"]) == 0
+    monkeypatch.chdir(tmp_path.parent)
+    about = minari.list_local_datasets()["short-v1"]["soccero"]
+    assert (about["manager"], about["opponent"]) == ("easy-v0", "medium-v0")
+    recovered = minari.load_dataset("short-v1").recover_environment().unwrapped.rules
+    assert Rules.from_data(about["rules"]) == recovered == Rules.extended(turns_per_half=3)
+
+
+def test_a_users_own_manager_is_recorded(tmp_path, monkeypatch):
+    (tmp_path / "lowest_first.py").write_text("def choose(observation, mask):\n    return mask.argmax()\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert main(["dataset", "lowest_first:choose", "random", *SMALL, "--id", "own-v0"]) == 0
+    episode = minari.load_dataset("own-v0")[2]
+    assert np.array_equal(episode.actions, episode.infos["action_mask"][:-1].argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--id", "soccero/kept-v0"], "never overwritten"),
+        (["--id", "soccero/kept-v0/inner-v0"], "cannot hold"),
+        (["--id", "soccero/new"], "with its version"),
+        (["--id", "../new-v0"], "not a Minari id"),
+        (["--id", "data/new-v0"], "not a Minari id"),
+        (["--id", "new-v0", "--games", "1000001"], "games must be a whole number from 1 to 1,000,000"),
+        (["--id", "new-v0", "--rules", "nothing"], "unknown rules"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(root, capsys, words, message):
+    assert main(["dataset", "random", "random", *SMALL, "--id", "soccero/kept-v0"]) == 0
+    before = contents(root)
+    assert main(["dataset", "random", "random", *SMALL, *words]) == 2
+    assert message in capsys.readouterr().err
+    assert contents(root) == before
+
+
+def test_an_interrupted_recording_leaves_nothing(root):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        recording.record_dataset("soccero/cut-v0", "random", "random", "five_a_side", 2, progress=interrupt)
+    assert contents(root) == {}
