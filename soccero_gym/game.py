@@ -83,7 +83,7 @@ class Game:
 
     def legal_actions(self) -> list[int]:
         """Ascending action numbers; empty once the match is over."""
-        return self.action_mask().nonzero()[0].tolist()  # type: ignore[no-any-return]
+        return self.action_mask().nonzero()[0].tolist()
 
     def action_mask(self) -> Array:
         """A new array of booleans, one an action."""
@@ -136,7 +136,7 @@ class Game:
 
     @property
     def phase(self) -> str:
-        return names.PHASES[self.record["phase"]]  # type: ignore[no-any-return]
+        return names.PHASES[self.record["phase"]]
 
     @property
     def over(self) -> bool:
@@ -163,7 +163,7 @@ class Game:
     @property
     def last_dice(self) -> list[int]:
         """The faces that the last move rolled, in order."""
-        return self.record["faces"][: self.record["rolled"]].tolist()  # type: ignore[no-any-return]
+        return self.record["faces"][: self.record["rolled"]].tolist()
 
     @property
     def last_events(self) -> list[str]:

@@ -35,7 +35,7 @@ _SPECTATORS = (
     "yellow",
     "shootout",
 )
-_RESTARTS_BY_PHASE = {
+_RESTARTS_BY_PHASE: dict[str, Any] = {
     "declare": set(names.RESTARTS) - {"throw_in"},
     "aim": set(names.RESTARTS),
     "spot": {"goal_kick", "corner", "direct", "indirect"},

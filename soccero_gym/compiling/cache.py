@@ -106,7 +106,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _CacheImpl(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
+    _locator_classes: Any = [_Locator]  # noqa: RUF012
 
 
 class SourceKeyedCache(caching.FunctionCache):

@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 JIT_ENABLED = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SCALARS = {int: types.int64, bool: types.boolean, float: types.float64, np.uint64: types.uint64}
+_SCALARS: dict[Any, Any] = {int: types.int64, bool: types.boolean, float: types.float64, np.uint64: types.uint64}
 
 
 def compiled(function: Function) -> Function:
@@ -71,6 +71,8 @@ def _interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
 
 class _Annotated(CPUDispatcher):
     """Takes the types of scalars from the annotations, when called by compiled code."""
+
+    _compiler: Any
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         hints = self.py_func.__annotations__

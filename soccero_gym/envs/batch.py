@@ -48,7 +48,7 @@ def checked_actions(given: Any, states: Array, rows: Array, count: int, strict: 
     if actions.dtype.kind not in "iu" or actions.shape != rows.shape:
         wanted = f"{len(rows)} whole numbers, one a match"
         raise IllegalActionError(f"{whose}actions must be {wanted}, not {actions.dtype} of shape {actions.shape}")
-    actions = np.require(actions, np.int64, "CWA")
+    actions = np.require(actions, np.int64, ["C", "W", "A"])
     if not strict and actions.view(np.uint64).max() < count:
         return actions
     live, inside = states["phase"][rows] != OVER, actions.view(np.uint64) < count

@@ -10,12 +10,15 @@ import os
 import queue
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from soccero_gym.compiling import JIT_ENABLED
 from soccero_gym.envs.stepping import CHUNK_ROWS, LINE, advance
+
+_advance: Callable[..., None] = advance
 
 
 def usable_cores() -> int:
@@ -42,7 +45,7 @@ def _help(board: _Noticeboard, worker: int, workers: int) -> None:
     while not board.closed:
         number, arguments = board.job
         if number > done and arguments:
-            advance(*arguments, number, worker, workers)
+            _advance(*arguments, number, worker, workers)
             done = number
         else:
             board.asleep[worker] = True
@@ -77,7 +80,7 @@ class Crew:
             if board.asleep[worker]:
                 board.asleep[worker] = False
                 board.bells[worker].put(None)
-        advance(*arguments, self._number, 0, self.workers)
+        _advance(*arguments, self._number, 0, self.workers)
         board.job = self._number, ()
 
     def close(self) -> None:

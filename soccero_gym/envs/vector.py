@@ -104,13 +104,13 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
         return np.array(reset_mask)
 
     def _seed(self, seed: int | Sequence[int | None] | None, chosen: Array) -> None:
-        if seed is None or np.ndim(seed) == 0:
+        if not isinstance(seed, Sequence | np.ndarray):
             first = None if seed is None else whole_number("seed", seed, 0)
             super().reset(seed=first)
             seeds: Sequence[int | None] = (
                 [None] * self.num_envs if first is None else range(first, first + self.num_envs)
             )
-        elif len(seeds := list(seed)) != self.num_envs:  # type: ignore[arg-type]
+        elif len(seeds := list(seed)) != self.num_envs:
             raise InputError(f"seed must be one number or {self.num_envs}, not {len(seeds)}")
         if not self._seeded:
             spare = self.np_random.integers(2**63, size=self.num_envs).tolist()

@@ -17,7 +17,7 @@ from soccero_gym.managers.kinds import FunctionManager, Manager, RandomManager, 
 from soccero_gym.rules import Rules
 
 _RANDOM = ("random", "random-v0")
-_GREEDY = "+greedy"
+_VARIANTS = ("greedy", "search")
 
 
 @functools.cache
@@ -33,17 +33,18 @@ def built_in_names() -> list[str]:
 def load_manager(name: AnyPath, rules: Rules | AnyPath) -> Manager:
     """A built-in or saved manager. Built-in names win over paths, and a run folder means its best manager.
 
-    A trained manager samples its actions, unless its name ends in `+greedy`.
+    A trained manager samples its actions, unless its name ends in `+greedy` or `+search`.
     """
     rules = Rules.load(rules)
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"a manager's name must be text or a path, not {shown(name)}")
     text = os.fspath(name)
-    if text.endswith(_GREEDY) and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
-        manager = load_manager(text.removesuffix(_GREEDY), rules)
-        if not hasattr(manager, "greedy"):
-            raise InputError(f"{text.removesuffix(_GREEDY)} is not a trained manager, so it has no {_GREEDY}")
-        return cast(Manager, manager.greedy())
+    plain, _, variant = text.rpartition("+")
+    if plain and variant in _VARIANTS and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
+        manager = load_manager(plain, rules)
+        if not hasattr(manager, variant):
+            raise InputError(f"{plain} is not a trained manager, so it has no +{variant}")
+        return cast(Manager, getattr(manager, variant)())
     if name in _RANDOM:
         return RandomManager(rules)
     if name in _named():

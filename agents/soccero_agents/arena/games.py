@@ -28,7 +28,7 @@ class Dugout:
         self._loaded: dict[int, Direct | Hosted] = {}
 
     def __getitem__(self, index: int) -> Direct | Hosted:
-        self._loaded[index] = self._loaded.pop(index, None) or self._load(index)
+        self._loaded[index] = self._loaded.pop(index) if index in self._loaded else self._load(index)
         hosts = [key for key, each in self._loaded.items() if isinstance(each, Hosted)]
         for key in hosts[:-MOST_HOSTS]:
             self._loaded.pop(key).close()

@@ -105,7 +105,7 @@ class Hosted:
         except OSError:
             self.close()
             raise Forfeit("its process died") from None
-        return self._receive(self._forfeit_after)  # type: ignore[no-any-return]
+        return self._receive(self._forfeit_after)
 
     def close(self) -> None:
         if self._process is not None:

@@ -25,7 +25,7 @@ class _Pairing:
         self.decided = False
 
     def points(self) -> Array:
-        return (np.array(self.results).reshape(-1, 2) + 1).sum(axis=1) / 2  # type: ignore[no-any-return]
+        return (np.array(self.results).reshape(-1, 2) + 1).sum(axis=1) / 2
 
 
 class Scoresheet:
@@ -76,7 +76,7 @@ class Scoresheet:
         points = {key: pairing.points() for key, pairing in self._pairings.items()}
         anchor = names.index(ANCHOR) if ANCHOR in names else None
         ratings, samples, matrices = rate(points, len(names), anchor)
-        pairings = []
+        pairings: list[dict[str, Any]] = []
         for (a, b), pairing in self._pairings.items():
             shares = matrices[:, a, b] / (matrices[:, a, b] + matrices[:, b, a])
             pairings.append({

@@ -22,7 +22,7 @@ class ZipManager:
 
         with torch.no_grad():
             logits = self._policy.get_distribution(self._policy.obs_to_tensor(observations)[0]).distribution.logits
-        return np.argmax(np.where(masks, logits.numpy() + rng.gumbel(size=masks.shape), -np.inf), axis=1)  # type: ignore[no-any-return]
+        return np.argmax(np.where(masks, logits.numpy() + rng.gumbel(size=masks.shape), -np.inf), axis=1)
 
 
 def load_zip(path: Path, rules: Rules) -> ZipManager:

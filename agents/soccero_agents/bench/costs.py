@@ -44,7 +44,7 @@ def start_up_seconds(rounds: int) -> dict[str, float]:
 
 
 def time_to_margin(preset: str, seeds: int = 3) -> dict[str, float]:
-    """The median seconds of training until 40 games show a margin of five goals over `random`, and the decisions a second.
+    """The median seconds of training until 40 games show five goals over `random`, and the decisions a second.
 
     The margin is checked after each second of training, and checking is not timed.
     """

@@ -70,7 +70,8 @@ def _threads_agree() -> bool:
         [gymnasium.make_vec(ours.ID, num_envs=1024, threads=threads) for threads in (1, 2)],
         np.random.default_rng(0),
     )
-    masks, agree = [env.reset(seed=0)[1]["action_mask"] for env in envs][0], True
+    masks, others = (env.reset(seed=0)[1]["action_mask"] for env in envs)
+    agree = np.array_equal(masks, others)
     for _ in range(300):
         actions = ours.random_actions(masks, rng)
         one, two = (env.step(actions) for env in envs)

@@ -30,7 +30,7 @@ def _pick(masks: Array, draws: Array, actions: Array) -> None:
 
 def random_actions(masks: Any, rng: np.random.Generator) -> Array:
     """A uniformly random legal action for each row, or 0 where there is none."""
-    masks = np.require(masks, np.int8, "CW")
+    masks = np.require(masks, np.int8, ["C", "W"])
     actions = np.empty(len(masks), np.int64)
     _pick(masks, rng.random(len(masks)), actions)
     return actions
@@ -71,7 +71,8 @@ def sb3_env(matches: int = 1024) -> Step:
     from soccero_gym.sb3 import make_vec_env
 
     env, rng = make_vec_env(ID, matches, seed=0), np.random.default_rng(0)
-    observations, masks = env.reset(), env.action_masks()
+    observations: Any = env.reset()
+    masks = env.action_masks()
 
     def step() -> tuple[int, float]:
         nonlocal observations, masks

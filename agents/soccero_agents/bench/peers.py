@@ -59,7 +59,7 @@ def pgx_game(name: str, batch: int = 1024) -> Step:
     from pgx.experimental import auto_reset
 
     jax.config.update("jax_platforms", "cpu")
-    env, rng = pgx.make(name), np.random.default_rng(0)  # type: ignore[arg-type]
+    env, rng = pgx.make(name), np.random.default_rng(0)
     advance = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
     state = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), batch))
 

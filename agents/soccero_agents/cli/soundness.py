@@ -23,5 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     games = whole_number("games", arguments.games, 2, 100_000)
     chosen = None if arguments.rules is None else Rules.load(arguments.rules)
     with progress_bar("Measuring") as update:
-        data = measure(chosen and {str(chosen): chosen}, games, arguments.seed, arguments.workers, update)
+        data = measure(
+            None if chosen is None else {str(chosen): chosen}, games, arguments.seed, arguments.workers, update
+        )
     print(json.dumps(data) if arguments.json else "\n\n".join(tables(data)))

@@ -44,7 +44,7 @@ def turns_to_play(state: State, rules: Tables) -> int:
 def likely_result(lead: float, turns: int) -> float:
     """From -1 to 1: roughly the expected result of that lead between equal sides, with that many turns to play."""
     scaled = 0.9 * lead / (GOALS_A_TURN * turns + 0.05) ** 0.5
-    return scaled / (1 + scaled * scaled * scaled * scaled) ** 0.25  # type: ignore[no-any-return]
+    return scaled / (1 + scaled * scaled * scaled * scaled) ** 0.25
 
 
 @compiled

@@ -55,7 +55,7 @@ class Layers:
 
 
 def _relu(values: Array) -> Array:
-    return np.maximum(values, 0, out=values)  # type: ignore[no-any-return]
+    return np.maximum(values, 0, out=values)
 
 
 class ScorerNetwork:

@@ -29,6 +29,7 @@ class NetworkManager(StateManager):
         super().__init__(rules)
         self.design, self.weights, self.name, self.sample = design, dict(weights), name, sample
         self.network = DESIGNS[design](weights, rules)
+        self.winning = 0.0  # the setting that it was trained with, which gives its value a meaning
         self._greedy = False
 
     def greedy(self) -> Self:
@@ -36,6 +37,12 @@ class NetworkManager(StateManager):
         manager = copy.copy(self)
         manager._greedy, manager.name = True, f"{self.name}+greedy"
         return manager
+
+    def search(self, simulations: int = 64) -> StateManager:
+        """The same manager, checking its likeliest actions with that many look-aheads a decision."""
+        from soccero_agents.networks.search import SearchManager
+
+        return SearchManager(self, simulations)
 
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)

@@ -106,5 +106,6 @@ def describe(rules: Rules, states: Array, sample: int = 0) -> Options:
     while True:
         rows = np.empty((room, ACTION_FEATURES), np.float32), np.empty(room, np.int64), np.empty(room, np.float32)
         if _describe(states, tables_of(rules).base, np.empty(1, SCENE), sample, context, *rows, starts) == len(states):
-            return Options(context, *(each[: starts[-1]] for each in rows), starts)
+            features, actions, offsets = (each[: starts[-1]] for each in rows)
+            return Options(context, features, actions, offsets, starts)
         room *= 4

@@ -11,7 +11,7 @@ from soccero_agents.networks.manager import NetworkManager
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.compiling import Array
 from soccero_gym.files.atomic import write_atomically, write_json
-from soccero_gym.files.models import Model, check_format, read_json, reading
+from soccero_gym.files.models import Model, Real, check_format, read_json, reading
 from soccero_gym.files.text import read_bytes
 
 FORMAT, VERSION = "soccero-manager", 1
@@ -26,6 +26,7 @@ class Card(Model):
     weights: Annotated[str, Field(pattern=r"^[\w-]{1,80}\.safetensors$")]
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     rules: dict[str, Any]
+    winning: Annotated[Real, Field(ge=0, le=1)]
     soccero_gym: str
     training: dict[str, Any]
 
@@ -37,7 +38,13 @@ def save_manager(folder: Path, manager: NetworkManager, training: dict[str, Any]
     name = f"weights-{digest[:12]}.safetensors"
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / name, data)
-    about = {"design": manager.design, "weights": name, "sha256": digest, "soccero_gym": __version__}
+    about = {
+        "design": manager.design,
+        "weights": name,
+        "sha256": digest,
+        "winning": manager.winning,
+        "soccero_gym": __version__,
+    }
     card = {"format": FORMAT, "version": VERSION, **about, "training": training, "rules": manager.rules.to_data()}
     write_json(folder / CARD, card)
     for old in folder.glob("weights-*.safetensors"):
@@ -83,5 +90,5 @@ def load_saved_manager(path: Path, rules: Rules, name: str | None = None) -> Net
         if hashlib.sha256(data).hexdigest() != card.sha256:
             raise InputError(f"damaged: its checksum is not the one in {place.name}")
         manager = NetworkManager(rules, card.design, parse_tensors(data), name or str(path))
-    manager.fingerprint = card.sha256
+    manager.fingerprint, manager.winning = card.sha256, card.winning
     return manager

@@ -56,7 +56,7 @@ SCENE = record_dtype(Scene)
 @compiled
 def reach(steps: int) -> float:
     """The chance that two dice give that many points."""
-    return REACH[min(steps, 15) & 15]  # type: ignore[no-any-return]
+    return REACH[min(steps, 15) & 15]
 
 
 @compiled

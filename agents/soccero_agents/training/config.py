@@ -29,20 +29,20 @@ class Config(Model):
     opponent: str | None = None
 
     policy: Annotated[Literal["scorer", "mlp"], AnyCase] = "scorer"
-    width: Width = 128
-    units: Width = 64
+    width: Width = 256
+    units: Width = 128
     sample: Annotated[Whole, Field(ge=0, le=2048)] = 12
 
-    matches: Annotated[Whole, Field(ge=2, le=65536)] = 512
-    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 32
+    matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
+    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 8
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.003
-    entropy: Weight = 0.02
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.004
+    entropy: Weight = 0.014
     decay_steps: Steps = 5_000_000
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
     discount: Share = 0.96
-    gae_lambda: Share = 0.85
-    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
+    gae_lambda: Share = 0.93
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.996
 
     shaping: Weight = 1.0
     winning: Share = 0.6

@@ -66,7 +66,8 @@ def _on_ray(jobs: list[Job], address: str) -> Iterator[None]:
         for config, folder, options in jobs:
             folders[task.options(num_cpus=config.threads).remote(config, _files_in(folder), options).future()] = folder
         for future in concurrent.futures.as_completed(folders):
-            yield _write_files(folders[future], future.result())
+            _write_files(folders[future], future.result())
+            yield
 
 
 def experiment(

@@ -12,9 +12,9 @@ from stable_baselines3.common.logger import Logger
 
 from soccero_agents.networks.designs import Weights
 from soccero_agents.networks.manager import NetworkManager
+from soccero_agents.networks.objective import RESULT_IN_GOALS, Objective
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
-from soccero_agents.training.objective import Objective
 from soccero_agents.training.policies import policy_for
 from soccero_agents.training.rollouts import TwoSeatBuffer
 from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
@@ -102,7 +102,9 @@ class Learner:
 
     def manager(self, weights: Weights | None = None) -> NetworkManager:
         """By default with the running average of the weights, which plays better than the latest."""
-        return NetworkManager(self.config.rules, self.config.policy, weights or self.average, "learner")
+        manager = NetworkManager(self.config.rules, self.config.policy, weights or self.average, "learner")
+        manager.winning = self.env.objective.result / RESULT_IN_GOALS
+        return manager
 
     def _prepare_matches(self) -> None:
         opponents: dict[int, Manager] = {number: each.manager for number, each in self.league.pool.items()}
@@ -112,9 +114,8 @@ class Learner:
             opponents, self.env.odds = {TARGET: self.target}, {TARGET: 1.0}
         self.env.opponents = opponents
         self.env.opponent[~np.isin(self.env.opponent, list(opponents))] = ITSELF if self.target is None else TARGET
-        self.env.objective = Objective.at(
-            self.config, self.steps + (self.config.fade_steps if self.config.start_from else 0)
-        )
+        faded = 1.0 if self.config.start_from else min(1.0, self.steps / self.config.fade_steps)
+        self.env.objective = Objective.of(faded * self.config.winning, (1 - faded) * self.config.shaping)
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""

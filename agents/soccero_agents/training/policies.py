@@ -79,7 +79,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         return _dense(self.context, batch["context"]).relu_()
 
     def _values(self, hidden: Tensor) -> Tensor:
-        return self.value(_dense(self.critic, hidden).relu_().float())  # type: ignore[no-any-return]
+        return self.value(_dense(self.critic, hidden).relu_().float())
 
     def _score(self, batch: Any) -> tuple[Tensor, Tensor]:
         """The values, and the log-probabilities as a table of matches by options."""

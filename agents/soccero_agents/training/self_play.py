@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
+from soccero_agents.networks.objective import Objective
 from soccero_agents.training.config import Config
-from soccero_agents.training.objective import Objective
 from soccero_gym import Manager
 from soccero_gym.compiling import Array
 from soccero_gym.envs.two_seats import Transition, TwoSeats
@@ -33,15 +33,13 @@ class SelfPlayEnv(BatchVecEnv):
         self.seats = TwoSeats(config.rules, config.matches, seed=seed, illegal_action="foul", skip_forced=True)
         super().__init__(config.matches, self.seats.single_observation_space, self.seats.single_action_space)
         self.config, self.rng, self._observe = config, rng, observe
-        self.objective = Objective.at(config, 0)
+        self.objective = Objective.of(0.0)
         self.links = np.zeros(config.matches, np.float32)
         self.opponents: Mapping[int, Manager] = {}
         self.odds: dict[int, float] = {ITSELF: 1.0}  # of each opponent, for the matches that start
         self.opponent = np.full(config.matches, ITSELF)
         self.opponents_side = np.zeros(config.matches, np.int64)
-        self.scores: list[
-            tuple[int, int, int]
-        ] = []  # opponent, the learner's goals, the opponent's; the reader empties it
+        self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
         self._tables = tables_of(config.rules).base
 
     def action_masks(self) -> Array:

@@ -1,11 +1,10 @@
-"""What the learner is paid for: goals, the chance of winning, and at first a little guidance."""
+"""What a network is paid for: goals, the chance of winning, and at first a little guidance."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from soccero_agents.networks.context import likely_result, turns_to_play
-from soccero_agents.training.config import Config
 from soccero_gym.compiling import Array, kernel
 from soccero_gym.envs.rewards import potential
 
@@ -30,11 +29,9 @@ class Objective(NamedTuple):
     shaping: float
 
     @classmethod
-    def at(cls, config: Config, steps: int) -> "Objective":
-        """The guidance fades out, and winning takes its share from goals, over `fade_steps`."""
-        faded = min(1.0, steps / config.fade_steps)
-        winning = faded * config.winning
-        return cls(1 - winning, RESULT_IN_GOALS * winning, (1 - faded) * config.shaping)
+    def of(cls, winning: float, shaping: float = 0.0) -> "Objective":
+        """`winning` is the share that the result takes from goals."""
+        return cls(1 - winning, RESULT_IN_GOALS * winning, shaping)
 
     def standings(self, states: Array, tables: Array) -> Array:
         out = np.empty(len(states))
@@ -42,4 +39,4 @@ class Objective(NamedTuple):
         return out
 
     def final(self, leads: Array) -> Array:
-        return self.goal * leads + self.result * np.sign(leads)  # type: ignore[no-any-return]
+        return self.goal * leads + self.result * np.sign(leads)

@@ -1,0 +1,86 @@
+"""A trained manager that looks ahead: to the end of the turn, on copies with fresh dice, and then asks its value."""
+
+import numpy as np
+
+from soccero_agents.networks.layers import choose
+from soccero_agents.networks.manager import NetworkManager
+from soccero_agents.networks.objective import Objective
+from soccero_gym.compiling import Array, kernel
+from soccero_gym.engine import events
+from soccero_gym.engine.dice import STREAM_STEP, scramble
+from soccero_gym.engine.moves import move
+from soccero_gym.engine.names import OVER
+from soccero_gym.errors import whole_number
+from soccero_gym.managers import StateManager
+from soccero_gym.managers.asking import fresh_copies
+from soccero_gym.rules.compile import tables_of
+from soccero_gym.states import take
+
+CANDIDATES = 4
+LEAST_PROBABILITY = 0.02  # a less likely action is not tried
+TRUST = 0.005  # goals: how much the look-ahead must gain to overrule a policy that is e times as sure
+BATCH = 32
+
+
+@kernel
+def _play(copies: Array, tables: Array, rows: Array, actions: Array, ended: Array) -> None:
+    for index in range(len(rows)):
+        move(copies[rows[index]], tables[0], actions[index])
+        ended[index] = copies[rows[index]].events & events.TURN_END != 0
+
+
+@kernel
+def _reseed(copies: Array, trials: Array) -> None:
+    """Each action of a decision meets the same dice in its nth trial."""
+    for row in range(len(copies)):
+        copies[row].stream = scramble(copies[row].stream + np.uint64(trials[row] + 1) * STREAM_STEP)
+
+
+class SearchManager(StateManager):
+    """Its budget is a number of simulations, not a time, so its games repeat."""
+
+    def __init__(self, manager: NetworkManager, simulations: int) -> None:
+        super().__init__(manager.rules)
+        self.name, self.fingerprint = f"{manager.name}+search", manager.fingerprint
+        self._trials = whole_number("simulations", simulations, CANDIDATES, 4096) // CANDIDATES
+        self._network, self._objective = manager.network, Objective.of(manager.winning)
+        self._guide = NetworkManager(manager.rules, manager.design, manager.weights, manager.name, sample=24).greedy()
+
+    def decide(self, states: Array) -> Array:
+        parts = [self._decide(states[first : first + BATCH]) for first in range(0, len(states), BATCH)]
+        return np.concatenate([np.empty(0, np.int64), *parts])
+
+    def _decide(self, states: Array) -> Array:
+        scores = self._network.score(states, 0, with_values=False)
+        probabilities, best = choose(scores.logits, scores.starts, np.full(len(states), -1.0))
+        owners = np.repeat(np.arange(len(states)), np.diff(scores.starts))
+        ranked = np.lexsort((-probabilities, owners))
+        ranks = np.arange(len(ranked)) - scores.starts[owners]
+        tried = ranked[
+            (ranks < CANDIDATES) & (probabilities[ranked] >= LEAST_PROBABILITY * probabilities[best][owners])
+        ]
+        tried = tried[np.bincount(owners[tried])[owners[tried]] > 1]
+        if len(tried):
+            merits = np.full(len(owners), -np.inf)
+            merits[best] = -1e9
+            merits[tried] = self._worth(states, owners[tried], scores.actions[tried]) + TRUST * np.log(
+                probabilities[tried]
+            )
+            best = choose(merits, scores.starts, np.full(len(states), -1.0))[1]
+        return scores.actions[best]
+
+    def _worth(self, states: Array, rows: Array, actions: Array) -> Array:
+        """Of each action to its mover, on average."""
+        copies, tables = take(states, np.repeat(rows, self._trials)), tables_of(self.rules).base
+        _reseed(copies, np.tile(np.arange(self._trials), len(rows)))
+        streams, playing, chosen = ~copies["stream"], np.arange(len(copies)), np.repeat(actions, self._trials)
+        while len(playing):
+            ended = np.empty(len(playing), bool)
+            _play(copies, tables, playing, chosen, ended)
+            playing = playing[~ended]
+            chosen = self._guide.decide(fresh_copies(copies, streams, playing))
+        worths = self._objective.standings(copies, tables)
+        if len(live := np.flatnonzero(copies["phase"] != OVER)):
+            values = self._network.score(take(copies, live), 1, with_values=True).values
+            worths[live] += values * (1 - 2 * copies["to_move"][live])
+        return worths.reshape(len(rows), -1).mean(axis=1) * (1 - 2 * states["to_move"][rows])

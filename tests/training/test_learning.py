@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.utils import obs_as_tensor
+
+from soccero_agents.arena import match
+from soccero_agents.networks.options import describe
+from soccero_agents.training.config import Config
+from soccero_agents.training.league import League
+from soccero_agents.training.learner import Learner
+from soccero_agents.training.rollouts import advantages_of
+from soccero_gym import Game, InputError
+from soccero_gym.files.shipped import shipped
+from soccero_gym.states import action_masks, as_games, stack
+from tests.boards import random_rules
+from tests.pitch import EXTENDED, HANDS, play, setup, wander
+from tests.training.conftest import TINY
+
+
+def trained(config, rollouts, seed=0):
+    learner = Learner(config, seed)
+    learner.begin()
+    for _ in range(rollouts):
+        learner.advance()
+    return learner
+
+
+def test_self_play_learns_to_beat_random_from_both_seats():
+    config = Config.load("five_a_side").replace(device="cpu", matches=256)
+    played = match(trained(config, 250_000 // (256 * config.rollout)).manager(), "random", config.rules, 100, workers=1)
+    results = np.array(played["pairings"][0]["results"])
+    assert min(results[::2].mean(), results[1::2].mean()) > 0.6
+
+
+def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
+    rewards, links = np.array([[0.0], [1.0], [0.0]]), np.array([[-0.5], [0.0], [1.0]])
+    assert advantages_of(rewards, np.zeros((3, 1)), links, np.array([7.0]), 1.0).ravel().tolist() == [-0.5, 1, 7]
+
+
+def test_the_links_discount_by_the_turn():
+    env = trained(TINY.replace(league=0.0, snapshot_steps=10**9), 1).env
+    for _ in range(30):
+        movers, turns = env.seats.to_move, env.seats.states["turn"].copy()
+        dones = env.step(env.action_masks().argmax(axis=1))[2]
+        same_half = ~dones & (env.seats.states["turn"] >= turns)
+        expected = np.where(env.seats.to_move == movers, 1, -1) * TINY.discount ** (env.seats.states["turn"] - turns)
+        assert env.links[same_half] == pytest.approx(expected[same_half])
+        assert not env.links[dones].any()
+
+
+@pytest.mark.parametrize("policy", ["scorer", "mlp"])
+def test_the_playing_network_equals_the_learning_one(policy):
+    learner = trained(TINY.replace(policy=policy, sample=0, precision="float32", learning_rate=0.02), 4)
+    manager, env, model = learner.manager(learner.state()[1]["policy"]), learner.env, learner.model
+    observations, masks = obs_as_tensor(env.reset(), "cpu"), env.action_masks()
+    actions = 520 - masks[:, ::-1].argmax(axis=1)
+    with torch.no_grad():
+        values, log_probs, _ = model.policy.evaluate_actions(observations, torch.tensor(actions), masks)
+    probabilities = manager.assess(as_games(TINY.rules, env.seats.states)).probabilities
+    assert np.log(probabilities[np.arange(32), actions]) == pytest.approx(log_probs.numpy(), abs=1e-4)
+    assert manager.network.score(env.seats.states, 0, True).values == pytest.approx(values.numpy().ravel(), abs=1e-4)
+
+
+def test_a_sample_of_the_squares_stands_for_them_all():
+    game = play(setup(EXTENDED, {1: (9, 9)}, {}, 0), HANDS, (9, 9))
+    options = describe(EXTENDED, stack([game.clone(seed=seed) for seed in range(3000)]), 12)
+    assert np.diff(options.starts).max() <= 16
+    weights = np.bincount(options.actions, np.exp(options.offsets), 521) / 3000
+    assert np.flatnonzero(weights).tolist() == game.legal_actions()
+    assert weights.sum() == pytest.approx(len(game.legal_actions()), rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_training_works_on_any_board(seed):
+    rules = random_rules(seed)
+    manager = trained(TINY.replace(rules=rules), 1).manager()
+    states = stack([game.clone() for game in wander(Game(rules, seed=seed), seed, offences=0.08)])
+    assert all(np.isfinite(array).all() for array in describe(rules, states))
+    assert action_masks(rules, states)[np.arange(len(states)), manager.decide(states)].all()
+
+
+def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
+    from soccero_gym import load_manager
+
+    config, strong = TINY.replace(rules=EXTENDED, rating_games=10), load_manager("champion", EXTENDED).weights
+    league = League(config, 0)
+    for number, weights in enumerate([trained(config, 0).average, strong, trained(config, 0, 1).average]):
+        league.admit(number, weights)
+    assert (list(league.pool), league.best()[0], league.best(3, trained(config, 0).average)[0]) == ([1, 2], 1, 1)
+    for _ in range(300):
+        league.note_result(1, 0.0)
+        league.note_result(2, 1.0)
+    assert league.odds()[1] > 0.9
+
+
+def test_the_presets_load():
+    assert {name: Config.load(name).policy for name in shipped("training")}["basic_mlp"] == "mlp"
+    with pytest.raises(InputError, match="did you mean 'basic'"):
+        Config.load("baisc")
