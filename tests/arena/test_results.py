@@ -9,6 +9,7 @@ from soccero_agents.arena import Results, tournament
 from soccero_agents.arena.offences import study_offences
 from soccero_agents.arena.soundness import among_equals
 from soccero_gym import Game, InputError, Rules
+from soccero_gym.replay import Replay
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "tournament-v1"
 HOSTILE = {"=cmd|'/c calc'!A1": "easy", "<script>alert(1)</script>{{ 7 * 7 }}": "medium", "\x1b[2J\n": "random"}
@@ -33,8 +34,13 @@ def test_the_csv_repeats_a_game_s_dice_and_names_its_source(tmp_path):
         first, second = csv.DictReader(file)
     assert (first["home"], second["home"], first["rules"], first["seed"]) == ("easy-v0", "medium-v0", "extended", "9")
     assert "soccero_gym" in first["versions"]
-    dice = Game(Rules.extended(), seed=int(second["dice_seed"])).state()["dice"]
-    assert dice in (tmp_path / "replays" / "1-2-0001.json").read_text()
+    game, replay = (
+        Game(Rules.extended(), seed=int(second["dice_seed"])),
+        Replay.load(tmp_path / "replays" / "1-2-0001.json"),
+    )
+    for action in replay.moves:
+        game.step(action)
+    assert (game.over, game.score) == (True, (int(second["home_goals"]), int(second["away_goals"])))
 
 
 def test_results_and_a_journal_in_format_1_open(tmp_path):
@@ -65,7 +71,7 @@ def test_soundness_sees_a_rule_only_where_it_is_on():
 
 
 def test_each_finding_is_that_offence_in_its_position():
-    findings = study_offences(Rules.basic(), count=6, trials=2)
+    findings = study_offences(Rules.basic(), count=30, trials=2)
     assert [each.offence for each in findings] == ["hand ball", "carrying", "position", "sandglass"]
     for finding in findings[:3]:
         game = Game.from_state(finding.game)

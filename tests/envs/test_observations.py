@@ -75,7 +75,7 @@ def test_stable_baselines_does_not_take_the_grid_for_an_image():
     assert not is_image_space(observation_space(BASIC.board, "grid"))
 
 
-@pytest.mark.parametrize(("kind", "digest"), [("vector", "V"), ("grid", "G")])
+@pytest.mark.parametrize(("kind", "digest"), [("vector", "0586fe53d7e92dcb"), ("grid", "3a3da52e1fa6107a")])
 def test_the_v0_observations_are_frozen(kind, digest):
     rules = Rules.extended(referee="strict")
     game, games = Game(rules, seed=5), []

@@ -27,7 +27,7 @@ def test_it_plays_the_game_of_the_same_seed_and_pays_the_mover():
 def test_forced_decisions_can_be_skipped():
     rng, fewest = np.random.default_rng(0), {}
     for skip in (False, True):
-        seats = TwoSeats(SHORT, 64, seed=0, skip_forced=skip)
+        seats = TwoSeats(SHORT.replace(carry_turns=0), 64, seed=0, skip_forced=skip)
         fewest[skip] = min(
             seats.step(random_actions(seats.action_masks(), rng)) and seats.action_masks().sum(1).min()
             for _ in range(60)

@@ -66,4 +66,10 @@ def test_the_frozen_managers_play_as_they_always_did():
         found[name] = hashlib.sha256(json.dumps([each["managers"][0]["heat"] for each in played]).encode()).hexdigest()[
             :12
         ]
-    assert found == {}
+    assert found == {
+        "random": "2c1fedf721c0",
+        "easy": "d9f1924dfd3d",
+        "medium": "fafc15d0f631",
+        "hard": "3ce6fccbea61",
+        "staller": "10968246ee66",
+    }

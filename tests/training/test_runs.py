@@ -79,7 +79,8 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_goes_on_after_a_signal(tmp_path, stop):
     (tmp_path / "tiny.toml").write_text(TINY_TOML)
-    program = "import sys; from soccero_agents.training import run; run.CHECKPOINT_SECONDS = 0.1; import soccero_agents.cli.main as m; sys.exit(m.main())"
+    program = "import sys; from soccero_agents.training import run; run.CHECKPOINT_SECONDS = 0.1; "
+    program += "from soccero_agents.cli.main import main; sys.exit(main())"
     words = ["train", tmp_path / "tiny.toml", "--out", tmp_path / "run", "--minutes", "2"]
     process = subprocess.Popen([sys.executable, "-c", program, *words], stderr=subprocess.PIPE, text=True)
     while len(checkpoints_in(tmp_path / "run")) < 2 and process.poll() is None:

@@ -80,7 +80,8 @@ def test_a_manager_in_format_1_plays_as_it_did():
 
 @pytest.mark.parametrize("rules", ["basic", "extended"])
 def test_each_champion_is_small_beats_hard_and_needs_no_torch(rules):
-    program = f"import sys, soccero_gym; m = soccero_gym.load_manager('champion', {rules!r}); print(m.name, 'torch' in sys.modules)"
+    program = f"import sys, soccero_gym; m = soccero_gym.load_manager('champion', {rules!r}); "
+    program += "print(m.name, 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split() == [
         "champion-v0",
         "False",

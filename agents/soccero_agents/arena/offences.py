@@ -1,7 +1,7 @@
 """Does a deliberate illegal action, or letting the sandglass run out, ever pay?
 
-Positions are drawn from `medium`'s games. In each, an offence and the legal actions are tried,
-and `medium` plays on for a few turns. The most promising cases are then measured again on fresh
+Positions come from `medium`'s games, with some random moves for variety. In each, an offence is
+tried, and `medium` plays on for a few turns. The most promising cases are then measured again on fresh
 dice, against the best legal action found, so that picking the best of many does not flatter them.
 """
 
@@ -20,6 +20,7 @@ from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
 from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.managers import RandomManager
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import action_masks, as_bytes, as_games, from_bytes, take
 
@@ -75,7 +76,10 @@ class _Study:
         for step in range(min(2000, 8 * self.rules.turns_per_half)):
             if step % 7 == 0:
                 found.append(as_bytes(seats.states).copy())
-            seats.step(self.manager.decide(take(seats.states, np.arange(matches))))
+            masks, usual = seats.action_masks(), self.manager.decide(take(seats.states, np.arange(matches)))
+            seats.step(
+                np.where(self.rng.random(matches) < 0.15, RandomManager(self.rules).act(None, masks, self.rng), usual)
+            )
         return from_bytes(self.rng.permutation(np.concatenate(found)))
 
     def trials(self, start: Array, action: int, count: int, turns: int = TURNS_PLAYED_ON) -> tuple[Array, int]:

@@ -36,8 +36,8 @@ class Config(Model):
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
     rollout: Annotated[Whole, Field(ge=1, le=4096)] = 8
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.004
-    entropy: Weight = 0.014
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.003
+    entropy: Weight = 0.05
     decay_steps: Steps = 5_000_000
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
     discount: Share = 0.96
