@@ -39,7 +39,7 @@ def _missing_column(path: Path, line: int, header: list[str], columns: Sequence[
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows below the first line that names all the columns, in any order.
 
-    Titles above it, empty rows, lines that start with `#`, repeats of the header and other named
+    Titles above it, empty rows, lines that start with `# `, repeats of the header and other named
     columns are passed over.
     """
     text = read_text(path)
@@ -63,7 +63,7 @@ def _body(
             raise InputError(f"{path}, line {header_line}: the column {column!r} is there twice")
     body = []
     for line, cells in rows:
-        if cells[0].startswith("#") or [plain_name(cell) for cell in cells] == header:
+        if cells[0].startswith("# ") or [plain_name(cell) for cell in cells] == header:
             continue
         if extra := [cell for cell in cells[len(header) :] if cell]:
             raise InputError(f"{path}, line {line}: {shown(extra[0])} is beyond the last column")

@@ -123,7 +123,8 @@ class Rules(Model):
     def changes(self) -> tuple[str, dict[str, Any]]:
         """The nearer of the two rule sets, and the settings that differ from it."""
         base = "extended" if 2 * sum(getattr(self, name) for name in EXTENDED_RULES) > len(EXTENDED_RULES) else "basic"
-        return base, {key: value for key, value in self if value != getattr(type(self)(**_BASES[base]), key)}
+        plain = Rules(**_BASES[base])
+        return base, {key: value for key, value in self if value != getattr(plain, key)}
 
     def __str__(self) -> str:
         base, changes = self.changes()

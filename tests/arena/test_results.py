@@ -65,7 +65,7 @@ def test_damaged_results_are_refused(tmp_path, text):
 
 
 def test_soundness_sees_a_rule_only_where_it_is_on():
-    basic, fouls = (among_equals("medium", rules, 50, 0, 1) for rules in (Rules.basic(), Rules.basic(fouls=True)))
+    basic, fouls = (among_equals("medium", rules, 400, 0, 1) for rules in (Rules.basic(), Rules.basic(fouls=True)))
     assert (basic["uses"]["fouls"], fouls["uses"]["fouls"] > 0.2) == (0, True)
     assert basic["home_points"]["low"] < 0.5 < basic["home_points"]["high"]
 

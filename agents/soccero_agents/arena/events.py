@@ -75,7 +75,10 @@ def _plan(kind: str, managers: Any, rules: Rules, games: int, seed: int, options
 
 
 def _run(kind: str, managers: Any, rules: Rules | AnyPath, games: int, seed: int, options: Options) -> Results:
-    plan = _plan(kind, managers, Rules.load(rules), games, seed, options)
+    return run_plan(_plan(kind, managers, Rules.load(rules), games, seed, options), kind, options)
+
+
+def run_plan(plan: Plan, kind: str, options: Options) -> Results:
     asked, out = options.get("workers"), options.get("out")
     workers = usable_cores() if asked is None else whole_number("workers", asked, 1, 1024)
     sheet, report = Scoresheet(plan), options.get("progress") or (lambda settled, total: None)

@@ -53,7 +53,8 @@ class _Games:
     def __init__(self, dugout: Dugout, block: Block) -> None:
         self.plan, self.block = dugout.plan, block
         self.managers, rules = (dugout[block.a], dugout[block.b]), dugout.plan.rules
-        seeds = [dice_seed(self.plan.seed, game) for game in range(block.first, block.first + block.games)]
+        games = range(block.first, block.first + block.games)
+        seeds = [dice_seed(self.plan.seed, game if self.plan.paired else 2 * game) for game in games]
         self.states, self.tables = kick_offs(rules, block.games), tables_of(rules).base
         self.states["stream"] = np.array([stream_from(seed, "dice") for seed in seeds], np.uint64)
         self.sides = [(np.arange(block.games) + seat) % 2 for seat in (0, 1)]

@@ -35,6 +35,7 @@ class Plan:
     forfeit_after: float = 30.0
     isolate: bool = True
     replays: bool = False
+    paired: bool = True  # off only for a manager against itself, where a swapped game would be the same game
     search_path: list[str] = field(default_factory=lambda: list(sys.path))
 
     def __post_init__(self) -> None:

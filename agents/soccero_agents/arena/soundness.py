@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from soccero_agents.arena.events import match
+from soccero_agents.arena.entrants import enter
+from soccero_agents.arena.events import match, run_plan
 from soccero_agents.arena.offences import study_offences
+from soccero_agents.arena.plan import Plan
 from soccero_agents.arena.tables import markdown, spread
 from soccero_gym import Rules
 from soccero_gym.files.shipped import shipped
@@ -53,18 +55,19 @@ def _mean(values: Any) -> dict[str, float]:
 
 
 def among_equals(manager: str, rules: Rules, games: int, seed: int, workers: int | None) -> dict[str, Any]:
-    """Against itself a manager plays both games of a seed alike, so one of each is counted."""
-    results = match(manager, manager, rules, 2 * games, seed, workers=workers)
+    """A manager against itself, with other dice in every game."""
+    plan = Plan(rules, enter([manager, manager], rules), ((0, 1),), games, seed, paired=False)
+    results = run_plan(plan, "match", {"workers": workers})
     pairing = results["pairings"][0]
-    at_home = np.array(pairing["results"][::2])
+    at_home = np.array(pairing["results"]) * np.resize([1, -1], games)
     counts = {
         name: sum(each["counts"][key] for each in results["managers"] for key in keys) for name, keys in USES.items()
     }
     return {
-        "goals": _mean(np.sum(pairing["goals"][::2], axis=1)),
+        "goals": _mean(np.sum(pairing["goals"], axis=1)),
         "draws": float(np.mean(at_home == 0)),
         "home_points": _mean((at_home + 1) / 2),
-        "uses": {name: count / (2 * games) for name, count in counts.items()},
+        "uses": {name: count / games for name, count in counts.items()},
     }
 
 
@@ -92,7 +95,7 @@ def measure(
         manager, count = ("medium-v0", 25 * games) if part == "referees" else ("hard-v0", games)
         data[part][name] = found = among_equals(manager, rules, count, seed, workers)
         if part == "rule_sets":
-            found["staller"] = match("staller-v0", "hard-v0", rules, 2 * games, seed, workers=workers)["pairings"][0][
+            found["staller"] = match("staller-v0", "hard-v0", rules, games, seed, workers=workers)["pairings"][0][
                 "points"
             ]
             found["offences"] = [each._asdict() for each in study_offences(rules, games, seed=seed)]
