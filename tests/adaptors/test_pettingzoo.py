@@ -43,6 +43,7 @@ def test_passes_pettingzoos_own_tests(arguments):
 
 
 def test_passes_pettingzoos_render_test(monkeypatch):
+    pytest.importorskip("pygame")
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     assert set(soccero_v0.raw_env.metadata["render_modes"]) == {"ansi", "rgb_array", "human"}
     official.render_test(soccero_v0.env)
