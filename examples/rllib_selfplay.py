@@ -64,7 +64,7 @@ def configure(rules: Rules, runners: int, batch: int, seed: int) -> Any:
 
     class MaskedModule(TorchRLModule, ValueFunctionAPI):
         def setup(self) -> None:
-            self.network = Network(self.observation_space["observation"].shape[0], int(self.action_space.n))
+            self.network = Network(observation_space(rules.board, "vector").shape[0], rules.board.actions)
 
         def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Tensor]:
             seen = batch[Columns.OBS]
