@@ -13,7 +13,7 @@ if ! cmp -s "$root/pyproject.toml" "$venv/installed-$extras"; then
   echo "Installing Soccero Gym with [$extras] in $venv. This happens once." >&2
   [ -x "$venv/bin/pip" ] || "$python" -m venv "$venv"
   # The torch that the figures in the manual were measured with. One that is already there is kept.
-  "$venv/bin/python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' ||
+  [ "$extras" = play ] || "$venv/bin/python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' ||
     "$venv/bin/pip" install --quiet torch==2.13.0 >&2
   "$venv/bin/pip" install --quiet --editable "$root[$extras]" >&2
   cp "$root/pyproject.toml" "$venv/installed-$extras"

@@ -85,8 +85,8 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
         self._seed(seed, chosen)
         results = self._reused or batch.new_results()
         if not chosen.all():
-            results.observations[:] = observe(self.rules, batch.states, batch.observation, self.sides).reshape(
-                batch.size, -1
+            results.observations.reshape(self._shape)[:] = observe(
+                self.rules, batch.states, batch.observation, self.sides
             )
             results.masks[:], results.report[:] = self.action_masks(), 0
         batch.restart(np.flatnonzero(chosen), results)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from soccero_agents.arena.answers import describe_error
 from soccero_agents.arena.zipped import load_zip
 from soccero_gym import InputError, Manager, Rules, load_manager
 from soccero_gym.errors import shown
@@ -60,8 +61,10 @@ def _by_reference(reference: str) -> Entrant:
         sys.path.append(str(Path.cwd()))  # users expect a file in the folder that they are in to be found
     try:
         spec = importlib.util.find_spec(module)
-    except (ImportError, ValueError):
+    except ModuleNotFoundError:
         spec = None
+    except Exception as error:  # finding a module imports its package, which may do anything
+        raise InputError(f"{reference} could not be loaded: {describe_error(error)}") from None
     if spec is None:
         raise InputError(f"{reference}: there is no module {module} here or on PYTHONPATH")
     return Entrant(reference, reference, _checksum(spec.origin))
