@@ -148,6 +148,12 @@ class SocceroVecEnv(BatchVecEnv):
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> SocceroVecEnv:
     """Takes the arguments of `gymnasium.make`, and `threads`."""
     ours = [name for name, spec in gymnasium.registry.items() if spec.namespace == "Soccero"]
-    env = SocceroVecEnv(n_envs, **{**gymnasium.spec(one_of("environment", env_id, ours)).kwargs, **arguments})
+    own = gymnasium.spec(one_of("environment", env_id, ours)).kwargs
+    kind = SocceroVecEnv
+    if "scenario" in own:
+        from soccero_gym.academy.sb3 import ScenarioVecEnv  # which extends this module
+
+        kind = ScenarioVecEnv
+    env = kind(n_envs, **{**own, **arguments})
     env.seed(checked_seed(seed))
     return env

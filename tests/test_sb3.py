@@ -79,6 +79,12 @@ def test_subprocesses_fork_after_threads_have_run():
     forked.close()
 
 
+def test_an_academy_id_gives_its_scenario():
+    env = make_vec_env("Soccero/AcademyPenalty-v0", 2, seed=0)
+    env.reset()
+    assert [game.position()["restart"] for game in env.get_attr("game")] == ["penalty"] * 2
+
+
 def test_an_unknown_id_names_the_known_ones():
     with pytest.raises(InputError, match="Soccero/Basic-v0"):
         make_vec_env("Soccero/Basic-v9")

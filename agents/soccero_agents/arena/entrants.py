@@ -89,6 +89,11 @@ def _entrant(given: Any, rules: Rules, trust_zip: bool) -> Entrant:
     )
 
 
+def load_any(given: Any, rules: Rules, trust_zip: bool = False) -> Manager:
+    """Whatever the arena would let play, loaded in this process."""
+    return _entrant(given, rules, trust_zip).load(rules)
+
+
 def enter(
     managers: Iterable[Any] | Mapping[str, Any], rules: Rules, trust_zip: bool = False, first_yields: bool = False
 ) -> tuple[Entrant, ...]:

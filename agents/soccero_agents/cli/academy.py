@@ -8,7 +8,7 @@ from typing import Any
 
 from soccero_agents.academy.solver import Solver, UnsolvedError
 from soccero_agents.academy.success import MAX_EPISODES, count_successes
-from soccero_agents.arena.entrants import enter
+from soccero_agents.arena.entrants import load_any
 from soccero_agents.cli.options import MANAGER_HELP
 from soccero_gym import Manager, Rules, __version__
 from soccero_gym.academy import SCENARIOS, Scenario
@@ -56,8 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, Manager]:
-    entrants = enter([*names, "random"], rules, trust_zip)  # an event takes at least two
-    return {name: entrant.load(rules) for name, entrant in zip(names, entrants, strict=False)}
+    return {name: load_any(name, rules, trust_zip) for name in names}
 
 
 def _measure(scenario: Scenario, managers: dict[str, Manager], arguments: argparse.Namespace) -> dict[str, Any]:

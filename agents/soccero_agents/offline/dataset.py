@@ -25,7 +25,7 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from soccero_agents.arena.entrants import enter
+from soccero_agents.arena.entrants import load_any
 from soccero_agents.offline.episodes import Episode, play_episodes
 from soccero_gym import Rules, __version__
 from soccero_gym.envs.batch import Batch
@@ -55,7 +55,7 @@ def record_dataset(
     """Record the manager's side of its matches in Minari's folder. Match `i` has the seed `seed + i`."""
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, 2**62)
     folder, loaded = _free_folder(dataset_id), Rules.load(rules)
-    ours, theirs = (entrant.load(loaded) for entrant in enter([manager, opponent], loaded, trust_zip))
+    ours, theirs = (load_any(each, loaded, trust_zip) for each in (manager, opponent))
     views: dict[str, Any] = {"observation": observation, "reward": reward}
     batch = Batch(min(games, _AT_ONCE), rules=loaded, opponent=theirs, illegal_action="raise", **views)
     names = {"manager": _lasting_name(manager, ours), "opponent": _lasting_name(opponent, theirs)}

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from soccero_agents.arena.entrants import enter
+from soccero_agents.arena.entrants import load_any
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.match import Match
 from soccero_gym import Game, InputError, Manager, Rules
@@ -96,8 +96,7 @@ class Lobby:
         self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
 
     def _load(self, name: str, rules: Rules) -> Manager:
-        """Whatever the arena would let play."""
-        return enter([name, "random"], rules, self._trust_zip)[0].load(rules)
+        return load_any(name, rules, self._trust_zip)
 
     def menu(self) -> Data:
         keys, rules = (*SWITCHES, "turns_per_half"), next(iter(self.rules.values()))
