@@ -31,7 +31,7 @@ class BatchVecEnv(VecEnv):
     def _per_match(self, name: str, value: Any, indices: VecEnvIndices) -> Any:
         if name not in self.PER_MATCH:
             return [value for _ in self._get_indices(indices)]
-        return list(value) if indices is None else [value[index] for index in self._get_indices(indices)]
+        return value if indices is None else [value[index] for index in self._get_indices(indices)]
 
     def _require_all(self, indices: VecEnvIndices) -> None:
         if indices is not None and sorted(self._get_indices(indices)) != list(range(self.num_envs)):
@@ -48,10 +48,11 @@ class BatchVecEnv(VecEnv):
         self._require_all(indices)
         setattr(self, attr_name, value)
 
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        """The masks of all matches come as one array, whose rows are the entries."""
         if method_name not in self.PER_MATCH:
             self._require_all(indices)
-        return list(self._per_match(method_name, getattr(self, method_name)(*args, **kwargs), indices))
+        return self._per_match(method_name, getattr(self, method_name)(*args, **kwargs), indices)
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
@@ -75,6 +76,7 @@ class SocceroVecEnv(BatchVecEnv):
         self._shape = (batch.size, *batch.observation_space.shape)
         self._blank_infos = [{"TimeLimit.truncated": False}] * batch.size
         self._started = time.time()
+        self._masks: Array | None = None
         self.seed(checked_seed(None))
 
     @property
@@ -91,7 +93,9 @@ class SocceroVecEnv(BatchVecEnv):
         self._batch.set_opponent(opponent)
 
     def action_masks(self) -> Array:
-        return action_masks(self.rules, self._batch.states)
+        """Those that the last step wrote are handed out once; after that they are made anew."""
+        masks, self._masks = self._masks, None
+        return action_masks(self.rules, self._batch.states) if masks is None else masks.view(bool)
 
     def reset(self) -> Array:
         batch = self._batch
@@ -101,6 +105,7 @@ class SocceroVecEnv(BatchVecEnv):
         self._reset_options()
         results = batch.new_results()
         batch.restart(batch.everyone, results)
+        self._masks = results.masks
         return results.observations.reshape(self._shape)
 
     def step_wait(self) -> VecEnvStepReturn:
@@ -119,6 +124,7 @@ class SocceroVecEnv(BatchVecEnv):
             for row in finished.tolist():
                 infos[row].update(self._final_info(results, row))
             batch.restart(finished, results)
+        self._masks = results.masks
         return results.observations.reshape(self._shape), rewards, dones, infos
 
     def _final_info(self, results: Results, row: int) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from soccero_gym.engine.names import AWAY, HOME, OVER, PHASES
 from soccero_gym.envs import stepping
 from soccero_gym.envs.crew import Crew
 from soccero_gym.envs.observations import NO_GRIDS, NO_VECTORS, observation_space
+from soccero_gym.envs.recycling import array_maker
 from soccero_gym.envs.rewards import REWARDS
 from soccero_gym.envs.stepping import COMPILED_RANDOM, NEW_MATCH, REPORT_ROWS, WAITING, advance
 from soccero_gym.errors import IllegalActionError, InputError, one_of, shown, unknown, whole_number
@@ -92,7 +93,9 @@ class Batch:
         self.ready = False  # until the first reset, and after an opponent has failed in mid-turn
         self.warned = False
         self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules).base
-        self._cells, self._actions = int(np.prod(self.observation_space.shape)), self.rules.board.actions
+        cells, self._actions = int(np.prod(self.observation_space.shape)), self.rules.board.actions
+        self._new_observations = array_maker((self.size, cells), self.observation_space.dtype)
+        self._new_masks = array_maker((self.size, self._actions), np.int8)
         self._crew = Crew(whole_number("threads", threads, 1), self.size)
         self._opponents: dict[int, Manager] = {}
         self._rng = np.random.default_rng()
@@ -115,11 +118,7 @@ class Batch:
             self._rng = np.random.default_rng(stream_from(seeds[0], "opponent"))
 
     def new_results(self) -> Results:
-        return Results(
-            np.empty((self.size, self._cells), self.observation_space.dtype),
-            np.empty((self.size, self._actions), np.int8),
-            np.empty((REPORT_ROWS, self.size)),
-        )
+        return Results(self._new_observations(), self._new_masks(), np.empty((REPORT_ROWS, self.size)))
 
     def restart(self, rows: Array, results: Results) -> None:
         self.play(rows, np.full(len(rows), NEW_MATCH), results)
