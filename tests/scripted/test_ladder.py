@@ -58,7 +58,7 @@ def test_the_staller_is_hard_until_it_leads():
 
 def test_the_frozen_managers_play_as_they_always_did():
     found = {}
-    for name in ["random", *NAMES]:
+    for name in ["random", *NAMES, "champion"]:
         played = [
             match(f"{name}-v0", "medium-v0", rules, 6, workers=1)
             for rules in ("basic", Rules.extended(referee="strict"))
@@ -67,6 +67,7 @@ def test_the_frozen_managers_play_as_they_always_did():
             :12
         ]
     assert found == {
+        "champion": "CHAMP",
         "random": "2c1fedf721c0",
         "easy": "d9f1924dfd3d",
         "medium": "fafc15d0f631",

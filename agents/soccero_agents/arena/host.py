@@ -70,7 +70,7 @@ class Hosted:
             raise InputError(
                 f"{entrant.name} cannot be sent to a process ({describe_error(error)}); {advice}"
             ) from None
-        self._name, self._search_path, self._forfeit_after = entrant.name, search_path, forfeit_after
+        self._search_path, self._forfeit_after = search_path, forfeit_after
         self._process: Any = None
         try:
             self._start()

@@ -17,8 +17,8 @@ from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine import events
 from soccero_gym.engine.dice import STREAM_STEP, scramble
 from soccero_gym.engine.infringements import SANDGLASS
-from soccero_gym.engine.moves import move
-from soccero_gym.engine.names import OVER
+from soccero_gym.engine.moves import NO_MOVE, move
+from soccero_gym.engine.names import NOBODY, OVER, RUN, SELECT
 from soccero_gym.envs.two_seats import TwoSeats
 from soccero_gym.managers import RandomManager
 from soccero_gym.rules.compile import tables_of
@@ -98,6 +98,14 @@ class _Study:
         illegal = self.rng.permutation(near[~action_masks(self.rules, start)[0, near]]).tolist()
         return next((action for action in illegal[:12] if self.trials(start, action, 1, 0)[1] & offence), None)
 
+    def before_selecting(self, start: Array) -> Array:
+        """Selecting a player commits him to run. An offence that only takes that back gains nothing."""
+        copy = take(start, np.arange(1))
+        if copy["phase"][0] == RUN:
+            copy["phase"], copy["runner"], copy["left_ball"] = SELECT, NOBODY, False
+            move(copy[0], tables_of(self.rules), NO_MOVE)
+        return copy
+
     def best_legal(self, start: Array, trials: int) -> int:
         usual = int(self.manager.decide(take(start, np.arange(1)))[0])
         legal = self.rng.permutation(action_masks(self.rules, start)[0].nonzero()[0]).tolist()
@@ -120,10 +128,9 @@ class _Study:
         finals = []
         for _, row, action in sorted(cases, reverse=True)[:FINALISTS]:
             start = positions[row : row + 1]
-            gains = (
-                self.trials(start, action, 30 * trials)[0]
-                - self.trials(start, self.best_legal(start, trials), 30 * trials)[0]
-            )
+            honest = self.before_selecting(start)
+            gains = self.trials(start, action, 30 * trials)[0]
+            gains -= self.trials(honest, self.best_legal(honest, trials), 30 * trials)[0]
             margin = NormalDist().inv_cdf(1 - 0.025 / FINALISTS) * gains.std() / len(gains) ** 0.5
             finals.append((float(gains.mean()), float(margin), action, row))
         if not finals:
