@@ -14,10 +14,12 @@ from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.turns import outcome
 from soccero_gym.envs.observations import write_observation
+from soccero_gym.envs.prefetching import prefetch
 from soccero_gym.envs.rewards import standing
 
 NEW_MATCH = -3  # in place of an action
 RANDOM_SIDE = -1
+CACHED_ROWS = 2048  # about as many states as stay in the caches between steps
 COMPILED_RANDOM = 0  # the opponent that plays inside the compiled call
 
 # The rows of a report, which has a column a match.
@@ -146,6 +148,8 @@ def advance(
         for index in range(chunk * CHUNK_ROWS, min(len(rows), (chunk + 1) * CHUNK_ROWS)):
             row, action = rows[index], actions[index]
             state, seat = states[row], seats[row]
+            if len(rows) > CACHED_ROWS:
+                prefetch(states[rows[min(index + 2, len(rows) - 1)]])
             if action == NEW_MATCH or state.phase == OVER:
                 states[row] = kick_off[0]
                 take_seat(state, seat, setup)
