@@ -166,8 +166,9 @@ class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
         return None if frames[0] is None else frames
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._renderer.close()
-        self._batch.close()
+        if hasattr(self, "_renderer"):  # Gymnasium also closes one whose arguments were refused
+            self._renderer.close()
+            self._batch.close()
 
 
 def batched_box(space: Box, size: int) -> Box:

@@ -1,5 +1,6 @@
 """The three render modes, for a game and for any environment."""
 
+import warnings
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from soccero_gym.compiling import Array
-from soccero_gym.errors import InputError, one_of, shown
+from soccero_gym.errors import InputError, MissingExtraError, one_of, shown
 from soccero_gym.game import Game
 from soccero_gym.render.moves import Move, move_between
 from soccero_gym.render.scene import DEFAULT_NAMES, Scene
@@ -88,10 +89,19 @@ class Renderer:
         if self.mode == "rgb_array":
             return _pixels(self._scene(match, game))
         if self.mode == "human" and match == 0:
-            self._window = self._window or Window(RENDER_METADATA["render_fps"])
-            if not self._window.closed:
-                self._window.show(_pixels(self._scene(match, game)))
+            self._show(game)
         return None
+
+    def _show(self, game: Game) -> None:
+        """Gymnasium's checker builds every mode, so `human` must work on a plain install too."""
+        try:
+            self._window = self._window or Window(RENDER_METADATA["render_fps"])
+        except MissingExtraError as error:
+            warnings.warn(f"The match is printed, not shown in a window: {error}", stacklevel=1)
+            print(draw_text(self._scene(0, game)))
+            return
+        if not self._window.closed:
+            self._window.show(_pixels(self._scene(0, game)))
 
     def _scene(self, match: int, game: Game) -> Scene:
         if match >= self.matches:

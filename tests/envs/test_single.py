@@ -41,6 +41,14 @@ def test_both_libraries_checkers_pass(env_id, observation):
     assert gymnasium.make(env_id).action_space == gymnasium.spaces.Discrete(521)
 
 
+def test_gymnasium_s_checker_builds_every_render_mode_on_a_plain_install(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    with pytest.warns(UserWarning) as caught:
+        check_env(make().unwrapped)
+    assert any('pip install ".[play]"' in str(each.message) for each in caught)
+    assert "1st half" in capsys.readouterr().out
+
+
 def test_a_match_ends_terminated_with_an_empty_mask_and_the_score():
     env = make(side="away", opponent="medium")
     *earlier, (_, _, terminated, truncated, info) = play_out(env)
