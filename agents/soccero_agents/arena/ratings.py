@@ -6,7 +6,7 @@ also gets half a win a side (Jeffreys' prior), which keeps a perfect record fini
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,6 +19,11 @@ ERROR_RATE = 0.05
 
 # For each pairing (a, b), the points from 0 to 2 that `a` took from each seed's two games.
 Points = Mapping[tuple[int, int], Array]
+
+
+def seed_points(results: Sequence[int]) -> Array:
+    """A pairing's points by seed, from its games' results of +1, 0 or -1."""
+    return (np.reshape(results, (-1, 2)) + 1).sum(axis=1) / 2
 
 
 def win_matrix(points: Points, entrants: int) -> Array:

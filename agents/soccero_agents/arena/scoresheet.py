@@ -8,7 +8,7 @@ import numpy as np
 
 from soccero_agents.arena.games import Played
 from soccero_agents.arena.plan import Block, Plan, versions
-from soccero_agents.arena.ratings import interval, rate, tells_apart
+from soccero_agents.arena.ratings import interval, rate, seed_points, tells_apart
 from soccero_agents.arena.results import FORMAT, VERSION
 from soccero_agents.arena.statistics import HEAT_MAPS, TALLIES
 from soccero_gym.compiling import Array
@@ -25,7 +25,7 @@ class _Pairing:
         self.decided = False
 
     def points(self) -> Array:
-        return (np.array(self.results).reshape(-1, 2) + 1).sum(axis=1) / 2
+        return seed_points(self.results)
 
 
 class Scoresheet:

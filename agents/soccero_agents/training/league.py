@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from soccero_agents.arena import match
-from soccero_agents.arena.ratings import fit, win_matrix
+from soccero_agents.arena.ratings import fit, seed_points, win_matrix
 from soccero_agents.networks.designs import Weights
 from soccero_agents.networks.manager import NetworkManager
 from soccero_agents.training.config import Config
@@ -56,7 +56,7 @@ class League:
                 self._seed + number,
                 workers=1,
             )
-            points[number, other] = (np.reshape(played["pairings"][0]["results"], (-1, 2)) + 1).sum(axis=1) / 2
+            points[number, other] = seed_points(played["pairings"][0]["results"])
         if not self.pool:
             return {number: 0.0}, points
         order = [*self.pool, number]
