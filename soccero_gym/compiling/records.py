@@ -14,6 +14,7 @@ Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int32 = Annotated[int, np.int32]
 Int64 = Annotated[int, np.int64]
+Float = Annotated[float, np.float64]
 Stream = Annotated[np.uint64, np.uint64]
 
 

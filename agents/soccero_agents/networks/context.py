@@ -1,5 +1,7 @@
 """The features of a whole position, which condition the policy and give the value. Frozen with the saved format."""
 
+import math
+
 from soccero_agents.networks.scene import (
     ANY,
     OTHER,
@@ -43,8 +45,8 @@ def turns_to_play(state: State, rules: Tables) -> int:
 @compiled
 def likely_result(lead: float, turns: int) -> float:
     """From -1 to 1: roughly the expected result of that lead between equal sides, with that many turns to play."""
-    scaled = 0.9 * lead / (GOALS_A_TURN * turns + 0.05) ** 0.5
-    return scaled / (1 + scaled * scaled * scaled * scaled) ** 0.25
+    scaled = 0.9 * lead / math.sqrt(GOALS_A_TURN * turns + 0.05)
+    return scaled / math.sqrt(math.sqrt(1 + scaled * scaled * scaled * scaled))
 
 
 @compiled

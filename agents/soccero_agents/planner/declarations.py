@@ -1,0 +1,93 @@
+"""Planning a declaration: the average, over the rolls, of the best that could be done with each."""
+
+import numpy as np
+
+from soccero_agents.planner.judge import worth
+from soccero_agents.planner.kicks import kick_worth
+from soccero_agents.planner.layout import LOOSE
+from soccero_agents.planner.options import BUTTON, DECLARED, OUTCOME, WORST, copy_of, offer
+from soccero_agents.planner.records import Desk, Judge
+from soccero_agents.planner.runs import POINT, plan_runs, worth_if_ended
+from soccero_gym.compiling import Array, compiled
+from soccero_gym.engine.actions import is_legal
+from soccero_gym.engine.board import x_of, y_of
+from soccero_gym.engine.moves import move
+from soccero_gym.engine.names import ANNOUNCED_SHOT, HANDS, ONE, ONE_DIE, OPEN_PLAY, SELECT, SHOOT, TWO, TWO_DICE
+from soccero_gym.engine.players import holds_ball
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+# Rolls as points, whether they are a double, and in how many of 36 cases. The first two of each stand in for the rest
+# when the planner makes less than FULL_EFFORT.
+ONE_DIE_ROLLS = np.array([(points, 0, 6) for points in (2, 5, 1, 3, 4, 6)])
+TWO_DICE_ROLLS = np.array(
+    [(points, 0, (6 - abs(points - 7)) // 2 * 2) for points in (5, 9, 3, 4, 6, 7, 8, 10, 11)]
+    + [(points, 1, 1) for points in range(2, 13, 2)]
+)
+FULL_EFFORT = 12
+LONGEST_RUN = 10
+LEAST_SHOT = 0.06  # a lesser chance of scoring is not looked into
+UNPLANNED = 0.04  # what ONE is taken to lose against TWO if it is not looked into, in stakes
+
+
+@compiled
+def best_without_kick(desk: Desk, points: int, with_tackles: bool) -> float:
+    best = desk.best_run[0] + POINT * desk.stake * points / 2
+    for cost in range(1, points + 1):
+        best = max(best, desk.best_run[cost] + POINT * desk.stake * (points - cost))
+        best = max(best, desk.best_tackle[cost] if with_tackles else WORST)
+    return best
+
+
+@compiled
+def roll_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, button: int, now: float) -> float:
+    """Of ONE, TWO or SHOOT, in a position whose value is `now`. In open play, the runs must have been planned."""
+    may_kick, may_run = holds_ball(state, state.to_move), state.restart == OPEN_PLAY and button != SHOOT
+    in_full = button == SHOOT or not may_kick or desk.effort >= FULL_EFFORT
+    copy, rolls = copy_of(state, copies, DECLARED), ONE_DIE_ROLLS if button == ONE else TWO_DICE_ROLLS
+    copy.roll, total = ONE_DIE if button == ONE else TWO_DICE if button == TWO else ANNOUNCED_SHOT, 0.0
+    for index in range(len(rolls) if in_full else 2):
+        copy.points, copy.in_air = rolls[index, 0], rules.air and rolls[index, 1] == 1
+        best = kick_worth(copy, rules, judge, desk, copies, now) if may_kick else WORST
+        best = max(best, best_without_kick(desk, copy.points, button == ONE) if may_run else WORST)
+        total += best * (rolls[index, 2] / 36 if in_full else 0.5)
+    return total
+
+
+@compiled
+def is_on_edge(rules: Tables, square: int) -> bool:
+    x, y = x_of(rules, square), y_of(rules, square)
+    return x == 1 or y == 1 or x == rules.width - 2 or y == rules.height - 2
+
+
+@compiled
+def is_contested(state: State, rules: Tables, desk: Desk) -> bool:
+    """With the position described: whether anything but TWO comes into question."""
+    if state.restart != OPEN_PLAY or is_legal(state, rules.squares + HANDS):
+        return True
+    if desk.situation == LOOSE:
+        return False
+    if not desk.moving:
+        return desk.tackle_gap <= 6
+    return desk.shot >= LEAST_SHOT or (rules.deflection and desk.tackle_gap == 1 and is_on_edge(rules, state.ball))
+
+
+@compiled
+def plan_declaration(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, now: float) -> None:
+    """With the position described, and its value `now`."""
+    if not is_contested(state, rules, desk):
+        offer(desk, rules.squares + TWO, now, BUTTON, 0)
+        offer(desk, rules.squares + ONE, now - UNPLANNED * desk.stake, BUTTON, 0)
+        return
+    if state.restart == OPEN_PLAY:
+        copy = copy_of(state, copies, DECLARED)
+        copy.phase, copy.points = SELECT, LONGEST_RUN
+        plan_runs(copy, rules, judge, desk, copies, True)
+        desk.best_run[0], desk.options = worth_if_ended(copy, rules, judge, desk), 0
+    for button in range(ONE, SHOOT + 1):
+        if is_legal(state, rules.squares + button):
+            offer(desk, rules.squares + button, roll_worth(state, rules, judge, desk, copies, button, now), BUTTON, 0)
+    if is_legal(state, rules.squares + HANDS):
+        copy = copy_of(state, copies, OUTCOME)
+        move(copy, rules, rules.squares + HANDS)
+        offer(desk, rules.squares + HANDS, worth(copy, rules, judge, desk), BUTTON, 0)

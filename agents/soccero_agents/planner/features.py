@@ -1,0 +1,171 @@
+"""Describing a position to the judge: who stands where, what the ball can do, and the clock."""
+
+from soccero_agents.networks.context import turns_to_play
+from soccero_agents.networks.squares import on
+from soccero_agents.planner.bag import add_fact, add_facts, add_row
+from soccero_agents.planner.layout import (
+    AROUND_AT,
+    ATTACK,
+    BALL,
+    BALL_TO_CARRY,
+    BALL_TO_WIN,
+    CLOCK_AT,
+    DEFENCE,
+    FLAGS_AT,
+    HALF_ENDS_AT,
+    KEEPERS,
+    LOOSE,
+    MARKED_PASS,
+    MAY_CARRY,
+    NEAREST_AT,
+    PASS,
+    PASSES_AT,
+    PHASE_AT,
+    PLAYERS,
+    POSSESSION_ENDS_AT,
+    RANGE,
+    RESTART,
+    RESTART_AT,
+    SPAN,
+    TACKLE_AT,
+)
+from soccero_agents.planner.records import Desk, Judge
+from soccero_agents.planner.shadows import (
+    DIAGONAL_FIRST,
+    OUT_OF_RANGE,
+    cast_shadows,
+    in_window,
+    is_open,
+    is_straight,
+    pass_chance,
+    reaches,
+)
+from soccero_agents.planner.shot_maps import add_shot_maps, shot_from
+from soccero_agents.planner.shots import add_shot
+from soccero_agents.planner.view import plane_row, tackle_risk, take_view
+from soccero_gym.compiling import compiled
+from soccero_gym.engine.free_moves import count_placed
+from soccero_gym.engine.names import AIM, DECLARE, LIFT, PLACE
+from soccero_gym.engine.players import keeper_of
+from soccero_gym.engine.possession import is_barred
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+NO_TACKLE = 7
+
+
+@compiled
+def around_row(team: int, dx: int, dy: int) -> int:
+    return AROUND_AT + team * SPAN * SPAN + in_window(dx, dy)
+
+
+@compiled
+def add_team(state: State, rules: Tables, desk: Desk, team: int) -> int:
+    """Returns how near the ball its nearest player is who could take it."""
+    nearest = OUT_OF_RANGE
+    for shirt in range(rules.players):
+        x, y = desk.x[team, shirt], desk.y[team, shirt]
+        dx, dy = x - desk.ball_x, y - desk.ball_y
+        gap = max(abs(dx), abs(dy))
+        add_row(desk, plane_row(rules, (PLAYERS if shirt else KEEPERS) + team, x, y), on(x >= 0))
+        add_row(desk, around_row(team, dx, dy), on((gap > 0) & (gap <= RANGE)))
+        may_take = (gap > 0) & (not is_barred(state, keeper_of(desk.attacker ^ team) + shirt))
+        nearest = min(nearest, gap if may_take else OUT_OF_RANGE)
+    add_fact(desk, NEAREST_AT + team * (RANGE + 2) + nearest)
+    return nearest
+
+
+@compiled
+def add_ball(rules: Tables, desk: Desk, attack_gap: int, defence_gap: int) -> None:
+    x, y = desk.ball_x, desk.ball_y
+    add_row(desk, plane_row(rules, BALL + desk.moving, x, y), 1.0)
+    add_row(desk, plane_row(rules, BALL_TO_CARRY, x, y), on(desk.situation == MAY_CARRY))
+    if desk.situation == LOOSE:
+        kept = reaches(attack_gap) if desk.moving else 1 - reaches(defence_gap)
+        add_row(desk, plane_row(rules, BALL_TO_WIN, x, y), 1 - kept)
+        add_facts(desk, TACKLE_AT, (kept, kept * desk.shot, kept * reaches(attack_gap)))
+
+
+@compiled
+def add_tacklers(rules: Tables, desk: Desk) -> None:
+    nearest, tacklers = NO_TACKLE, 0
+    for shirt in range(rules.players):
+        dx, dy = desk.x[DEFENCE, shirt] - desk.ball_x, desk.y[DEFENCE, shirt] - desk.ball_y
+        gap = max(abs(dx), abs(dy))
+        if (gap < NO_TACKLE) & is_straight(dx, dy) and is_open(desk, DIAGONAL_FIRST, dx, dy):
+            nearest, tacklers = min(nearest, gap), tacklers + 1
+    desk.tackle_gap = nearest
+    if tacklers:
+        add_fact(desk, TACKLE_AT + 1 + nearest)
+        add_facts(desk, TACKLE_AT, ((NO_TACKLE - nearest) / 6, (tacklers - 1) / 2))
+
+
+@compiled
+def add_passes(rules: Tables, desk: Desk) -> None:
+    total, unmarked, forward, advance, offside = 0.0, 0.0, 0.0, 0.0, 0
+    threats, best, second, best_unmarked, waiting = 0.0, 0.0, 0.0, 0.0, 0.0
+    for shirt in range(rules.players):
+        x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
+        offside += 1 if y > desk.onside else 0
+        if x < 0 or y > desk.onside:
+            continue
+        chance, shot = pass_chance(rules, desk, x, y), shot_from(rules, desk, ATTACK, x, y)
+        waiting += shot
+        if chance > 0:
+            risk, threat = tackle_risk(desk, x, y), chance * shot
+            add_row(desk, plane_row(rules, PASS + desk.moving, x, y), chance)
+            add_row(desk, plane_row(rules, MARKED_PASS, x, y), chance * risk)
+            total, unmarked, threats = total + chance, unmarked + chance * (1 - risk), threats + threat
+            forward += chance if y > desk.ball_y else 0.0
+            advance = max(advance, chance * (y - desk.ball_y))
+            best, second = max(best, threat), max(second, min(best, threat))
+            best_unmarked = max(best_unmarked, threat * (1 - risk))
+    chances = 1 / (1 + 2 * total), 1 / (1 + 2 * unmarked), min(2.0, forward) / 2, advance / 4, offside / 2
+    add_facts(desk, PASSES_AT, (*chances, threats, 2 * best, 2 * second, 2 * best_unmarked, waiting / 2))
+
+
+@compiled
+def add_clock(state: State, rules: Tables, desk: Desk) -> None:
+    lead, turns = state.score[desk.attacker] - state.score[1 - desk.attacker], turns_to_play(state, rules)
+    in_half = max(0, rules.turns_per_half - state.turn)
+    to_keep = max(0, rules.possession_turns - state.possession_count)
+    late = 20 / (20 + turns)
+    add_facts(desk, CLOCK_AT, (4 / (4 + in_half), late, late * on(lead > 0), late * on(lead < 0), 3 / (3 + to_keep)))
+    if in_half < POSSESSION_ENDS_AT - HALF_ENDS_AT:
+        add_fact(desk, HALF_ENDS_AT + in_half)
+    if to_keep < RESTART_AT - POSSESSION_ENDS_AT:
+        add_fact(desk, POSSESSION_ENDS_AT + to_keep)
+
+
+@compiled
+def add_stage(state: State, rules: Tables, desk: Desk) -> None:
+    keeper_holds = state.square[keeper_of(desk.attacker)] == state.ball
+    hands = on(keeper_holds), on(keeper_holds and state.back_pass == desk.attacker)
+    if state.phase != DECLARE and state.phase != AIM:
+        add_fact(desk, PHASE_AT + (LIFT if state.phase == PLACE else state.phase))
+    if desk.situation != RESTART:
+        add_facts(desk, FLAGS_AT, hands)
+        return
+    missing = 0
+    for shirt in range(rules.players):
+        missing += (1 if desk.x[ATTACK, shirt] < 0 else 0) - (1 if desk.x[DEFENCE, shirt] < 0 else 0)
+    answers = count_placed(state, desk.attacker)
+    add_fact(desk, RESTART_AT + state.restart)
+    add_facts(desk, FLAGS_AT, (*hands, answers / 8, min(answers, 3) / 3, max(0, missing) / 4, max(0, -missing) / 4))
+
+
+@compiled
+def describe_position(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
+    """Of an unfinished match. Points that have been rolled are not described."""
+    take_view(state, rules, desk)
+    cast_shadows(rules, judge, desk)
+    desk.count, desk.tackle_gap = 0, NO_TACKLE
+    add_fact(desk, 0)
+    add_shot(state, rules, judge, desk)
+    add_ball(rules, desk, add_team(state, rules, desk, ATTACK), add_team(state, rules, desk, DEFENCE))
+    if desk.situation < LOOSE:
+        add_tacklers(rules, desk)
+    add_shot_maps(rules, desk)
+    add_passes(rules, desk)
+    add_clock(state, rules, desk)
+    add_stage(state, rules, desk)

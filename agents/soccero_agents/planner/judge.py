@@ -1,0 +1,88 @@
+"""The judge's value of a position, and how it would change with the description."""
+
+import numpy as np
+
+from soccero_agents.networks.context import likely_result, turns_to_play
+from soccero_agents.planner.features import describe_position
+from soccero_agents.planner.layout import OUTPUTS, OUTPUTS_AT
+from soccero_agents.planner.records import Desk, Judge
+from soccero_gym.compiling import compiled
+from soccero_gym.compiling.vectors import LANES, dot_row, sum_rows
+from soccero_gym.engine import events
+from soccero_gym.engine.names import OVER
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+ZERO = np.float32(0)
+
+
+@compiled
+def standing(state: State, rules: Tables, judge: Judge, side: int, more_goals: int) -> float:
+    """The side's, by the judge's objective."""
+    lead = state.score[side] - state.score[1 - side] + more_goals
+    return judge.goal * lead + judge.result * likely_result(lead, turns_to_play(state, rules))
+
+
+@compiled
+def weigh_outputs(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
+    """The judge learns goals to come, and the score and the clock say what they are worth to the attack."""
+    now = standing(state, rules, judge, desk.attacker, 0)
+    up, down = standing(state, rules, judge, desk.attacker, 1), standing(state, rules, judge, desk.attacker, -1)
+    lead = state.score[desk.attacker] - state.score[1 - desk.attacker]
+    desk.mix[0], desk.mix[1], desk.mix[2] = (up - down) / 2, (up + down) / 2 - now, 0.2 * (now - judge.goal * lead)
+
+
+@compiled
+def favour(desk: Desk) -> float:
+    """Turns a value to the attack into one to the planning side."""
+    return 1.0 if desk.attacker == desk.side else -1.0
+
+
+@compiled
+def value(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+    """What the planning side can expect to add to its standing."""
+    describe_position(state, rules, judge, desk)
+    weigh_outputs(state, rules, judge, desk)
+    sum_rows(judge.table, desk.rows, desk.weights, desk.count, desk.hidden)
+    for unit in range(LANES):
+        desk.hidden[unit] = max(desk.hidden[unit], ZERO)
+    desk.hidden[LANES] = 1
+    sum_rows(judge.table, judge.upper_rows[desk.moving], desk.hidden, LANES + 1, desk.upper)
+    for unit in range(LANES):
+        desk.upper[unit] = max(desk.upper[unit], ZERO)
+    total = 0.0
+    for output in range(OUTPUTS):
+        row = OUTPUTS_AT + OUTPUTS * desk.moving + output
+        total += desk.mix[output] * (dot_row(judge.table, row, desk.upper) + judge.output_bias[desk.moving, output])
+    return favour(desk) * total
+
+
+@compiled
+def gain_in_standing(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+    return standing(state, rules, judge, desk.side, 0) - desk.standing
+
+
+@compiled
+def delay(state: State, judge: Judge) -> float:
+    return judge.discount if state.events & events.TURN_END else 1.0
+
+
+@compiled
+def worth(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+    """Of a move that led to this state, to the planning side."""
+    gain = gain_in_standing(state, rules, judge, desk)
+    return gain if state.phase == OVER else gain + delay(state, judge) * value(state, rules, judge, desk)
+
+
+@compiled
+def find_slope(judge: Judge, desk: Desk) -> None:
+    """After `value`: a row's product with the slope is about what one more of it would add."""
+    first = OUTPUTS_AT + OUTPUTS * desk.moving
+    for unit in range(LANES):
+        total = 0.0
+        for output in range(OUTPUTS):
+            total += desk.mix[output] * judge.table[first + output, unit]
+        desk.upper[unit] = favour(desk) * total if desk.upper[unit] > 0 else 0.0
+    for unit in range(LANES):
+        through = dot_row(judge.table, judge.upper_rows[desk.moving, unit], desk.upper)
+        desk.slope[unit] = through if desk.hidden[unit] > 0 else 0.0

@@ -1,0 +1,52 @@
+"""Which row of the judge's table stands for what. Frozen with the saved format."""
+
+import numpy as np
+
+from soccero_gym.compiling import Array
+from soccero_gym.compiling.vectors import LANES
+
+RANGE = 12  # of two dice
+SPAN = 2 * RANGE + 1  # of the window around the ball
+ATTACK, DEFENCE = 0, 1
+
+# Facts about the position. Each has a row for every mode: what the ball is doing, and whether the attack is to move.
+MAY_CARRY, HELD, LOOSE, RESTART = range(4)
+MODES = 8
+SHOT_AT = 1  # fact 0 is always 1
+MAPS_AT = SHOT_AT + 9
+PASSES_AT = MAPS_AT + 13
+TACKLE_AT = PASSES_AT + 10
+NEAREST_AT = TACKLE_AT + 8
+CLOCK_AT = NEAREST_AT + 2 * (RANGE + 2)
+HALF_ENDS_AT = CLOCK_AT + 5
+POSSESSION_ENDS_AT = HALF_ENDS_AT + 9
+RESTART_AT = POSSESSION_ENDS_AT + 6
+PHASE_AT = RESTART_AT + 9
+FLAGS_AT = PHASE_AT + 10
+FACTS = FLAGS_AT + 6
+
+# The later layers come first in the table, once for each side to move: a row an input, and one for the bias.
+UPPER_AT = 0
+OUTPUTS = 3  # the goal difference to come, the goals to come, and the drift of a lead towards a result
+OUTPUTS_AT = UPPER_AT + 2 * (LANES + 1)
+FACTS_AT = OUTPUTS_AT + 2 * OUTPUTS
+AROUND_AT = FACTS_AT + MODES * FACTS  # a window around the ball for each team
+PLANES_AT = AROUND_AT + 2 * SPAN * SPAN  # a row for each square
+
+# Of the planes in pairs, the second is for the defence, or for when the attack is to move.
+PLAYERS, KEEPERS, BALL, PASS = 0, 2, 4, 6
+BALL_TO_CARRY, BALL_TO_WIN, MARKED_PASS, PLANES = range(8, 12)
+
+# A plane is a coarse grid of knots, which learns fast, plus a small part for each square.
+KNOT_GAP, FINE_GAIN, PLAYER_GAIN = 3, 0.3, 0.3
+PLANE_GAINS = np.array([PLAYER_GAIN] * 2 + [1.0] * (PLANES - 2), np.float32)
+
+
+def spread_knots(width: int, height: int) -> Array:
+    """By square and knot: the weights that interpolate a grid of knots over the squares."""
+
+    def along(size: int) -> Array:
+        knots = -(-(size - 1) // KNOT_GAP)
+        return np.maximum(0, 1 - abs(np.arange(size)[:, None] * knots / (size - 1) - np.arange(knots + 1)))
+
+    return np.kron(along(height), along(width)).astype(np.float32)

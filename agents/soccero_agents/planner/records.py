@@ -1,0 +1,88 @@
+"""The planner's two records: the judge, which is only read, and the desk, on which one caller works."""
+
+from typing import Annotated
+
+import numpy as np
+
+from soccero_agents.planner.layout import OUTPUTS, PLANES, PLANES_AT, RANGE, SPAN
+from soccero_gym.compiling import Array, Flag, Float, Int64, Stream, record_dtype
+from soccero_gym.compiling.vectors import LANES
+from soccero_gym.engine.names import MAX_TEAM, SQUARE_MASK
+
+SQUARES = SQUARE_MASK + 1
+MAX_HEIGHT = 128
+MAX_BAG = 256  # rows that describe one position
+MAX_OPTIONS = 256
+CACHE_LINE = 64
+
+
+class Judge:
+    table: Annotated[Array, np.float32, PLANES_AT + PLANES * SQUARES, LANES]
+    shadows: Annotated[Array, np.uint32, SPAN * SPAN, 64]
+    upper_rows: Annotated[Array, np.int32, 2, LANES + 1]
+    output_bias: Annotated[Array, np.float32, 2, OUTPUTS]
+    # The objective that its values are in.
+    goal: Float
+    result: Float
+    discount: Float
+
+
+class Desk:
+    blocked: Annotated[Array, np.uint32, 64]  # the shadows of all players
+    upper: Annotated[Array, np.float32, LANES]
+    slope: Annotated[Array, np.float32, LANES]  # of the value to the planning side, by unit of the first layer
+    hidden: Annotated[Array, np.float32, LANES + 16]
+
+    # The position last described, as the attack sees it, with the ball on the left wing.
+    x: Annotated[Array, np.int16, 2, MAX_TEAM]  # by team and shirt
+    y: Annotated[Array, np.int16, 2, MAX_TEAM]
+    attacker: Int64
+    mirrored: Flag
+    ball_x: Int64
+    ball_y: Int64
+    moving: Int64  # 1 if the attack is to move
+    situation: Int64
+    onside: Int64  # the last row on which an attacker is
+    taken: Annotated[Array, np.int64, MAX_HEIGHT]  # a bit a column
+    straight: Annotated[Array, np.int64, 2, RANGE + 2]  # squares with a shot: by team, and rows from its target
+    bent: Annotated[Array, np.int64, 2, RANGE + 2]
+    goal_routes: Annotated[Array, np.int64, 2]  # by route, a bit a goal square
+    covered: Annotated[Array, np.int64, 2]
+    shot: Float
+    tackle_gap: Int64
+    mix: Annotated[Array, np.float64, OUTPUTS]
+    count: Int64
+    rows: Annotated[Array, np.int32, MAX_BAG]
+    weights: Annotated[Array, np.float32, MAX_BAG]
+
+    # The decision being planned.
+    side: Int64
+    standing: Float
+    stake: Float  # what a goal is worth now
+    effort: Int64
+    noise: Stream
+    stamp: Int64
+    known: Annotated[Array, np.int32, 4 * SQUARES]  # the stamp under which a target's worth was noted
+    noted: Annotated[Array, np.float32, 4 * SQUARES]
+    columns: Annotated[Array, np.int16, 2, MAX_TEAM]  # of the side's players and its opponents, in its frame
+    ranks: Annotated[Array, np.int16, 2, MAX_TEAM]
+    wanted: Annotated[Array, np.int64, 3, MAX_HEIGHT]
+    lanes: Annotated[Array, np.float32, SQUARES]
+    promise: Annotated[Array, np.int32, 3, SQUARES]
+    keys: Annotated[Array, np.int32, SQUARES]
+    best_run: Annotated[Array, np.float64, RANGE + 1]  # by its cost
+    best_tackle: Annotated[Array, np.float64, RANGE + 1]
+    options: Int64
+    actions: Annotated[Array, np.int32, MAX_OPTIONS]
+    worths: Annotated[Array, np.float64, MAX_OPTIONS]
+    costs: Annotated[Array, np.int32, MAX_OPTIONS]
+    kinds: Annotated[Array, np.int32, MAX_OPTIONS]
+
+
+JUDGE, DESK = record_dtype(Judge), record_dtype(Desk)
+
+
+def blank(dtype: np.dtype) -> Array:
+    """One record of zeros, at the start of a cache line."""
+    memory = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][: dtype.itemsize].view(dtype)

@@ -1,0 +1,116 @@
+"""Looking back on the learner's moves: how lucky the dice were, and which positions the judge should learn from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.planner.declarations import roll_worth
+from soccero_agents.planner.features import describe_position
+from soccero_agents.planner.judge import delay, favour, gain_in_standing, weigh_outputs, worth
+from soccero_agents.planner.kicks import best_target, header_worth, kick_worth, target_worth
+from soccero_agents.planner.layout import FACTS_AT, OUTPUTS
+from soccero_agents.planner.options import PLAYED, begin_decision, copy_of
+from soccero_agents.planner.records import MAX_BAG, Desk, Judge
+from soccero_agents.planner.runs import tackle_worth
+from soccero_agents.planner.shortlist import workplace
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.engine import events
+from soccero_gym.engine.board import in_frame
+from soccero_gym.engine.dice import scramble
+from soccero_gym.engine.moves import move
+from soccero_gym.engine.names import AIM, DECLARE, HEAD, HEADER, KICK, OVER, SHOOT, SPOT, TAKER
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+
+SAVES = events.KEEPER_BEATEN | events.KEEPER_TIPS | events.KEEPER_HOLDS
+
+
+class Lesson(NamedTuple):
+    """By position. A move's return should be its base, plus the judge's outputs weighted by the mix."""
+
+    matches: Array
+    bases: Array
+    mixes: Array
+    moving: Array
+    starts: Array  # where each position's bag begins in the next two, and where the last ends
+    rows: Array  # counted from the first fact
+    weights: Array
+
+
+@compiled
+def luck_of(state: State, after: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, action: int) -> float:
+    """What the dice of the move gave the mover beyond their average. Points for a whole turn are not counted."""
+    button = action - rules.squares
+    if after.events & events.TACKLE:
+        return worth(after, rules, judge, desk) - tackle_worth(state, rules, judge, desk, copies, state.runner)
+    if after.events & SAVES and state.phase == AIM:
+        target = in_frame(rules, state.to_move, action)
+        return worth(after, rules, judge, desk) - target_worth(state, rules, judge, desk, copies, target)
+    if button == KICK:
+        expected = kick_worth(state, rules, judge, desk, copies, 0.0)
+    elif button == HEAD:
+        expected = header_worth(state, rules, judge, desk, copies)
+    elif button == SHOOT:
+        expected = roll_worth(state, rules, judge, desk, copies, SHOOT, 0.0)
+    else:
+        return 0.0
+    return (best_target(after, rules, judge, desk, copies, False) if after.phase == AIM else 0.0) - expected
+
+
+@compiled
+def is_judged(state: State, after: State) -> bool:
+    """Whether the planner asks the judge about such positions."""
+    if after.events & (events.TURN_END | events.START_KICK) or after.to_move != state.to_move:
+        return after.phase != OVER
+    return after.phase == DECLARE or after.phase == HEADER or state.phase == SPOT or state.phase == TAKER
+
+
+@compiled
+def write_position(after: State, rules: Tables, judge: Judge, desk: Desk, out: Lesson, index: int) -> None:
+    describe_position(after, rules, judge, desk)
+    weigh_outputs(after, rules, judge, desk)
+    for output in range(OUTPUTS):
+        out.mixes[index, output] = favour(desk) * delay(after, judge) * desk.mix[output]
+    start = out.starts[index]
+    for entry in range(desk.count):
+        out.rows[start + entry], out.weights[start + entry] = desk.rows[entry] - FACTS_AT, desk.weights[entry]
+    out.moving[index], out.starts[index + 1] = desk.moving, start + desk.count
+
+
+@kernel
+def _review(
+    states: Array,
+    actions: Array,
+    tables: Array,
+    judges: Array,
+    desks: Array,
+    copies: Array,
+    effort: int,
+    luck: Array,
+    out: Lesson,
+) -> int:
+    rules, judge, desk, count = tables[0], judges[0], desks[0], 0
+    for row in range(len(states)):
+        state = states[row]
+        begin_decision(state, rules, judge, desk, effort)
+        desk.noise = scramble(state.stream)  # which none of the dice to come depends on
+        after = copy_of(state, copies, PLAYED)
+        move(after, rules, actions[row])
+        luck[row] = luck_of(state, after, rules, judge, desk, copies, actions[row])
+        if is_judged(state, after):
+            write_position(after, rules, judge, desk, out, count)
+            out.matches[count], out.bases[count] = row, gain_in_standing(after, rules, judge, desk) - luck[row]
+            count += 1
+    return count
+
+
+def review(states: Array, actions: Array, tables: Array, judges: Array, effort: int) -> tuple[Array, Lesson]:
+    """Of the real matches, just before the legal actions are played. Luck averages zero, so rewards can do without it."""
+    size = len(states)
+    luck, matches, moving = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.int64)
+    bases, mixes = np.empty(size, np.float32), np.empty((size, OUTPUTS), np.float32)
+    starts, rows, weights = np.zeros(size + 1, np.int32), np.empty(size * MAX_BAG, np.int32), np.empty(size * MAX_BAG, np.float32)
+    out = Lesson(matches, bases, mixes, moving, starts, rows, weights)
+    count = _review(states, actions, tables, judges, *workplace(), effort, luck, out)
+    bags = rows[: starts[count]].copy(), weights[: starts[count]].copy()
+    return luck, Lesson(matches[:count], bases[:count], mixes[:count], moving[:count], starts[: count + 1], *bags)

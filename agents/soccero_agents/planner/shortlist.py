@@ -1,0 +1,175 @@
+"""The best few options of each decision, described for the policy that picks one."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.networks.squares import on
+from soccero_agents.planner.declarations import plan_declaration
+from soccero_agents.planner.judge import value, worth
+from soccero_agents.planner.kicks import best_target, header_worth, kick_worth
+from soccero_agents.planner.options import BUTTON, COPIES, KINDS, OUTCOME, WORST, begin_decision, copy_of, offer
+from soccero_agents.planner.records import DESK, Desk, Judge, blank
+from soccero_agents.planner.runs import POINT, plan_runs, worth_if_ended
+from soccero_agents.planner.set_pieces import plan_lift, plan_place
+from soccero_agents.planner.view import ball_or_spot
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.engine.actions import is_legal, next_legal
+from soccero_gym.engine.board import row_in_frame
+from soccero_gym.engine.moves import move
+from soccero_gym.engine.names import (
+    AIM,
+    BUTTONS,
+    DECLARE,
+    DONE,
+    HEAD,
+    HEADER,
+    KICK,
+    LIFT,
+    ONE_DIE,
+    OPEN_PLAY,
+    OVER,
+    PLACE,
+    RUN,
+    SELECT,
+)
+from soccero_gym.engine.players import holds_ball
+from soccero_gym.engine.state import STATE, State
+from soccero_gym.engine.tables import Tables
+
+LISTED = 6
+ABSENT = -1e9  # the logit of a place in the list that no option fills
+KIND_AT = 4
+BUTTON_AT = KIND_AT + KINDS
+OPTION_FEATURES = BUTTON_AT + len(BUTTONS)
+DECISION_FEATURES = OVER + 11
+# An option that is this many stakes behind the best starts with an eighth of its odds.
+TOLERANCE, DECLARING_TOLERANCE = 0.002, 0.02
+MAX_TRIED = 16  # when every legal action is played out
+
+
+class Shortlist(NamedTuple):
+    """By decision, and then by option, best first."""
+
+    actions: Array  # -1 where there is none
+    priors: Array  # as logits
+    options: Array
+    decisions: Array
+    anchors: Array  # the planner's own estimate of the decision's value
+
+
+@compiled
+def plan_plainly(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+    action = next_legal(state, rules, 0)
+    while action >= 0 and desk.options < MAX_TRIED:
+        copy = copy_of(state, copies, OUTCOME)
+        move(copy, rules, action)
+        ends = state.phase == RUN and copy.phase <= RUN and copy.turn == state.turn
+        offer(desk, action, worth_if_ended(copy, rules, judge, desk) if ends else worth(copy, rules, judge, desk), BUTTON, 0)
+        action = next_legal(state, rules, action + 1)
+
+
+@compiled
+def plan_buttons(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+    """In the phases select and header."""
+    ended = worth_if_ended(copy_of(state, copies, OUTCOME), rules, judge, desk)
+    offer(desk, rules.squares + DONE, ended + POINT * desk.stake * state.points / 2, BUTTON, state.points)
+    if is_legal(state, rules.squares + KICK):
+        offer(desk, rules.squares + KICK, kick_worth(state, rules, judge, desk, copies, ended), BUTTON, state.points)
+    if is_legal(state, rules.squares + HEAD):
+        offer(desk, rules.squares + HEAD, header_worth(state, rules, judge, desk, copies), BUTTON, 0)
+
+
+@compiled
+def plan(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> float:
+    """Offers at least one option. Returns the judge's value before a declaration, and otherwise WORST."""
+    now = value(state, rules, judge, desk) if state.phase == DECLARE else WORST
+    if state.phase == DECLARE:
+        plan_declaration(state, rules, judge, desk, copies, now)
+    if state.phase == SELECT or state.phase == RUN:
+        plan_runs(state, rules, judge, desk, copies, state.roll == ONE_DIE and not state.spent)
+    if state.phase == SELECT or state.phase == HEADER:
+        plan_buttons(state, rules, judge, desk, copies)
+    elif state.phase == AIM:
+        best_target(state, rules, judge, desk, copies, True)
+    elif state.phase == LIFT:
+        plan_lift(state, rules, judge, desk, copies)
+    elif state.phase == PLACE:
+        plan_place(state, rules, judge, desk, copies)
+    if desk.options == 0:
+        plan_plainly(state, rules, judge, desk, copies)
+    return now
+
+
+@compiled
+def bring_forward(desk: Desk, place: int) -> None:
+    """Swap the best of the options from `place` on into that place."""
+    best = place
+    for index in range(place + 1, desk.options):
+        best = index if desk.worths[index] > desk.worths[best] else best
+    desk.actions[place], desk.actions[best] = desk.actions[best], desk.actions[place]
+    desk.worths[place], desk.worths[best] = desk.worths[best], desk.worths[place]
+    desk.kinds[place], desk.kinds[best] = desk.kinds[best], desk.kinds[place]
+    desk.costs[place], desk.costs[best] = desk.costs[best], desk.costs[place]
+
+
+@compiled
+def write_option(state: State, rules: Tables, desk: Desk, place: int, out: Array) -> float:
+    """Returns its prior."""
+    tolerance = (DECLARING_TOLERANCE if state.phase == DECLARE else TOLERANCE) * desk.stake
+    behind, cost = math.log1p((desk.worths[0] - desk.worths[place]) / tolerance), desk.costs[place]
+    out[0], out[1], out[2], out[3] = behind / 2, on(place == 0), cost / 6, on(cost == state.points)
+    out[KIND_AT + desk.kinds[place]] = 1
+    if desk.actions[place] >= rules.squares:
+        out[BUTTON_AT + desk.actions[place] - rules.squares] = 1
+    return -3 * behind
+
+
+@compiled
+def write_decision(state: State, rules: Tables, desk: Desk, anchor: float, out: Array) -> None:
+    side = state.to_move
+    ball = on(holds_ball(state, side)), on(holds_ball(state, 1 - side))
+    height = 2 * row_in_frame(rules, side, ball_or_spot(state, rules)) / rules.height - 1
+    turn = state.points / 6, on(state.spent), on(state.restart != OPEN_PLAY), on(state.turn_side == side)
+    worths = 2 * anchor / desk.stake, 10 * (desk.worths[0] - anchor) / desk.stake, desk.stake / 2
+    facts = (*ball, height, *turn, *worths, max(-1.0, min(1.0, desk.standing / 2)))
+    out[state.phase] = 1
+    for index in range(len(facts)):
+        out[OVER + index] = facts[index]
+
+
+@kernel
+def _list_options(
+    states: Array, tables: Array, judges: Array, desks: Array, copies: Array, effort: int, out: Shortlist
+) -> None:
+    rules, judge, desk = tables[0], judges[0], desks[0]
+    for row in range(len(states)):
+        state = states[row]
+        begin_decision(state, rules, judge, desk, effort)
+        now = plan(state, rules, judge, desk, copies)
+        for place in range(min(LISTED, desk.options)):
+            bring_forward(desk, place)
+            out.actions[row, place] = desk.actions[place]
+            out.priors[row, place] = write_option(state, rules, desk, place, out.options[row, place])
+        out.anchors[row] = desk.worths[0] if now == WORST else now
+        write_decision(state, rules, desk, out.anchors[row], out.decisions[row])
+
+
+def workplace() -> tuple[Array, Array]:
+    """A desk, and room for the copies."""
+    return blank(DESK), np.zeros(COPIES, STATE)
+
+
+def shortlist(states: Array, tables: Array, judges: Array, effort: int) -> Shortlist:
+    """For unfinished matches. Their streams vary the squares that are tried, so they must not be the real ones."""
+    count = len(states)
+    out = Shortlist(
+        np.full((count, LISTED), -1),
+        np.full((count, LISTED), ABSENT, np.float32),
+        np.zeros((count, LISTED, OPTION_FEATURES), np.float32),
+        np.zeros((count, DECISION_FEATURES), np.float32),
+        np.zeros(count, np.float32),
+    )
+    _list_options(states, tables, judges, *workplace(), effort, out)
+    return out

@@ -1,0 +1,80 @@
+"""For both goals, the squares from which a shot along the ground is open, traced outwards from the goal."""
+
+from soccero_agents.planner.bag import add_facts
+from soccero_agents.planner.layout import ATTACK, DEFENCE, MAPS_AT, RANGE
+from soccero_agents.planner.records import MAX_HEIGHT, Desk
+from soccero_agents.planner.shadows import OUT_OF_RANGE, reaches
+from soccero_agents.planner.shots import columns_between, nearest_column
+from soccero_gym.compiling import compiled
+from soccero_gym.compiling.bits import count_bits
+from soccero_gym.engine.tables import Tables
+
+
+@compiled
+def rows_from_target(rules: Tables, team: int, y: int) -> int:
+    """From a row of the view to the goal that the team attacks, or the reverse."""
+    return rules.height - 1 - y if team == ATTACK else y
+
+
+@compiled
+def mark_taken(rules: Tables, desk: Desk) -> None:
+    """All players but the holder, who will have moved or passed."""
+    for y in range(rules.height):
+        desk.taken[y] = 0
+    for team in range(2):
+        for shirt in range(rules.players):
+            if desk.x[team, shirt] >= 0:
+                desk.taken[desk.y[team, shirt] & (MAX_HEIGHT - 1)] |= 1 << desk.x[team, shirt]
+    desk.taken[desk.ball_y] &= ~(1 << desk.ball_x)
+
+
+@compiled
+def trace_shots(rules: Tables, desk: Desk, team: int) -> None:
+    pitch = columns_between(1, rules.width - 2)
+    left = ahead = right = columns_between(rules.goal_left, rules.goal_right)
+    bent_left = bent_ahead = bent_right = 0
+    for rows in range(1, min(RANGE, rules.height - 2) + 1):
+        bent_left, bent_ahead, bent_right = (bent_left | ahead) >> 1, bent_ahead | left | right, (bent_right | ahead) << 1
+        left, right = left >> 1, right << 1
+        desk.straight[team, rows] = (left | ahead | right) & pitch
+        desk.bent[team, rows] = (left | ahead | right | bent_left | bent_ahead | bent_right) & pitch
+        free = pitch & ~desk.taken[rows_from_target(rules, team, rows) & (MAX_HEIGHT - 1)]
+        left, ahead, right = left & free, ahead & free, right & free
+        bent_left, bent_ahead, bent_right = bent_left & free, bent_ahead & free, bent_right & free
+
+
+@compiled
+def shot_from(rules: Tables, desk: Desk, team: int, x: int, y: int) -> float:
+    """About the chance that the team would score from a square of the board."""
+    rows = min(OUT_OF_RANGE, rows_from_target(rules, team, y)) & 15
+    return 0.5 * reaches(rows) * (((desk.straight[team, rows] >> x) & 1) + ((desk.bent[team, rows] >> x) & 1))
+
+
+@compiled
+def add_map(rules: Tables, desk: Desk, team: int) -> None:
+    """How open the goal is: from anywhere, from near the ball, and from the best square that a carry could reach."""
+    ball, near = rows_from_target(rules, team, desk.ball_y), columns_between(desk.ball_x - 3, desk.ball_x + 3)
+    straight, bent, nearby, best_straight, best_bent = 0.0, 0.0, 0.0, 0.0, 0.0
+    for rows in range(1, RANGE + 1):
+        lines, curves, chance, away = desk.straight[team, rows], desk.bent[team, rows], reaches(rows), abs(rows - ball)
+        straight += chance * count_bits(lines)
+        bent += chance * count_bits(curves)
+        if away < RANGE:
+            nearby += chance * reaches(away) * (count_bits(lines & near) + count_bits(curves & near))
+            best_straight = max(best_straight, chance * reaches(max(away, nearest_column(lines, desk.ball_x))))
+            best_bent = max(best_bent, chance * reaches(max(away, nearest_column(curves, desk.ball_x))))
+    here = shot_from(rules, desk, team, desk.ball_x, desk.ball_y)
+    add_facts(desk, MAPS_AT + 6 * team, (straight / 40, bent / 60, nearby / 40, best_straight, best_bent, here))
+
+
+@compiled
+def add_shot_maps(rules: Tables, desk: Desk) -> None:
+    mark_taken(rules, desk)
+    for team in range(2):
+        trace_shots(rules, desk, team)
+        add_map(rules, desk, team)
+    lurking = 0.0
+    for shirt in range(1, rules.players):
+        if desk.x[DEFENCE, shirt] >= 0:
+            lurking = max(lurking, shot_from(rules, desk, DEFENCE, desk.x[DEFENCE, shirt], desk.y[DEFENCE, shirt]))
+    add_facts(desk, MAPS_AT + 12, (lurking,))
