@@ -1,7 +1,7 @@
-"""The two networks, for playing. Their twins for learning are in `training.policies`, with the same tensor names."""
+"""The three networks, for playing. Their twins for learning are in `training.policies`, with the same tensor names."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,18 @@ from soccero_agents.networks.context import CONTEXT_FEATURES
 from soccero_agents.networks.layers import dense
 from soccero_agents.networks.options import describe
 from soccero_agents.networks.squares import ACTION_FEATURES
+from soccero_agents.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.planner.weights import build_judge
 from soccero_gym import InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.envs.observations import observation_shape, observe
+from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import action_masks
 
 Weights = Mapping[str, Array]
+
+PLAYING_EFFORT = 24
+SHARPNESS = 3.0  # a planner explores only while it learns
 
 
 class Scores(NamedTuple):
@@ -56,6 +62,33 @@ class Layers:
 
 def _relu(values: Array) -> Array:
     return np.maximum(values, 0, out=values)
+
+
+class PlannerNetwork:
+    """Picks from the planner's shortlist: its order is the prior, which a small network corrects."""
+
+    def __init__(self, weights: Weights, rules: Rules) -> None:
+        self.rules, self.layers, self._weights = rules, Layers(weights), weights
+        self.judges = build_judge(weights, rules.board)
+        units = self.layers.add("option", OPTION_FEATURES)
+        self.layers.add("shift", DECISION_FEATURES, units)
+        self.layers.add("logit", units, 1)
+        self.layers.add("value", self.layers.add("critic", DECISION_FEATURES), 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers are sent the weights, which are smaller than the table."""
+        return type(self), (self._weights, self.rules)
+
+    def score(self, states: Array, sample: int, with_values: bool) -> Scores:
+        found, layers = shortlist(states, tables_of(self.rules).base, self.judges, sample or PLAYING_EFFORT), self.layers
+        listed = found.actions >= 0
+        counts = listed.sum(axis=1)
+        units = _relu(layers("option", found.options[listed], layers("shift", found.decisions).repeat(counts, axis=0)))
+        logits = SHARPNESS * (found.priors[listed] + layers("logit", units)[:, 0])
+        values = np.empty(0)
+        if with_values:
+            values = found.anchors + layers("value", _relu(layers("critic", found.decisions)))[:, 0]
+        return Scores(logits, found.actions[listed], np.concatenate([[0], np.cumsum(counts)]), values)
 
 
 class ScorerNetwork:
@@ -107,4 +140,8 @@ class MlpNetwork:
         return Scores(self._through(self._policy, observations)[masks], masks.nonzero()[1], starts, values)
 
 
-DESIGNS: dict[str, type[ScorerNetwork | MlpNetwork]] = {"scorer": ScorerNetwork, "mlp": MlpNetwork}
+DESIGNS: dict[str, type[PlannerNetwork | ScorerNetwork | MlpNetwork]] = {
+    "planner": PlannerNetwork,
+    "scorer": ScorerNetwork,
+    "mlp": MlpNetwork,
+}

@@ -22,7 +22,7 @@ MAX_WEIGHT_BYTES = 200_000_000
 class Card(Model):
     format: str
     version: int
-    design: Literal["scorer", "mlp"]
+    design: Literal["planner", "scorer", "mlp"]
     weights: Annotated[str, Field(pattern=r"^[\w-]{1,80}\.safetensors$")]
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     rules: dict[str, Any]

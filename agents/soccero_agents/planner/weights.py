@@ -35,16 +35,12 @@ def judge_shapes(board: Board, width: int, units: int) -> dict[str, tuple[int, .
         "facts_by_mode": (MODES // 2, 2, FACTS, width),
         "around_knots": (2, spread_knots(SPAN, SPAN).shape[1], width),
         "around": (2, SPAN * SPAN, width),
-        "plane_knots": (PLANES, spread_knots(*size_of(board)).shape[1], width),
+        "plane_knots": (PLANES, spread_knots(board.width, board.height).shape[1], width),
         "planes": (PLANES, board.squares, width),
         "upper": (2, width + 1, units),
         "outputs": (2, units + 1, OUTPUTS),
         "objective": (3,),
     }
-
-
-def size_of(board: Board) -> tuple[int, int]:
-    return board.width, board.height
 
 
 def _checked(weights: Mapping[str, Array], board: Board) -> dict[str, Array]:
@@ -78,7 +74,7 @@ def build_judge(weights: Mapping[str, Array], board: Board) -> Array:
     parts = (
         tensors["facts"] + tensors["facts_by_mover"] + tensors["facts_by_mode"],
         _spread(SPAN, SPAN, tensors["around_knots"], tensors["around"]) * np.float32(PLAYER_GAIN),
-        _spread(*size_of(board), tensors["plane_knots"], tensors["planes"]) * PLANE_GAINS[:, None, None],
+        _spread(board.width, board.height, tensors["plane_knots"], tensors["planes"]) * PLANE_GAINS[:, None, None],
     )
     table, rows = judges["table"][0], np.concatenate([each.reshape(-1, width) for each in parts])
     table[FACTS_AT : FACTS_AT + len(rows), :width] = rows

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from soccero_gym import InputError, Rules
+from soccero_gym.compiling.vectors import LANES
 from soccero_gym.errors import shown
 from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
 from soccero_gym.files.shipped import locate
@@ -28,23 +29,23 @@ class Config(Model):
     start_from: str | None = None
     opponent: str | None = None
 
-    policy: Annotated[Literal["scorer", "mlp"], AnyCase] = "scorer"
-    width: Width = 256
-    units: Width = 128
-    sample: Annotated[Whole, Field(ge=0, le=2048)] = 12
+    policy: Annotated[Literal["planner", "scorer", "mlp"], AnyCase] = "planner"
+    width: Width = 64
+    units: Width = 64
+    sample: Annotated[Whole, Field(ge=0, le=2048)] = 4
 
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
-    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 8
+    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 32
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.003
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.002
     entropy: Weight = 0.05
     decay_steps: Steps = 5_000_000
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
-    discount: Share = 0.96
-    gae_lambda: Share = 0.93
-    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.996
+    discount: Share = 0.98
+    gae_lambda: Share = 0.85
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
 
-    shaping: Weight = 1.0
+    shaping: Weight = 0.0
     winning: Share = 0.6
     fade_steps: Steps = 3_000_000
 
@@ -62,6 +63,10 @@ class Config(Model):
     def _check(self) -> Self:
         if self.matches * self.rollout > MAX_ROLLOUT:
             raise ValueError(f"matches times rollout is {self.matches * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
+        if self.policy == "planner" and max(self.width, self.units) > LANES:
+            raise ValueError(f"a planner's width and units are at most {LANES}, not {max(self.width, self.units)}")
+        if self.policy == "planner" and self.shaping:
+            raise ValueError('a planner takes no shaping; leave it out, or choose policy "scorer" or "mlp"')
         return self
 
     @classmethod

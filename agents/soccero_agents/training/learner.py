@@ -13,8 +13,10 @@ from stable_baselines3.common.logger import Logger
 from soccero_agents.networks.designs import Weights
 from soccero_agents.networks.manager import NetworkManager
 from soccero_agents.networks.objective import RESULT_IN_GOALS, Objective
+from soccero_agents.planner.weights import build_judge
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
+from soccero_agents.training.planning import LessonBuffer, PlannerEnv, PlannerPolicy
 from soccero_agents.training.policies import policy_for
 from soccero_agents.training.rollouts import TwoSeatBuffer
 from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
@@ -50,7 +52,8 @@ class Learner:
         self.league = League(config, stream_from(seed, "rating") >> 16)
         self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
         policy, policy_arguments, observe = policy_for(config)
-        self.env = SelfPlayEnv(config, stream_from(seed, "matches") >> 16, self.rng, observe)
+        plans = config.policy == "planner"
+        self.env = (PlannerEnv if plans else SelfPlayEnv)(config, stream_from(seed, "matches") >> 16, self.rng, observe)
         self.model = MaskablePPO(
             policy,
             self.env,
@@ -62,7 +65,7 @@ class Learner:
             clip_range=config.clip,
             vf_coef=2.0,
             max_grad_norm=1.0,
-            rollout_buffer_class=TwoSeatBuffer,
+            rollout_buffer_class=LessonBuffer if plans else TwoSeatBuffer,
             rollout_buffer_kwargs={"env": self.env},
             policy_kwargs=policy_arguments,
             seed=stream_from(seed, "weights") >> 32,
@@ -116,6 +119,9 @@ class Learner:
         self.env.opponent[~np.isin(self.env.opponent, list(opponents))] = ITSELF if self.target is None else TARGET
         faded = 1.0 if self.config.start_from else min(1.0, self.steps / self.config.fade_steps)
         self.env.objective = Objective.of(faded * self.config.winning, (1 - faded) * self.config.shaping)
+        if isinstance(self.env, PlannerEnv) and isinstance(self.model.policy, PlannerPolicy):
+            self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
+            self.env.judges = build_judge(self._weights(), self.config.rules.board)
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""

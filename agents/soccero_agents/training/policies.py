@@ -1,4 +1,4 @@
-"""The two networks, for learning. Their twins for playing are in `networks.designs`, with the same tensor names."""
+"""The networks, for learning. Their twins for playing are in `networks.designs`, with the same tensor names."""
 
 import functools
 from typing import Any
@@ -14,6 +14,7 @@ from soccero_agents.networks.context import CONTEXT_FEATURES
 from soccero_agents.networks.options import describe
 from soccero_agents.networks.squares import ACTION_FEATURES
 from soccero_agents.training.config import Config
+from soccero_agents.training.planning import PlannerPolicy, observe_shortlists
 from soccero_agents.training.self_play import SelfPlayEnv
 
 ABSENT = -1e9  # the logit of a place in the table that no option fills
@@ -113,6 +114,8 @@ def policy_for(config: Config) -> tuple[Any, dict[str, Any], Any]:
             {"net_arch": [config.width, config.units], **optimiser},
             lambda env: env.seats.observations(),
         )
+    if config.policy == "planner":
+        return PlannerPolicy, {"config": config, **optimiser}, observe_shortlists
     return (
         ScorerPolicy,
         {"width": config.width, "units": config.units, **optimiser},

@@ -40,7 +40,7 @@ class SelfPlayEnv(BatchVecEnv):
         self.opponent = np.full(config.matches, ITSELF)
         self.opponents_side = np.zeros(config.matches, np.int64)
         self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
-        self._tables = tables_of(config.rules).base
+        self.tables = tables_of(config.rules).base
 
     def action_masks(self) -> Array:
         return self.seats.action_masks()
@@ -91,7 +91,7 @@ class SelfPlayEnv(BatchVecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         everyone, movers = np.arange(self.num_envs), self.seats.to_move
-        before = self.objective.standings(self.seats.states, self._tables)
+        before = self.objective.standings(self.seats.states, self.tables)
         turns, dones, leads = np.zeros(self.num_envs), np.zeros(self.num_envs, bool), np.zeros(self.num_envs)
 
         def note(rows: Array, transition: Transition) -> None:
@@ -103,7 +103,7 @@ class SelfPlayEnv(BatchVecEnv):
 
         self._play(everyone, self._actions, note)
         self._play_opponents(everyone, note)
-        after = np.where(dones, self.objective.final(leads), self.objective.standings(self.seats.states, self._tables))
+        after = np.where(dones, self.objective.final(leads), self.objective.standings(self.seats.states, self.tables))
         self.links = (np.where(self.seats.to_move == movers, 1, -1) * self.config.discount**turns * ~dones).astype(
             np.float32
         )

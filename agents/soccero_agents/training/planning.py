@@ -1,0 +1,92 @@
+"""Training a planner with PPO: the policy picks from its shortlist, and the judge learns as a part of the critic."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+from torch import Tensor, nn
+
+from soccero_agents.networks.designs import PLAYING_EFFORT
+from soccero_agents.planner.review import Lesson, review
+from soccero_agents.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.training.config import Config
+from soccero_agents.training.judging import LearningJudge
+from soccero_agents.training.rollouts import TwoSeatBuffer
+from soccero_agents.training.self_play import SelfPlayEnv
+from soccero_gym.compiling import Array
+
+UNITS = 32  # of the policy and of the critic's correction
+
+
+class PlannerEnv(SelfPlayEnv):
+    """Its rewards have the luck of tackles, saves and kicks taken out, which leaves their average as it was."""
+
+    judges: Array  # the learner sets it before each rollout
+    lesson: Lesson  # of the last step
+
+    @property
+    def effort(self) -> int:
+        return self.config.sample or PLAYING_EFFORT
+
+    def step_wait(self) -> VecEnvStepReturn:
+        luck, self.lesson = review(self.seats.states, self._actions, self.tables, self.judges, self.effort)
+        observations, rewards, dones, infos = super().step_wait()
+        return observations, rewards - luck, dones, infos
+
+
+def observe_shortlists(env: PlannerEnv) -> dict[str, Array]:
+    return shortlist(env.fresh_copies(np.arange(env.num_envs)), env.tables, env.judges, env.effort)._asdict()
+
+
+class LessonBuffer(TwoSeatBuffer):
+    """A minibatch's returns are followed by those of its lesson, as the policy's values are by the judge's."""
+
+    _env: PlannerEnv
+
+    def add(self, *arguments: Any, **keywords: Any) -> None:
+        super().add(arguments[0] | self._env.lesson._asdict(), *arguments[1:], **keywords)
+
+    def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
+        batch: Any
+        for batch in super().get(batch_size):
+            yield batch._replace(returns=torch.cat([batch.returns, batch.returns[batch.observations["matches"]]]))
+
+
+class PlannerPolicy(MaskableActorCriticPolicy):
+    """The options on a shortlist are all legal, so it needs no mask. Its entropy is relative to the prior."""
+
+    def __init__(self, *arguments: Any, config: Config, **keywords: Any) -> None:
+        self._config = config
+        super().__init__(*arguments, **keywords)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.judge = LearningJudge(self._config.rules.board, self._config.width, self._config.units)
+        self.option, self.shift = nn.Linear(OPTION_FEATURES, UNITS), nn.Linear(DECISION_FEATURES, UNITS)
+        self.critic, self.logit, self.value = nn.Linear(DECISION_FEATURES, UNITS), nn.Linear(UNITS, 1), nn.Linear(UNITS, 1)
+        for layer, gain in {self.option: 1, self.shift: 1, self.critic: 0.5, self.logit: 0.01, self.value: 0.01}.items():
+            self.init_weights(layer, gain)
+        self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
+
+    def _log_probs(self, obs: Any) -> Tensor:
+        units = self.option(obs["options"]).add_(self.shift(obs["decisions"])[:, None]).relu_()
+        return (obs["priors"] + self.logit(units)[..., 0]).log_softmax(dim=1)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return obs["anchors"] + self.value(self.critic(obs["decisions"]).relu_())[:, 0]
+
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        log_probs = self._log_probs(obs)
+        noise = 0 if deterministic else -torch.rand_like(log_probs).clamp_(min=1e-20).log_().neg_().log_()
+        chosen = (log_probs + noise).argmax(dim=1, keepdim=True)
+        return obs["actions"].gather(1, chosen)[:, 0], self.predict_values(obs), log_probs.gather(1, chosen)[:, 0]
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        log_probs = self._log_probs(obs)
+        chosen = log_probs.where(obs["actions"] == actions[:, None], 0).sum(dim=1)
+        entropy = -(log_probs.exp() * (log_probs - obs["priors"].log_softmax(dim=1))).sum(dim=1)
+        return torch.cat([self.predict_values(obs), self.judge(obs)]), chosen, entropy
