@@ -7,8 +7,8 @@ from soccero_gym.compiling import compiled
 
 @compiled
 def add_row(desk: Desk, row: int, weight: float) -> None:
-    desk.rows[desk.count & (MAX_BAG - 1)], desk.weights[desk.count & (MAX_BAG - 1)] = row, weight
-    desk.count += 1 if weight != 0 else 0
+    count = desk.count & (MAX_BAG - 1)
+    desk.rows[count], desk.weights[count], desk.count = row, weight, count + (1 if weight != 0 else 0)
 
 
 @compiled

@@ -47,7 +47,6 @@ from soccero_gym.compiling import compiled
 from soccero_gym.engine.free_moves import count_placed
 from soccero_gym.engine.names import AIM, DECLARE, LIFT, PLACE
 from soccero_gym.engine.players import keeper_of
-from soccero_gym.engine.possession import is_barred
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
@@ -62,15 +61,15 @@ def around_row(team: int, dx: int, dy: int) -> int:
 @compiled
 def add_team(state: State, rules: Tables, desk: Desk, team: int) -> int:
     """Returns how near the ball its nearest player is who could take it."""
-    nearest = OUT_OF_RANGE
+    nearest, ball_x, ball_y = OUT_OF_RANGE, desk.ball_x, desk.ball_y
+    barred = state.barred >> keeper_of(desk.attacker ^ team)
     for shirt in range(rules.players):
         x, y = desk.x[team, shirt], desk.y[team, shirt]
-        dx, dy = x - desk.ball_x, y - desk.ball_y
+        dx, dy = x - ball_x, y - ball_y
         gap = max(abs(dx), abs(dy))
         add_row(desk, plane_row(rules, (PLAYERS if shirt else KEEPERS) + team, x, y), on(x >= 0))
         add_row(desk, around_row(team, dx, dy), on((gap > 0) & (gap <= RANGE)))
-        may_take = (gap > 0) & (not is_barred(state, keeper_of(desk.attacker ^ team) + shirt))
-        nearest = min(nearest, gap if may_take else OUT_OF_RANGE)
+        nearest = min(nearest, gap if (gap > 0) & ((barred >> shirt) & 1 == 0) else OUT_OF_RANGE)
     add_fact(desk, NEAREST_AT + team * (RANGE + 2) + nearest)
     return nearest
 
@@ -89,7 +88,7 @@ def add_ball(rules: Tables, desk: Desk, attack_gap: int, defence_gap: int) -> No
 @compiled
 def add_tacklers(rules: Tables, desk: Desk) -> None:
     nearest, tacklers = NO_TACKLE, 0
-    for shirt in range(rules.players):
+    for shirt in range(rules.players if tackle_risk(desk, desk.ball_x, desk.ball_y) > 0 else 0):
         dx, dy = desk.x[DEFENCE, shirt] - desk.ball_x, desk.y[DEFENCE, shirt] - desk.ball_y
         gap = max(abs(dx), abs(dy))
         if (gap < NO_TACKLE) & is_straight(dx, dy) and is_open(desk, DIAGONAL_FIRST, dx, dy):

@@ -4,10 +4,10 @@ import numpy as np
 
 from soccero_agents.networks.context import likely_result, turns_to_play
 from soccero_agents.planner.features import describe_position
-from soccero_agents.planner.layout import OUTPUTS, OUTPUTS_AT
+from soccero_agents.planner.layout import OUTPUTS, OUTPUTS_AT, UPPER_AT
 from soccero_agents.planner.records import Desk, Judge
 from soccero_gym.compiling import compiled
-from soccero_gym.compiling.vectors import LANES, dot_row, sum_rows
+from soccero_agents.planner.vectors import LANES, dot_row, sum_rows
 from soccero_gym.engine import events
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import State
@@ -39,15 +39,22 @@ def favour(desk: Desk) -> float:
 
 
 @compiled
+def upper_row(desk: Desk, unit: int) -> int:
+    return UPPER_AT + (LANES + 1) * desk.moving + unit
+
+
+@compiled
 def value(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
     """What the planning side can expect to add to its standing."""
     describe_position(state, rules, judge, desk)
     weigh_outputs(state, rules, judge, desk)
     sum_rows(judge.table, desk.rows, desk.weights, desk.count, desk.hidden)
+    desk.picked[0], desk.active[0], count = upper_row(desk, LANES), 1, 1
+    first = upper_row(desk, 0)
     for unit in range(LANES):
-        desk.hidden[unit] = max(desk.hidden[unit], ZERO)
-    desk.hidden[LANES] = 1
-    sum_rows(judge.table, judge.upper_rows[desk.moving], desk.hidden, LANES + 1, desk.upper)
+        desk.picked[count & 127], desk.active[count & 127] = first + unit, desk.hidden[unit]
+        count += 1 if desk.hidden[unit] > 0 else 0
+    sum_rows(judge.table, desk.picked, desk.active, count, desk.upper)
     for unit in range(LANES):
         desk.upper[unit] = max(desk.upper[unit], ZERO)
     total = 0.0
@@ -84,5 +91,5 @@ def find_slope(judge: Judge, desk: Desk) -> None:
             total += desk.mix[output] * judge.table[first + output, unit]
         desk.upper[unit] = favour(desk) * total if desk.upper[unit] > 0 else 0.0
     for unit in range(LANES):
-        through = dot_row(judge.table, judge.upper_rows[desk.moving, unit], desk.upper)
+        through = dot_row(judge.table, upper_row(desk, unit), desk.upper)
         desk.slope[unit] = through if desk.hidden[unit] > 0 else 0.0

@@ -1,9 +1,6 @@
 """Which row of the judge's table stands for what. Frozen with the saved format."""
 
-import numpy as np
-
-from soccero_gym.compiling import Array
-from soccero_gym.compiling.vectors import LANES
+from soccero_agents.planner.vectors import LANES
 
 RANGE = 12  # of two dice
 SPAN = 2 * RANGE + 1  # of the window around the ball
@@ -36,17 +33,3 @@ PLANES_AT = AROUND_AT + 2 * SPAN * SPAN  # a row for each square
 # Of the planes in pairs, the second is for the defence, or for when the attack is to move.
 PLAYERS, KEEPERS, BALL, PASS = 0, 2, 4, 6
 BALL_TO_CARRY, BALL_TO_WIN, MARKED_PASS, PLANES = range(8, 12)
-
-# A plane is a coarse grid of knots, which learns fast, plus a small part for each square.
-KNOT_GAP, FINE_GAIN, PLAYER_GAIN = 3, 0.3, 0.3
-PLANE_GAINS = np.array([PLAYER_GAIN] * 2 + [1.0] * (PLANES - 2), np.float32)
-
-
-def spread_knots(width: int, height: int) -> Array:
-    """By square and knot: the weights that interpolate a grid of knots over the squares."""
-
-    def along(size: int) -> Array:
-        knots = -(-(size - 1) // KNOT_GAP)
-        return np.maximum(0, 1 - abs(np.arange(size)[:, None] * knots / (size - 1) - np.arange(knots + 1)))
-
-    return np.kron(along(height), along(width)).astype(np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from soccero_agents.planner.layout import OUTPUTS, PLANES, PLANES_AT, RANGE, SPAN
 from soccero_gym.compiling import Array, Flag, Float, Int64, Stream, record_dtype
-from soccero_gym.compiling.vectors import LANES
+from soccero_agents.planner.vectors import LANES
 from soccero_gym.engine.names import MAX_TEAM, SQUARE_MASK
 
 SQUARES = SQUARE_MASK + 1
@@ -19,7 +19,6 @@ CACHE_LINE = 64
 class Judge:
     table: Annotated[Array, np.float32, PLANES_AT + PLANES * SQUARES, LANES]
     shadows: Annotated[Array, np.uint32, SPAN * SPAN, 64]
-    upper_rows: Annotated[Array, np.int32, 2, LANES + 1]
     output_bias: Annotated[Array, np.float32, 2, OUTPUTS]
     # The objective that its values are in.
     goal: Float
@@ -31,7 +30,9 @@ class Desk:
     blocked: Annotated[Array, np.uint32, 64]  # the shadows of all players
     upper: Annotated[Array, np.float32, LANES]
     slope: Annotated[Array, np.float32, LANES]  # of the value to the planning side, by unit of the first layer
-    hidden: Annotated[Array, np.float32, LANES + 16]
+    hidden: Annotated[Array, np.float32, LANES]
+    active: Annotated[Array, np.float32, 2 * LANES]  # the first layer's units that are not zero
+    picked: Annotated[Array, np.int32, 2 * LANES]  # rows of a table
 
     # The position last described, as the attack sees it, with the ball on the left wing.
     x: Annotated[Array, np.int16, 2, MAX_TEAM]  # by team and shirt

@@ -6,6 +6,7 @@ import numpy as np
 
 from soccero_agents.planner.layout import RANGE, SPAN
 from soccero_agents.planner.records import Desk, Judge
+from soccero_agents.planner.vectors import unite_rows
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine.board import sign
 from soccero_gym.engine.tables import Tables
@@ -17,6 +18,9 @@ _ROLLS = np.add.outer(np.arange(1, 7), np.arange(1, 7))
 # By distance, the chance that two dice reach that far; and that they do so with a double.
 REACHES = np.array([(gap <= _ROLLS).sum() / 36 for gap in range(OUT_OF_RANGE + 1)])
 DOUBLE_REACHES = np.array([(gap <= _ROLLS.diagonal()).sum() / 36 for gap in range(OUT_OF_RANGE + 1)])
+# By the way that is open (none, the air, the ground), whether it is straight, and the distance.
+PASS_CHANCES = np.array([[each / 2, each] for each in (0 * REACHES, DOUBLE_REACHES, REACHES)])
+PASS_CHANCES[..., 0] = 0
 
 
 @compiled
@@ -55,15 +59,13 @@ def shadow_table() -> Array:
 
 @compiled
 def cast_shadows(rules: Tables, judge: Judge, desk: Desk) -> None:
-    for word in range(64):
-        desk.blocked[word] = 0
+    count = 0
     for team in range(2):
         for shirt in range(rules.players):
             dx, dy = desk.x[team, shirt] - desk.ball_x, desk.y[team, shirt] - desk.ball_y
-            if max(abs(dx), abs(dy)) < RANGE:
-                shadow = judge.shadows[in_window(dx, dy) & 1023]
-                for word in range(64):
-                    desk.blocked[word] |= shadow[word]
+            desk.picked[count & 63] = in_window(dx, dy)
+            count += 1 if max(abs(dx), abs(dy)) < RANGE else 0
+    unite_rows(judge.shadows, desk.picked, count, desk.blocked)
 
 
 @compiled
@@ -91,7 +93,7 @@ def pass_chance(rules: Tables, desk: Desk, x: int, y: int) -> float:
     """That two dice and the kick die allow a pass to the square."""
     dx, dy = x - desk.ball_x, y - desk.ball_y
     gap = max(abs(dx), abs(dy))
-    if gap > RANGE or gap == 0:
+    if gap > RANGE:
         return 0.0
     rolls_on = is_open(desk, DIAGONAL_FIRST, dx, dy) | is_open(desk, DIAGONAL_LAST, dx, dy)
-    return (reaches(gap) if rolls_on else reaches_by_air(rules, gap)) * (1.0 if is_straight(dx, dy) else 0.5)
+    return PASS_CHANCES[2 if rolls_on else 1 if rules.air else 0, 1 if is_straight(dx, dy) else 0, gap & 15]

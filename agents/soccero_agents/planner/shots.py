@@ -20,6 +20,8 @@ from soccero_gym.engine.names import FAR_PENALTY_AREA, PENALTY
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
+LOW_BITS = (1 << 63) - 1
+
 
 @compiled
 def columns_between(first: int, last: int) -> int:
@@ -30,9 +32,8 @@ def columns_between(first: int, last: int) -> int:
 @compiled
 def nearest_column(columns: int, x: int) -> int:
     """How far the nearest of the set is from column x, or OUT_OF_RANGE."""
-    right = lowest_bit((columns >> x) | (1 << OUT_OF_RANGE))
-    left = columns & ((1 << x) - 1)
-    return min(right, x - highest_bit(left | 1) if left else OUT_OF_RANGE)
+    right = lowest_bit((columns >> (x & 63)) | (1 << OUT_OF_RANGE))
+    return min(right, 62 - highest_bit((columns << ((62 - x) & 63)) & LOW_BITS | 1))
 
 
 @compiled
@@ -108,7 +109,7 @@ def add_shot(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
         if left < ground:
             gap = nearest_gap(desk.x, desk.y, DEFENCE, x, desk.ball_y + 1)
             least, likely = min(least, left), min(likely, ground + reaches(gap) * (left - ground))
-        steps += min(RANGE, nearest_gap(desk.x, desk.y, DEFENCE, x, desk.ball_y + 1)) if left < ground else 0
+            steps += min(RANGE, gap)
     reach, ways = reaches(goal_gap(rows, first | last)), count_bits(first) + count_bits(last)
     straight = reaches(goal_gap(rows, last & line))
     desk.shot = ground * (5 / 6 if rules.air else 1.0) + air / 4

@@ -11,7 +11,7 @@ from soccero_agents.planner.shots import columns_between, open_goal, rows_to_goa
 from soccero_agents.planner.view import board_square, plane_row, tackle_risk
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import count_bits, lowest_bit
-from soccero_gym.compiling.vectors import dot_row
+from soccero_agents.planner.vectors import dot_row
 from soccero_gym.engine.board import in_frame, x_of, y_of
 from soccero_gym.engine.names import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK
 from soccero_gym.engine.players import is_keeper, keeper_of

@@ -2,16 +2,16 @@
 
 from soccero_agents.planner.layout import DEFENCE, HELD, LOOSE, MAY_CARRY, PLANES_AT, RESTART
 from soccero_agents.planner.records import Desk
+from soccero_agents.planner.vectors import least_gap
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine.board import in_frame, square_at, x_of, y_of
-from soccero_gym.engine.names import CORNER, GOAL_KICK, MAX_TEAM, OPEN_PLAY, THROW_IN
+from soccero_gym.engine.names import AWAY, CORNER, GOAL_KICK, MAX_TEAM, OPEN_PLAY, THROW_IN
 from soccero_gym.engine.players import holds_ball, keeper_of
 from soccero_gym.engine.restarts import corner_flag
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
 AWAY_FROM_PLAY = -1000  # both coordinates of a player who is not on the board
-FAR = 1000
 
 
 @compiled
@@ -42,33 +42,26 @@ def plane_row(rules: Tables, plane: int, x: int, y: int) -> int:
 @compiled
 def locate(state: State, rules: Tables, frame: int, mirrored: bool, xs: Array, ys: Array) -> None:
     """The coordinates of the frame's own players, and then of their opponents."""
+    turned, flipped = frame == AWAY, (frame == AWAY) != mirrored
+    x_from, x_step = (rules.width - 1, -1) if flipped else (0, 1)
+    y_from, y_step = (rules.height - 1, -1) if turned else (0, 1)
     for team in range(2):
-        first = keeper_of(frame ^ team)
+        first = keeper_of(frame ^ team) & MAX_TEAM
         for shirt in range(MAX_TEAM):
-            xs[team, shirt], ys[team, shirt] = AWAY_FROM_PLAY, AWAY_FROM_PLAY
-        for shirt in range(rules.players):
-            if state.square[first + shirt] >= 0:
-                square = in_frame(rules, frame, state.square[first + shirt])
-                xs[team, shirt] = rules.width - 1 - x_of(rules, square) if mirrored else x_of(rules, square)
-                ys[team, shirt] = y_of(rules, square)
+            square = state.square[first + shirt]
+            xs[team, shirt] = x_from + x_step * x_of(rules, square) if square >= 0 else AWAY_FROM_PLAY
+            ys[team, shirt] = y_from + y_step * y_of(rules, square) if square >= 0 else AWAY_FROM_PLAY
 
 
 @compiled
 def nearest_gap(xs: Array, ys: Array, team: int, x: int, y: int) -> int:
-    least = FAR
-    for shirt in range(MAX_TEAM):
-        least = min(least, max(abs(xs[team, shirt] - x), abs(ys[team, shirt] - y)))
-    return least
+    return least_gap(xs, ys, team, x, y, False)
 
 
 @compiled
 def tackle_risk(desk: Desk, x: int, y: int) -> float:
     """The chance that one die brings a defender to the square along a line, whoever stands between."""
-    least = 7
-    for shirt in range(MAX_TEAM):
-        dx, dy = abs(desk.x[DEFENCE, shirt] - x), abs(desk.y[DEFENCE, shirt] - y)
-        least = min(least, max(dx, dy) if (dx == 0) | (dy == 0) | (dx == dy) else 7)
-    return (7 - least) * (1 / 6)
+    return max(0, 7 - least_gap(desk.x, desk.y, DEFENCE, x, y, True)) * (1 / 6)
 
 
 @compiled
