@@ -121,7 +121,7 @@ class Learner:
         self.env.objective = Objective.of(faded * self.config.winning, (1 - faded) * self.config.shaping)
         if isinstance(self.env, PlannerEnv) and isinstance(self.model.policy, PlannerPolicy):
             self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
-            self.env.judges = build_judge(self.average | {"judge.objective": self._weights()["judge.objective"]} if os.environ.get("AVG") else self._weights(), self.config.rules.board)
+            self.env.judges = build_judge(self.average | {"judge.objective": self._weights()["judge.objective"]} if not os.environ.get("NOAVG") else self._weights(), self.config.rules.board)
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""

@@ -51,6 +51,13 @@ class LessonBuffer(TwoSeatBuffer):
     def add(self, *arguments: Any, **keywords: Any) -> None:
         super().add(arguments[0] | self._env.lesson._asdict(), *arguments[1:], **keywords)
 
+    def _lambdas(self) -> Array:
+        """Returns lean only on judged positions. Within a turn the planner sees one run ahead, which would bias them."""
+        lambdas = np.ones_like(self.rewards)
+        for step, (observations, _, _) in enumerate(self._steps):
+            lambdas[step, observations["matches"]] = self.gae_lambda
+        return lambdas
+
     def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
         batch: Any
         for batch in super().get(batch_size):

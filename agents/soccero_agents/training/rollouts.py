@@ -12,11 +12,12 @@ from soccero_agents.training.self_play import SelfPlayEnv
 from soccero_gym.compiling import Array
 
 
-def advantages_of(rewards: Array, values: Array, links: Array, last_values: Array, gae_lambda: float) -> Array:
+def advantages_of(rewards: Array, values: Array, links: Array, last_values: Array, gae_lambda: float | Array) -> Array:
     """Generalised advantage estimates, by step and match. The links carry the discount and the change of side."""
     advantages, following, next_values = np.empty_like(rewards), np.zeros_like(last_values), last_values
+    lambdas = np.broadcast_to(np.asarray(gae_lambda, rewards.dtype), rewards.shape)
     for step in reversed(range(len(rewards))):
-        following = rewards[step] - values[step] + links[step] * (next_values + gae_lambda * following)
+        following = rewards[step] - values[step] + links[step] * (next_values + lambdas[step] * following)
         advantages[step], next_values = following, values[step]
     return advantages
 
@@ -43,9 +44,12 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
         self.pos += 1
         self.full = self.pos == self.buffer_size
 
+    def _lambdas(self) -> float | Array:
+        return self.gae_lambda
+
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: Array) -> None:
         last = last_values.cpu().numpy().ravel()
-        self.advantages = advantages_of(self.rewards, self.values, self._links, last, self.gae_lambda)
+        self.advantages = advantages_of(self.rewards, self.values, self._links, last, self._lambdas())
         self.returns = self.advantages + self.values
 
     def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
