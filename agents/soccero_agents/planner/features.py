@@ -3,6 +3,7 @@
 from soccero_agents.networks.context import turns_to_play
 from soccero_agents.networks.squares import on
 from soccero_agents.planner.bag import add_fact, add_facts, add_row
+from soccero_agents.planner.blocks import SMALL_SHOT, add_blocks
 from soccero_agents.planner.layout import (
     AROUND_AT,
     ATTACK,
@@ -164,6 +165,8 @@ def describe_position(state: State, rules: Tables, judge: Judge, desk: Desk) -> 
     add_ball(rules, desk, add_team(state, rules, desk, ATTACK), add_team(state, rules, desk, DEFENCE))
     if desk.situation < LOOSE:
         add_tacklers(rules, desk)
+    if desk.situation != LOOSE and not desk.moving and desk.ground_shot > SMALL_SHOT:
+        add_blocks(rules, judge, desk)
     add_shot_maps(rules, desk)
     add_passes(rules, desk)
     add_clock(state, rules, desk)

@@ -13,6 +13,7 @@ SQUARES = SQUARE_MASK + 1
 MAX_HEIGHT = 128
 MAX_BAG = 256  # rows that describe one position
 MAX_OPTIONS = 256
+MAX_BLOCKS, MAX_WAYSIDE = 4, 128
 CACHE_LINE = 64
 
 
@@ -49,12 +50,24 @@ class Desk:
     bent: Annotated[Array, np.int64, 2, RANGE + 2]
     goal_routes: Annotated[Array, np.int64, 2]  # by route, a bit a goal square
     covered: Annotated[Array, np.int64, 2]
-    shot: Float
+    shot: Float  # the chance of scoring
+    ground_shot: Float  # the same if no ball flew
     tackle_gap: Int64
     mix: Annotated[Array, np.float64, OUTPUTS]
     count: Int64
     rows: Annotated[Array, np.int32, MAX_BAG]
     weights: Annotated[Array, np.float32, MAX_BAG]
+
+    # The blocks of its shot.
+    defended: Annotated[Array, np.int64, MAX_HEIGHT]
+    closes: Annotated[Array, np.int64, MAX_TEAM]
+    idle: Annotated[Array, np.int16, 2, 1, MAX_TEAM]  # x and y of the defenders who have not run
+    listed: Annotated[Array, np.int64, 16]
+    wayside: Annotated[Array, np.int64, MAX_WAYSIDE, 3]
+    blocks: Int64
+    blockers: Annotated[Array, np.int64, MAX_BLOCKS]
+    block_squares: Annotated[Array, np.int64, MAX_BLOCKS]
+    shot_left: Annotated[Array, np.float64, RANGE + 1]
 
     # The decision being planned.
     side: Int64
@@ -71,6 +84,7 @@ class Desk:
     lanes: Annotated[Array, np.float32, SQUARES]
     promise: Annotated[Array, np.int32, 3, SQUARES]
     keys: Annotated[Array, np.int32, SQUARES]
+    first_blocks: Annotated[Array, np.int64, MAX_TEAM]  # by shirt: his square in the blocks of the present shot
     best_run: Annotated[Array, np.float64, RANGE + 1]  # by its cost
     best_tackle: Annotated[Array, np.float64, RANGE + 1]
     options: Int64

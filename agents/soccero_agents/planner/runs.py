@@ -1,7 +1,8 @@
-"""Planning runs and tackles. A run is judged as if the turn ended with it, plus a price for each point left."""
+"""Planning runs and tackles. A run is judged as if the turn ended with it, plus what the points left may do."""
 
+from soccero_agents.planner.blocks import SMALL_SHOT, find_blocks
 from soccero_agents.planner.judge import worth
-from soccero_agents.planner.layout import RANGE
+from soccero_agents.planner.layout import LOOSE, RANGE
 from soccero_agents.planner.options import (
     CARRYING,
     FETCHING,
@@ -21,7 +22,7 @@ from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
 from soccero_gym.engine.board import distance, in_frame
 from soccero_gym.engine.moves import reach_decision
-from soccero_gym.engine.names import NOWHERE, RUN, SQUARE_MASK, TURN_OVER
+from soccero_gym.engine.names import DECLARE, MAX_TEAM, NOWHERE, RUN, SQUARE_MASK, TURN_OVER
 from soccero_gym.engine.players import holds_ball, is_empty, keeper_of
 from soccero_gym.engine.running import can_reach_holder, may_carry, run_to
 from soccero_gym.engine.state import State
@@ -30,6 +31,23 @@ from soccero_gym.engine.tackling import tackle
 from soccero_gym.engine.whistle import end_turn
 
 POINT = 0.001  # the price of one, in stakes
+BLOCKED = 0.7  # what a certain goal that further runs would block counts, in stakes
+
+
+@compiled
+def faces_shot(desk: Desk) -> bool:
+    """In the position last described."""
+    return desk.attacker != desk.side and desk.situation < LOOSE and desk.ground_shot > SMALL_SHOT
+
+
+@compiled
+def note_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
+    for shirt in range(rules.players):
+        desk.first_blocks[shirt] = NOWHERE
+    if faces_shot(desk):
+        find_blocks(rules, judge, desk, points)
+        for index in range(desk.blocks):
+            desk.first_blocks[desk.blockers[index]] = desk.block_squares[index]
 
 
 @compiled
@@ -56,9 +74,15 @@ def try_run(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array
     copy.runner = player
     run_to(copy, rules, target)
     found = worth_if_ended(copy, rules, judge, desk)
-    desk.best_run[min(cost, RANGE)] = max(desk.best_run[min(cost, RANGE)], found)
+    left = state.points - cost
+    blocks_on = left > 0 and copy.phase == DECLARE and faces_shot(desk)
+    if blocks_on:
+        find_blocks(rules, judge, desk, left)
+    for more in range(left + 1 if blocks_on else 1):
+        saved = BLOCKED * desk.stake * (desk.ground_shot - desk.shot_left[more]) if blocks_on else 0.0
+        desk.best_run[cost + more] = max(desk.best_run[cost + more], found + saved)
     kind = FETCHING if target == state.ball else CARRYING if role == HOLDER else KEEPING if role == KEEPER else RUNNING
-    found += POINT * desk.stake * (state.points - cost)
+    found += saved + POINT * desk.stake * left
     offer(desk, first_action(state, rules, player, corner), found, kind, cost)
     return True
 
@@ -68,8 +92,10 @@ def try_runs_of(state: State, rules: Tables, judge: Judge, desk: Desk, copies: A
     role, start = role_of(state, player), state.square[player]
     if is_empty(state, state.ball) and distance(rules, start, state.ball) <= state.points:
         try_run(state, rules, judge, desk, copies, player, state.ball)
+    if desk.first_blocks[player % MAX_TEAM] != NOWHERE:
+        try_run(state, rules, judge, desk, copies, player, desk.first_blocks[player % MAX_TEAM])
     if role == HOLDER:
-        wanted = (3 if state.phase == RUN else 2) * desk.effort
+        wanted = (2 if state.carried else 6 if state.phase == RUN else 3) * desk.effort
     else:
         wanted = desk.effort if state.phase == RUN else max(1, desk.effort // 4)
     key = 1 << 31
@@ -118,6 +144,7 @@ def plan_runs(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Arr
         desk.best_run[cost], desk.best_tackle[cost] = WORST, WORST
     shirts = runners(state, rules)
     survey(state, rules, judge, desk, copies, shirts, state.points)
+    note_blocks(rules, judge, desk, state.points)
     with_tackles = with_tackles and holds_ball(state, 1 - state.to_move)
     while shirts:
         player, shirts = keeper_of(state.to_move) + lowest_bit(shirts), shirts & (shirts - 1)

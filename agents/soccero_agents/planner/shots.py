@@ -1,4 +1,4 @@
-"""The chance of scoring from the ball's square, now and after one more defender has stepped in."""
+"""The chance of scoring from the ball's square."""
 
 from soccero_agents.planner.bag import add_facts
 from soccero_agents.planner.layout import DEFENCE, RANGE, SHOT_AT, SPAN
@@ -12,7 +12,7 @@ from soccero_agents.planner.shadows import (
     reaches_by_air,
     shadow_word,
 )
-from soccero_agents.planner.view import board_square, nearest_gap
+from soccero_agents.planner.view import board_square
 from soccero_gym.compiling import compiled
 from soccero_gym.compiling.bits import count_bits, highest_bit, lowest_bit
 from soccero_gym.engine.board import in_zone
@@ -92,7 +92,7 @@ def find_goal(state: State, rules: Tables, judge: Judge, desk: Desk) -> int:
 
 @compiled
 def add_shot(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
-    rows, desk.shot = rows_to_goal(rules, desk), 0.0
+    rows, desk.shot, desk.ground_shot = rows_to_goal(rules, desk), 0.0, 0.0
     if rows > RANGE:
         return
     by_air, line, goal = find_goal(state, rules, judge, desk), in_line_with(rows), desk.goal_routes[DIAGONAL_LAST]
@@ -101,17 +101,7 @@ def add_shot(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
     air = reaches_by_air(rules, goal_gap(rows, goal)) + reaches_by_air(rules, goal_gap(rows, by_air))
     air += reaches_by_air(rules, goal_gap(rows, goal & line)) + reaches_by_air(rules, goal_gap(rows, by_air & line))
     header = (max(0, 7 - goal_gap(rows, goal & line)) + max(0, 7 - goal_gap(rows, by_air & line))) / 12
-    least, likely, steps = ground, ground, 0
-    for x in range(desk.ball_x - 1, desk.ball_x + 2 if ground > 0 else 0):
-        past_first = first & ~shadow_on_goal(rules, judge, desk, DIAGONAL_FIRST, x, desk.ball_y + 1)
-        past_last = last & ~shadow_on_goal(rules, judge, desk, DIAGONAL_LAST, x, desk.ball_y + 1)
-        left = ground_chance(rules, desk, past_first, past_last)
-        if left < ground:
-            gap = nearest_gap(desk.x, desk.y, DEFENCE, x, desk.ball_y + 1)
-            least, likely = min(least, left), min(likely, ground + reaches(gap) * (left - ground))
-            steps += min(RANGE, gap)
     reach, ways = reaches(goal_gap(rows, first | last)), count_bits(first) + count_bits(last)
     straight = reaches(goal_gap(rows, last & line))
-    desk.shot = ground * (5 / 6 if rules.air else 1.0) + air / 4
-    blocks = 2 * least, 2 * likely, reach * ways / 4, reach * steps / 8
-    add_facts(desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if rules.headers else 0.0, *blocks))
+    desk.ground_shot, desk.shot = ground, ground * (5 / 6 if rules.air else 1.0) + air / 4
+    add_facts(desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if rules.headers else 0.0, reach * ways / 4))
