@@ -20,7 +20,6 @@ from soccero_gym.states import action_masks
 Weights = Mapping[str, Array]
 
 PLAYING_EFFORT = 24
-SHARPNESS = 3.0  # a planner explores only while it learns
 
 
 class Scores(NamedTuple):
@@ -67,6 +66,9 @@ def _relu(values: Array) -> Array:
 class PlannerNetwork:
     """Picks from the planner's shortlist: its order is the prior, which a small network corrects."""
 
+    sharpness = 3.0  # a factor on the logits: it explores only while it learns
+    hasty_sample = 4  # for looking ahead
+
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers, self._weights = rules, Layers(weights), weights
         self.judges = build_judge(weights, rules.board)
@@ -80,11 +82,14 @@ class PlannerNetwork:
         return type(self), (self._weights, self.rules)
 
     def score(self, states: Array, sample: int, with_values: bool) -> Scores:
-        found, layers = shortlist(states, tables_of(self.rules).base, self.judges, sample or PLAYING_EFFORT), self.layers
+        found, layers = (
+            shortlist(states, tables_of(self.rules).base, self.judges, sample or PLAYING_EFFORT),
+            self.layers,
+        )
         listed = found.actions >= 0
         counts = listed.sum(axis=1)
         units = _relu(layers("option", found.options[listed], layers("shift", found.decisions).repeat(counts, axis=0)))
-        logits = SHARPNESS * (found.priors[listed] + layers("logit", units)[:, 0])
+        logits = self.sharpness * (found.priors[listed] + layers("logit", units)[:, 0])
         values = np.empty(0)
         if with_values:
             values = found.anchors + layers("value", _relu(layers("critic", found.decisions)))[:, 0]
@@ -93,6 +98,8 @@ class PlannerNetwork:
 
 class ScorerNetwork:
     """Scores each legal action from the features of its square, through units that the position shifts and weighs."""
+
+    sharpness, hasty_sample = 1.0, 24
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers = rules, Layers(weights)
@@ -113,6 +120,8 @@ class ScorerNetwork:
 
 class MlpNetwork:
     """Stable-Baselines3's `MlpPolicy`, on the "vector" observation."""
+
+    sharpness, hasty_sample = 1.0, 0
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers = rules, Layers(weights)

@@ -23,7 +23,7 @@ class Assessment(NamedTuple):
 
 
 class NetworkManager(StateManager):
-    """Samples its actions from the policy. With `sample`, it scores only about that many of them, as in training."""
+    """Samples its actions from the policy. With `sample`, it looks at fewer of them, as in training."""
 
     def __init__(self, rules: Rules, design: str, weights: Weights, name: str, sample: int = 0) -> None:
         super().__init__(rules)

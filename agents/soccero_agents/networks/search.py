@@ -44,7 +44,8 @@ class SearchManager(StateManager):
         self.name, self.fingerprint = f"{manager.name}+search", manager.fingerprint
         self._trials = whole_number("simulations", simulations, CANDIDATES, 4096) // CANDIDATES
         self._network, self._objective = manager.network, Objective.of(manager.winning)
-        self._guide = NetworkManager(manager.rules, manager.design, manager.weights, manager.name, sample=24).greedy()
+        self._guide = manager.greedy()
+        self._guide.sample = manager.network.hasty_sample
 
     def decide(self, states: Array) -> Array:
         parts = [self._decide(states[first : first + BATCH]) for first in range(0, len(states), BATCH)]
@@ -52,7 +53,7 @@ class SearchManager(StateManager):
 
     def _decide(self, states: Array) -> Array:
         scores = self._network.score(states, 0, with_values=False)
-        probabilities, best = choose(scores.logits, scores.starts, np.full(len(states), -1.0))
+        probabilities, best = choose(scores.logits / self._network.sharpness, scores.starts, np.full(len(states), -1.0))
         owners = np.repeat(np.arange(len(states)), np.diff(scores.starts))
         ranked = np.lexsort((-probabilities, owners))
         ranks = np.arange(len(ranked)) - scores.starts[owners]

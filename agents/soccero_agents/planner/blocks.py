@@ -112,7 +112,12 @@ def find_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
         shirt, place = best_block(rules, desk, routes, squares, points - spent)
         if shirt < 0:
             return
-        x, y, from_x, from_y = desk.wayside[place, 0], desk.wayside[place, 1], desk.idle[0, 0, shirt], desk.idle[1, 0, shirt]
+        x, y, from_x, from_y = (
+            desk.wayside[place, 0],
+            desk.wayside[place, 1],
+            desk.idle[0, 0, shirt],
+            desk.idle[1, 0, shirt],
+        )
         routes = (routes | desk.closes[shirt]) & ~desk.wayside[place, 2]
         spent += max(abs(x - from_x), abs(y - from_y))
         desk.defended[from_y & (MAX_HEIGHT - 1)] &= ~(1 << from_x)

@@ -167,7 +167,7 @@ def describe_position(state: State, rules: Tables, judge: Judge, desk: Desk) -> 
         add_tacklers(rules, desk)
     if desk.situation != LOOSE and not desk.moving and desk.ground_shot > SMALL_SHOT:
         add_blocks(rules, judge, desk)
-    add_shot_maps(rules, desk)
+    add_shot_maps(rules, judge, desk)
     add_passes(rules, desk)
     add_clock(state, rules, desk)
     add_stage(state, rules, desk)

@@ -6,8 +6,8 @@ from soccero_agents.networks.context import likely_result, turns_to_play
 from soccero_agents.planner.features import describe_position
 from soccero_agents.planner.layout import OUTPUTS, OUTPUTS_AT, UPPER_AT
 from soccero_agents.planner.records import Desk, Judge
-from soccero_gym.compiling import compiled
 from soccero_agents.planner.vectors import LANES, dot_row, sum_rows
+from soccero_gym.compiling import compiled
 from soccero_gym.engine import events
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import State

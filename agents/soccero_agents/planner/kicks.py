@@ -48,7 +48,9 @@ def outcome_number(state: State, rules: Tables, target: int) -> int:
         return SQUARE_MASK - (1 if is_clear else 0)
     if in_zone(rules, side, target, BORDER):
         return target + (SQUARES if is_deflection(state, rules, state.ball, target) else 0)
-    may_head = state.in_air and count_at(state, side, target) == 1 and distance(rules, state.ball, target) == state.points
+    may_head = (
+        state.in_air and count_at(state, side, target) == 1 and distance(rules, state.ball, target) == state.points
+    )
     return target + (SQUARES if may_head else 0)
 
 

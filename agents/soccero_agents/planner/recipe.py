@@ -5,7 +5,6 @@ move, and one for each mode. A square has those of the grid knots around it, and
 """
 
 import functools
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from soccero_agents.planner.layout import FACTS, MODES, PLANES, PLAYERS, SPAN
 from soccero_gym.compiling import Array
 
 KNOT_GAP = 3  # squares
-OWN_GAIN = float(os.environ.get("OWN", 0.3))
+OWN_GAIN = 0.3
 PLAYER_GAIN = 0.3  # a bag has many players
 FACT_SPREAD, KNOT_SPREAD = 0.1, 0.05
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from soccero_agents.planner.layout import OUTPUTS, PLANES, PLANES_AT, RANGE, SPAN
-from soccero_gym.compiling import Array, Flag, Float, Int64, Stream, record_dtype
 from soccero_agents.planner.vectors import LANES
+from soccero_gym.compiling import Array, Flag, Float, Int64, Stream, record_dtype
 from soccero_gym.engine.names import MAX_TEAM, SQUARE_MASK
 
 SQUARES = SQUARE_MASK + 1
@@ -20,6 +20,7 @@ CACHE_LINE = 64
 class Judge:
     table: Annotated[Array, np.float32, PLANES_AT + PLANES * SQUARES, LANES]
     shadows: Annotated[Array, np.uint32, SPAN * SPAN, 64]
+    goal_areas: Annotated[Array, np.int64, MAX_HEIGHT]  # a bit a column
     output_bias: Annotated[Array, np.float32, 2, OUTPUTS]
     # The objective that its values are in.
     goal: Float
@@ -48,6 +49,7 @@ class Desk:
     taken: Annotated[Array, np.int64, MAX_HEIGHT]  # a bit a column
     straight: Annotated[Array, np.int64, 2, RANGE + 2]  # squares with a shot: by team, and rows from its target
     bent: Annotated[Array, np.int64, 2, RANGE + 2]
+    forked: Annotated[Array, np.int64, 2, RANGE + 2]  # with two straight routes
     goal_routes: Annotated[Array, np.int64, 2]  # by route, a bit a goal square
     covered: Annotated[Array, np.int64, 2]
     shot: Float  # the chance of scoring

@@ -105,11 +105,15 @@ def _review(
 
 
 def review(states: Array, actions: Array, tables: Array, judges: Array, effort: int) -> tuple[Array, Lesson]:
-    """Of the real matches, just before the legal actions are played. Luck averages zero, so rewards can do without it."""
+    """Of the real matches, just before the legal actions are played. The luck averages zero."""
     size = len(states)
     luck, matches, moving = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.int64)
     bases, mixes = np.empty(size, np.float32), np.empty((size, OUTPUTS), np.float32)
-    starts, rows, weights = np.zeros(size + 1, np.int32), np.empty(size * MAX_BAG, np.int32), np.empty(size * MAX_BAG, np.float32)
+    starts, rows, weights = (
+        np.zeros(size + 1, np.int32),
+        np.empty(size * MAX_BAG, np.int32),
+        np.empty(size * MAX_BAG, np.float32),
+    )
     out = Lesson(matches, bases, mixes, moving, starts, rows, weights)
     count = _review(states, actions, tables, judges, *workplace(), effort, luck, out)
     bags = rows[: starts[count]].copy(), weights[: starts[count]].copy()

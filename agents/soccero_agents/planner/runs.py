@@ -70,7 +70,11 @@ def try_run(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array
     corner = first_run(state, rules, player, target)
     if corner == NOWHERE:
         return False
-    cost, role, copy = distance(rules, state.square[player], target), role_of(state, player), copy_of(state, copies, OUTCOME)
+    cost, role, copy = (
+        distance(rules, state.square[player], target),
+        role_of(state, player),
+        copy_of(state, copies, OUTCOME),
+    )
     copy.runner = player
     run_to(copy, rules, target)
     found = worth_if_ended(copy, rules, judge, desk)

@@ -66,7 +66,13 @@ def plan_plainly(state: State, rules: Tables, judge: Judge, desk: Desk, copies: 
         copy = copy_of(state, copies, OUTCOME)
         move(copy, rules, action)
         ends = state.phase == RUN and copy.phase <= RUN and copy.turn == state.turn
-        offer(desk, action, worth_if_ended(copy, rules, judge, desk) if ends else worth(copy, rules, judge, desk), BUTTON, 0)
+        offer(
+            desk,
+            action,
+            worth_if_ended(copy, rules, judge, desk) if ends else worth(copy, rules, judge, desk),
+            BUTTON,
+            0,
+        )
         action = next_legal(state, rules, action + 1)
 
 

@@ -1,8 +1,8 @@
 """For both goals, the squares from which a shot along the ground is open, traced outwards from the goal."""
 
 from soccero_agents.planner.bag import add_facts
-from soccero_agents.planner.layout import ATTACK, DEFENCE, MAPS_AT, RANGE
-from soccero_agents.planner.records import MAX_HEIGHT, Desk
+from soccero_agents.planner.layout import ATTACK, CARRIES_AT, CARRY_ROWS, DEFENCE, LOOSE, MAPS_AT, MAY_CARRY, RANGE
+from soccero_agents.planner.records import MAX_HEIGHT, Desk, Judge
 from soccero_agents.planner.shadows import OUT_OF_RANGE, reaches
 from soccero_agents.planner.shots import columns_between, nearest_column
 from soccero_gym.compiling import compiled
@@ -29,15 +29,21 @@ def mark_taken(rules: Tables, desk: Desk) -> None:
 
 
 @compiled
-def trace_shots(rules: Tables, desk: Desk, team: int) -> None:
+def trace_shots(rules: Tables, judge: Judge, desk: Desk, team: int) -> None:
     pitch = columns_between(1, rules.width - 2)
     left = ahead = right = columns_between(rules.goal_left, rules.goal_right)
     bent_left = bent_ahead = bent_right = 0
     for rows in range(1, min(RANGE, rules.height - 2) + 1):
-        bent_left, bent_ahead, bent_right = (bent_left | ahead) >> 1, bent_ahead | left | right, (bent_right | ahead) << 1
+        bent_left, bent_ahead, bent_right = (
+            (bent_left | ahead) >> 1,
+            bent_ahead | left | right,
+            (bent_right | ahead) << 1,
+        )
         left, right = left >> 1, right << 1
-        desk.straight[team, rows] = (left | ahead | right) & pitch
-        desk.bent[team, rows] = (left | ahead | right | bent_left | bent_ahead | bent_right) & pitch
+        shooters = pitch & ~judge.goal_areas[rows]
+        desk.straight[team, rows] = (left | ahead | right) & shooters
+        desk.forked[team, rows] = ((left & ahead) | (right & (left | ahead))) & shooters
+        desk.bent[team, rows] = (left | ahead | right | bent_left | bent_ahead | bent_right) & shooters
         free = pitch & ~desk.taken[rows_from_target(rules, team, rows) & (MAX_HEIGHT - 1)]
         left, ahead, right = left & free, ahead & free, right & free
         bent_left, bent_ahead, bent_right = bent_left & free, bent_ahead & free, bent_right & free
@@ -56,7 +62,9 @@ def add_map(rules: Tables, desk: Desk, team: int) -> None:
     ball, near = rows_from_target(rules, team, desk.ball_y), columns_between(desk.ball_x - 3, desk.ball_x + 3)
     straight, bent, nearby, best_straight, best_bent = 0.0, 0.0, 0.0, 0.0, 0.0
     for rows in range(1, RANGE + 1):
-        lines, curves, chance, away = desk.straight[team, rows], desk.bent[team, rows], reaches(rows), abs(rows - ball)
+        free = ~desk.taken[rows_from_target(rules, team, rows) & (MAX_HEIGHT - 1)]
+        lines, curves = desk.straight[team, rows] & free, desk.bent[team, rows] & free
+        chance, away = reaches(rows), abs(rows - ball)
         straight += chance * count_bits(lines)
         bent += chance * count_bits(curves)
         if away < RANGE:
@@ -68,11 +76,26 @@ def add_map(rules: Tables, desk: Desk, team: int) -> None:
 
 
 @compiled
-def add_shot_maps(rules: Tables, desk: Desk) -> None:
+def add_carries(rules: Tables, desk: Desk) -> None:
+    """For each row near the goal, where shots are hard to block: how many squares with one a carry could reach."""
+    for rows in range(1, min(CARRY_ROWS, rules.height - 2) + 1):
+        away, x = abs(rows - rows_from_target(rules, ATTACK, desk.ball_y)), desk.ball_x
+        if away <= RANGE:
+            free = ~desk.taken[rows_from_target(rules, ATTACK, rows)]
+            lines, forks = desk.straight[ATTACK, rows] & free, desk.forked[ATTACK, rows] & free
+            line, fork = max(away, nearest_column(lines, x)), max(away, nearest_column(forks, x))
+            many = reaches(line) * count_bits(lines & columns_between(x - line - 1, x + line + 1)) / 4
+            add_facts(desk, CARRIES_AT + 3 * (rows - 1), (reaches(line), reaches(fork), many))
+
+
+@compiled
+def add_shot_maps(rules: Tables, judge: Judge, desk: Desk) -> None:
     mark_taken(rules, desk)
     for team in range(2):
-        trace_shots(rules, desk, team)
+        trace_shots(rules, judge, desk, team)
         add_map(rules, desk, team)
+    if desk.situation == MAY_CARRY or desk.situation == LOOSE:
+        add_carries(rules, desk)
     lurking = 0.0
     for shirt in range(1, rules.players):
         if desk.x[DEFENCE, shirt] >= 0:

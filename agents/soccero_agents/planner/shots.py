@@ -104,4 +104,6 @@ def add_shot(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
     reach, ways = reaches(goal_gap(rows, first | last)), count_bits(first) + count_bits(last)
     straight = reaches(goal_gap(rows, last & line))
     desk.ground_shot, desk.shot = ground, ground * (5 / 6 if rules.air else 1.0) + air / 4
-    add_facts(desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if rules.headers else 0.0, reach * ways / 4))
+    add_facts(
+        desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if rules.headers else 0.0, reach * ways / 4)
+    )

@@ -8,10 +8,10 @@ from soccero_agents.planner.records import SQUARES, Desk, Judge
 from soccero_agents.planner.shadows import along_route, is_open, is_straight, pass_chance, reaches
 from soccero_agents.planner.shot_maps import shot_from
 from soccero_agents.planner.shots import columns_between, open_goal, rows_to_goal
+from soccero_agents.planner.vectors import dot_row
 from soccero_agents.planner.view import board_square, plane_row, tackle_risk
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import count_bits, lowest_bit
-from soccero_agents.planner.vectors import dot_row
 from soccero_gym.engine.board import in_frame, x_of, y_of
 from soccero_gym.engine.names import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK
 from soccero_gym.engine.players import is_keeper, keeper_of
@@ -78,7 +78,10 @@ def mark_lanes(rules: Tables, judge: Judge, desk: Desk) -> None:
 @compiled
 def promise_with_ball(rules: Tables, judge: Judge, desk: Desk, x: int, y: int) -> float:
     ahead = dot_row(judge.table, plane_row(rules, BALL, min(x, rules.width - 1 - x), y), desk.slope)
-    return ahead + desk.stake * (0.1 * shot_from(rules, desk, ATTACK, x, y) - 0.05 * tackle_risk(desk, x, y))
+    rows = rules.height - 1 - y
+    fork = (desk.forked[ATTACK, min(rows, RANGE + 1)] >> x) & 1
+    shot = shot_from(rules, desk, ATTACK, x, y) * (0.05 + (0.3 + 0.2 * fork) / rows)  # near ones are hard to block
+    return ahead + desk.stake * (shot - 0.05 * tackle_risk(desk, x, y))
 
 
 @compiled
@@ -127,7 +130,7 @@ def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array,
     for role in range(3):
         spread = (HOLDERS_JITTER if role == HOLDER else JITTER) / UNIT
         for y in range(1, rules.height - 1):
-            columns = desk.wanted[role, y]
+            columns, closed = desk.wanted[role, y], desk.taken[y] | (0 if role == KEEPER else judge.goal_areas[y])
             while columns:
                 x, columns = lowest_bit(columns), columns & (columns - 1)
                 if role == HOLDER:
@@ -136,7 +139,7 @@ def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array,
                     gain = promise_without_ball(rules, judge, desk, role, x, y)
                 square, limit = board_square(rules, desk, x, y), -NO_PROMISE / 2
                 promise = int(max(-limit, min(limit, gain * scale)) + spread * jitter(desk, square))
-                desk.promise[role, square & SQUARE_MASK] = NO_PROMISE if (desk.taken[y] >> x) & 1 else promise
+                desk.promise[role, square & SQUARE_MASK] = NO_PROMISE if (closed >> x) & 1 else promise
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""A position as the attack sees it: the side that has the ball or had it last, playing up, with the ball on the left."""
+"""A position as the attack sees it: the side that last had the ball, playing up, with the ball on the left."""
 
 from soccero_agents.planner.layout import DEFENCE, HELD, LOOSE, MAY_CARRY, PLANES_AT, RESTART
 from soccero_agents.planner.records import Desk

@@ -57,7 +57,12 @@ def build_judge(weights: Mapping[str, Array], board: Board) -> Array:
     _mix_parts(parts, recipe.starts, recipe.rows, recipe.weights, table[FACTS_AT:])
     upper_rows = UPPER_AT + np.arange(2 * (LANES + 1)).reshape(2, -1)
     table[upper_rows[:, [*range(width), LANES]], :units] = tensors["upper"]
-    table[OUTPUTS_AT : OUTPUTS_AT + 2 * OUTPUTS, :units] = tensors["outputs"][:, :units].swapaxes(1, 2).reshape(-1, units)
+    table[OUTPUTS_AT : OUTPUTS_AT + 2 * OUTPUTS, :units] = (
+        tensors["outputs"][:, :units].swapaxes(1, 2).reshape(-1, units)
+    )
     judges["output_bias"], judges["shadows"] = tensors["outputs"][:, units], shadow_table()
+    margin = (board.width - board.goal_area_width) // 2
+    rows = np.arange(1, board.goal_area_depth + 1)
+    judges["goal_areas"][0, [rows, board.height - 1 - rows]] = ((1 << board.goal_area_width) - 1) << margin
     judges["goal"], judges["result"], judges["discount"] = tensors["objective"]
     return judges

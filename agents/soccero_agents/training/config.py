@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from soccero_gym import InputError, Rules
 from soccero_agents.planner.vectors import LANES
+from soccero_gym import InputError, Rules
 from soccero_gym.errors import shown
 from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
 from soccero_gym.files.shipped import locate
@@ -35,25 +35,25 @@ class Config(Model):
     sample: Annotated[Whole, Field(ge=0, le=2048)] = 4
 
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
-    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 32
+    rollout: Annotated[Whole, Field(ge=1, le=4096)] = 16
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.002
-    entropy: Weight = 0.05
-    decay_steps: Steps = 5_000_000
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.005
+    entropy: Weight = 0.01
+    decay_steps: Steps = 1_000_000
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
     discount: Share = 0.98
-    gae_lambda: Share = 0.85
-    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
+    gae_lambda: Share = 0.5
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.99
 
     shaping: Weight = 0.0
     winning: Share = 0.6
-    fade_steps: Steps = 3_000_000
+    fade_steps: Steps = 500_000
 
-    league: Share = 0.2
-    pool: Annotated[Whole, Field(ge=1, le=64)] = 6
-    snapshot_steps: Steps = 4_000_000
-    rating_games: Annotated[Whole, Field(ge=2, le=10_000, multiple_of=2)] = 60
-    check_steps: Steps = 50_000
+    league: Share = 0.1
+    pool: Annotated[Whole, Field(ge=1, le=64)] = 4
+    snapshot_steps: Steps = 3_000_000
+    rating_games: Annotated[Whole, Field(ge=2, le=10_000, multiple_of=2)] = 100
+    check_steps: Steps = 100_000
 
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
     precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from soccero_agents.networks.objective import Objective
 from soccero_agents.planner.recipe import recipe_for
 from soccero_agents.planner.weights import judge_shapes
+from soccero_gym.compiling import Array
 from soccero_gym.rules import Board
 
 UPPER_SPREAD, OUTPUT_SPREAD = 0.15, 0.005
@@ -63,8 +64,11 @@ class LearningJudge(nn.Module):
         self._recipe = Bags(*map(torch.from_numpy, recipe[:3]))
         self._uses = self._recipe.turned(len(self.parts))
 
-    def aim_at(self, objective: Objective, discount: float) -> None:
-        self.objective.copy_(torch.tensor([objective.goal, objective.result, discount]))
+    def aim_at(self, objective: Objective, discount: float) -> Array:
+        """Returns the tensor that says so."""
+        aim = np.array([objective.goal, objective.result, discount], np.float32)
+        self.objective.copy_(torch.from_numpy(aim))
+        return aim
 
     def forward(self, lesson: Any) -> Tensor:
         """The return that the judge expects of each move in a `planner.review.Lesson`."""

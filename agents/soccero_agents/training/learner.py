@@ -120,8 +120,9 @@ class Learner:
         faded = 1.0 if self.config.start_from else min(1.0, self.steps / self.config.fade_steps)
         self.env.objective = Objective.of(faded * self.config.winning, (1 - faded) * self.config.shaping)
         if isinstance(self.env, PlannerEnv) and isinstance(self.model.policy, PlannerPolicy):
-            self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
-            self.env.judges = build_judge(self.average | {"judge.objective": self._weights()["judge.objective"]} if not os.environ.get("NOAVG") else self._weights(), self.config.rules.board)
+            aim = self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
+            self.average = self.average | {"judge.objective": aim}
+            self.env.judges = build_judge(self.average, self.config.rules.board)
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""

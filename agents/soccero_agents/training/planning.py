@@ -52,7 +52,7 @@ class LessonBuffer(TwoSeatBuffer):
         super().add(arguments[0] | self._env.lesson._asdict(), *arguments[1:], **keywords)
 
     def _lambdas(self) -> Array:
-        """Returns lean only on judged positions. Within a turn the planner sees one run ahead, which would bias them."""
+        """Returns lean only on judged positions. Within a turn, the planner sees too little of what is left of it."""
         lambdas = np.ones_like(self.rewards)
         for step, (observations, _, _) in enumerate(self._steps):
             lambdas[step, observations["matches"]] = self.gae_lambda
@@ -74,8 +74,18 @@ class PlannerPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         self.judge = LearningJudge(self._config.rules.board, self._config.width, self._config.units)
         self.option, self.shift = nn.Linear(OPTION_FEATURES, UNITS), nn.Linear(DECISION_FEATURES, UNITS)
-        self.critic, self.logit, self.value = nn.Linear(DECISION_FEATURES, UNITS), nn.Linear(UNITS, 1), nn.Linear(UNITS, 1)
-        for layer, gain in {self.option: 1, self.shift: 1, self.critic: 0.5, self.logit: 0.01, self.value: 0.01}.items():
+        self.critic, self.logit, self.value = (
+            nn.Linear(DECISION_FEATURES, UNITS),
+            nn.Linear(UNITS, 1),
+            nn.Linear(UNITS, 1),
+        )
+        for layer, gain in {
+            self.option: 1,
+            self.shift: 1,
+            self.critic: 0.5,
+            self.logit: 0.01,
+            self.value: 0.01,
+        }.items():
             self.init_weights(layer, gain)
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
