@@ -1,6 +1,7 @@
 import pytest
 
 from soccero_agents.training.config import Config
+from soccero_agents.training.learner import Learner
 from soccero_agents.training.run import train
 from soccero_gym import Rules
 
@@ -10,6 +11,14 @@ TINY = Config(
     **{"matches": 32, "rollout": 8, "width": 16, "units": 8, "device": "cpu"},
     **{"snapshot_steps": 2 * ROLLOUT, "pool": 2, "rating_games": 2, "league": 0.5, "check_steps": 2 * ROLLOUT},
 )
+
+
+def trained(config, rollouts, seed=0):
+    learner = Learner(config, seed)
+    learner.begin()
+    for _ in range(rollouts):
+        learner.advance()
+    return learner
 
 
 @pytest.fixture(scope="session")

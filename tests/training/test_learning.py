@@ -7,27 +7,19 @@ from soccero_agents.arena import match
 from soccero_agents.networks.options import describe
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
-from soccero_agents.training.learner import Learner
 from soccero_agents.training.rollouts import advantages_of
-from soccero_gym import Game, InputError
+from soccero_gym import Game, InputError, Rules
 from soccero_gym.files.shipped import shipped
 from soccero_gym.states import action_masks, as_games, stack
 from tests.boards import random_rules
 from tests.pitch import EXTENDED, HANDS, play, setup, wander
-from tests.training.conftest import TINY
+from tests.training.conftest import TINY, trained
 
 
-def trained(config, rollouts, seed=0):
-    learner = Learner(config, seed)
-    learner.begin()
-    for _ in range(rollouts):
-        learner.advance()
-    return learner
-
-
-def test_self_play_learns_to_beat_random_from_both_seats():
-    config = Config.load("five_a_side").replace(device="cpu", matches=256)
-    played = match(trained(config, 250_000 // (256 * config.rollout)).manager(), "random", config.rules, 100, workers=1)
+@pytest.mark.parametrize(("preset", "steps"), [("basic", 40_000), ("scorer", 250_000)])
+def test_self_play_learns_to_beat_random_from_both_seats(preset, steps):
+    config = Config.load(preset).replace(rules=Rules.load("five_a_side"), device="cpu", matches=256)
+    played = match(trained(config, steps // (256 * config.rollout)).manager(), "random", config.rules, 100, workers=1)
     results = np.array(played["pairings"][0]["results"])
     assert min(results[::2].mean(), results[1::2].mean()) > 0.6
 
@@ -70,10 +62,11 @@ def test_a_sample_of_the_squares_stands_for_them_all():
     assert weights.sum() == pytest.approx(len(game.legal_actions()), rel=0.02)
 
 
+@pytest.mark.parametrize("policy", ["planner", "scorer"])
 @pytest.mark.parametrize("seed", range(8))
-def test_training_works_on_any_board(seed):
+def test_training_works_on_any_board(seed, policy):
     rules = random_rules(seed)
-    manager = trained(TINY.replace(rules=rules), 1).manager()
+    manager = trained(TINY.replace(rules=rules, policy=policy), 1).manager()
     states = stack([game.clone() for game in wander(Game(rules, seed=seed), seed, offences=0.08)])
     assert all(np.isfinite(array).all() for array in describe(rules, states))
     assert action_masks(rules, states)[np.arange(len(states)), manager.decide(states)].all()
@@ -91,6 +84,13 @@ def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
         league.note_result(1, 0.0)
         league.note_result(2, 1.0)
     assert league.odds()[1] > 0.9
+
+
+@pytest.mark.parametrize(("setting", "words"), [({"width": 65}, "at most 64, not 65"), ({"shaping": 1}, "no shaping")])
+def test_a_planner_refuses_what_it_cannot_use(setting, words):
+    with pytest.raises(InputError, match=words):
+        TINY.replace(**setting)
+    assert TINY.replace(policy="scorer", **setting).policy == "scorer"
 
 
 def test_the_presets_load():

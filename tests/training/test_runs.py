@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -70,7 +71,7 @@ def test_a_full_disk_leaves_the_last_good_checkpoint(run, tmp_path, monkeypatch)
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
     train(TINY, tmp_path, steps=ROLLOUT)
     before = digests(tmp_path), checkpoints_in(tmp_path)
-    monkeypatch.setattr(learner.Objective, "of", lambda *shares: learner.Objective(float("nan"), 0.0, 0.0))
+    monkeypatch.setattr(learner.Objective, "standings", lambda self, states, tables: np.full(len(states), np.nan))
     with pytest.raises(InputError, match="stopped being finite"):
         train(None, tmp_path, steps=ROLLOUT, resume=True)
     assert (digests(tmp_path), checkpoints_in(tmp_path)) == before
@@ -132,15 +133,16 @@ def test_the_manual_explains_every_logged_metric(run):
 def test_a_run_starts_from_another_manager_under_other_rules(run, tmp_path):
     config = TINY.replace(rules=Rules.basic(turns_per_half=6), start_from=str(run), learning_rate=1e-9)
     train(config, tmp_path / "new", steps=1)
-    weights = [load_manager(each, "basic").weights["context.weight"] for each in (run, tmp_path / "new")]
+    weights = [load_manager(each, "basic").weights["judge.parts"] for each in (run, tmp_path / "new")]
     assert weights[0] == pytest.approx(weights[1], abs=1e-6)
     with pytest.raises(InputError, match="another policy, width or units"):
         train(config.replace(width=32), tmp_path / "wider", steps=1)
     assert not (tmp_path / "wider").exists()
 
 
-def test_a_run_in_format_1_resumes(tmp_path):
-    shutil.copytree(ROOT / "tests" / "fixtures" / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v1-planner"])
+def test_a_run_in_format_1_resumes(tmp_path, fixture):
+    shutil.copytree(ROOT / "tests" / "fixtures" / fixture, tmp_path / "run")
     steps = load_checkpoint(checkpoints_in(tmp_path / "run")[0])[0]["steps"]
     assert train(None, tmp_path / "run", steps=1, resume=True).steps > steps
 

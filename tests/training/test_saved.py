@@ -13,7 +13,7 @@ from soccero_gym import Game, InputError, Rules, load_manager
 from soccero_gym.states import stack
 from tests.pitch import BASIC, EXTENDED, setup, wander
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "run-v1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def positions(rules):
@@ -70,11 +70,12 @@ def test_a_damaged_manager_is_refused(run, tmp_path, damage, words):
         load_manager(tmp_path / "manager", EXTENDED)
 
 
-def test_a_manager_in_format_1_plays_as_it_did():
-    rules = Rules.load(FIXTURE / "best" / "manager.json")
-    probabilities = load_manager(FIXTURE, rules).assess(positions(rules)[:60]).probabilities
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v1-planner"])
+def test_a_manager_in_format_1_plays_as_it_did(fixture):
+    rules = Rules.load(FIXTURES / fixture / "best" / "manager.json")
+    probabilities = load_manager(FIXTURES / fixture, rules).assess(positions(rules)[:60]).probabilities
     assert probabilities.max(axis=1) == pytest.approx(
-        json.loads((FIXTURE.parent / "run-v1-play.json").read_text()), abs=1e-4
+        json.loads((FIXTURES / f"{fixture}-play.json").read_text()), abs=1e-4
     )
 
 

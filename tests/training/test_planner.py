@@ -1,0 +1,152 @@
+import itertools
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.utils import obs_as_tensor
+
+from soccero_agents.networks.designs import PlannerNetwork
+from soccero_agents.planner.blocks import find_blocks
+from soccero_agents.planner.features import describe_position
+from soccero_agents.planner.judge import value
+from soccero_agents.planner.options import begin_decision
+from soccero_agents.planner.review import review
+from soccero_agents.planner.shadows import pass_chance
+from soccero_agents.planner.shortlist import shortlist, workplace
+from soccero_agents.training.judging import Bags
+from soccero_gym import Game, InputError, load_manager
+from soccero_gym.rules.compile import tables_of
+from soccero_gym.states import stack, take
+from tests.pitch import BASIC, EXTENDED, KICK, ONE, SHOOT, TWO, at, play, setup, wander
+from tests.training.conftest import TINY, trained
+
+ROLLS = list(itertools.product(range(1, 7), range(1, 7), (1, 6)))
+
+
+@pytest.fixture(scope="module")
+def champion():
+    return load_manager("champion", EXTENDED)
+
+
+def described(game, champion):
+    """Interpreted, so that the desk can be read."""
+    parts = tables_of(game.rules).base[0], champion.network.judges[0], workplace()[0][0]
+    describe_position(stack([game])[0], *parts)
+    return parts
+
+
+def crowded(seed):
+    """Shirt 1 holds the ball on the left wing, with two teammates and some defenders nearby."""
+    rng = np.random.default_rng(seed)
+    places = [(x, y) for x in range(4, 15) for y in range(18, 25) if (x + y) % 2]
+    first, second, keeper, *defenders = (places[index] for index in rng.permutation(len(places))[:8])
+    ball = 2 * int(rng.integers(1, 5)), 2 * int(rng.integers(8, 12))
+    return {1: ball, 2: first, 3: second}, {0: keeper, **dict(enumerate(defenders, 1))}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_chances_of_a_shot_and_a_pass_are_the_engine_s(champion, seed):
+    rules, (home, away) = (BASIC, EXTENDED)[seed % 2], crowded(seed)
+    goals, passes = 0, np.zeros(2)
+    for roll in ROLLS:
+        passes += play(setup(rules, home, away, 1, roll), TWO, KICK).action_mask()[[at(*home[2]), at(*home[3])]]
+        for die in (1, 6):
+            games = [play(setup(rules, home, away, 1, (*roll, die)), SHOOT)]
+            games = [play(setup(rules, home, away, 1, (*roll, die)), SHOOT, each) for each in games[0].legal_actions()]
+            goals += max("goal" in game.last_events for game in games)
+    tables, _, desk = described(setup(rules, home, away, 1), champion)
+    assert [pass_chance(tables, desk, *home[shirt]) for shirt in (2, 3)] == pytest.approx(passes / len(ROLLS))
+    assert desk.shot == pytest.approx(goals / 2 / len(ROLLS), abs=0.04 if rules.air else 1e-9)
+
+
+def test_blocks_cut_a_shot_as_points_allow(champion):
+    parts = described(setup(BASIC, {1: (9, 20)}, {0: (2, 24), 1: (12, 21), 2: (2, 10)}, 1), champion)
+    find_blocks(*parts, 12)
+    left = parts[2].shot_left
+    assert left[0] == pytest.approx(26 / 36)
+    assert left[0] > left[3] > left[12]
+
+
+def test_the_interpreted_judge_equals_the_compiled_one(champion):
+    games = [game.clone() for game in wander(Game(EXTENDED, seed=2), 2) if game.phase == "declare"][::6]
+    states, tables, desk = stack(games), tables_of(EXTENDED).base, workplace()[0][0]
+    found = []
+    for state in states:
+        begin_decision(state, tables[0], champion.network.judges[0], desk, 1)
+        found.append(value(state, tables[0], champion.network.judges[0], desk))
+    assert found == pytest.approx(shortlist(states, tables, champion.network.judges, 1).anchors, abs=1e-5)
+
+
+def test_the_playing_planner_equals_the_learning_one():
+    learner = trained(TINY.replace(learning_rate=0.02), 6)
+    policy, env, network = learner.model.policy, learner.env, learner.manager(learner.state()[1]["policy"]).network
+    states = env.fresh_copies(np.arange(env.num_envs))
+    found = shortlist(states, env.tables, network.judges, 4)
+    lesson = review(states, found.actions[:, 0], env.tables, network.judges, 4)[1]
+    with torch.no_grad():
+        observations = obs_as_tensor(found._asdict() | lesson._asdict(), "cpu")
+        values, log_probs, _ = policy.evaluate_actions(observations, observations["actions"][:, 0])
+    scores = network.score(states, 4, True)
+    odds = np.exp(scores.logits / network.sharpness)
+    assert log_probs.exp().numpy() == pytest.approx(
+        (odds[scores.starts[:-1]] / np.add.reduceat(odds, scores.starts[:-1])), 1e-3
+    )
+    assert values[: len(states)].numpy() == pytest.approx(scores.values, abs=1e-5)
+    kicks = np.flatnonzero(states["phase"][lesson.matches] == 3)  # their worth is the judge's alone
+    assert len(kicks)
+    assert values[len(states) :].numpy()[kicks] == pytest.approx(found.anchors[lesson.matches[kicks]], abs=1e-5)
+
+
+def test_the_gradient_of_a_bag_is_torch_s_own():
+    bags = Bags(
+        *(
+            torch.tensor(each)
+            for each in (np.int32([0, 3, 3, 5]), np.int32([4, 0, 4, 2, 0]), np.float32([1, 2, 3, 4, 5]))
+        )
+    )
+    table, gradient = torch.ones(6, 2, requires_grad=True), torch.tensor([[1.0, 2], [3, 4], [5, 6]])
+    torch.nn.functional.embedding_bag(
+        bags.rows, table, bags.starts, mode="sum", per_sample_weights=bags.weights, include_last_offset=True
+    ).backward(gradient)
+    assert torch.equal(bags.turned(6).sums(gradient), table.grad)
+
+
+@pytest.mark.parametrize(
+    ("away", "dice", "moves", "last"),
+    [
+        ({1: (9, 21)}, (), (), SHOOT),
+        ({1: (9, 21)}, (3, 4), (TWO,), KICK),
+        ({0: (8, 25)}, (3, 4, 1), (SHOOT,), at(9, 26)),
+        ({1: (9, 21)}, (1, 2), (TWO, 520, ONE, (9, 21)), 512 - at(9, 19)),
+    ],
+)
+def test_luck_averages_zero(champion, away, dice, moves, last):
+    game = setup(EXTENDED, {1: (9, 19), 2: (12, 18)}, away, 1, (*dice, 6) if ONE in moves else dice)
+    states = take(stack([play(game, *moves)]), np.zeros(1500, int))
+    states["stream"] = np.random.default_rng(0).bit_generator.random_raw(len(states))
+    luck = review(states, np.full(len(states), last), tables_of(EXTENDED).base, champion.network.judges, 4)[0]
+    assert abs(luck.mean()) < 3.5 * luck.std() / len(luck) ** 0.5
+
+
+def test_a_planner_reaches_a_worker_as_its_weights(champion):
+    sent, states = pickle.dumps(champion), stack([Game(EXTENDED, seed=seed) for seed in range(4)])
+    assert len(sent) < 1.1 * sum(array.nbytes for array in champion.weights.values())
+    assert (
+        pickle.loads(sent).network.score(states, 0, True).values.tolist()
+        == champion.network.score(states, 0, True).values.tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "words"),
+    [
+        ("judge.parts", lambda array: array[1:], "judge.parts has shape"),
+        ("judge.upper", lambda array: np.zeros((2, 66, 8)), "1 to 64 inputs"),
+        ("judge.outputs", lambda array: array + np.inf, "not finite"),
+        ("judge.objective", lambda array: -array, "negative"),
+    ],
+)
+def test_a_damaged_judge_is_refused(champion, name, damage, words):
+    with pytest.raises(InputError, match=words):
+        PlannerNetwork(champion.weights | {name: damage(champion.weights[name])}, EXTENDED)
