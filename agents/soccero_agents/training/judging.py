@@ -13,6 +13,7 @@ from soccero_gym.compiling import Array
 from soccero_gym.rules import Board
 
 UPPER_SPREAD, OUTPUT_SPREAD = 0.15, 0.005
+CENTRING = 3e-5
 
 
 class Bags(NamedTuple):
@@ -51,6 +52,15 @@ class _FirstLayer(torch.autograd.Function):
         return context.uses.sums(by_row), None, None, None
 
 
+def _centred(sums: Tensor, moving: Tensor) -> Tensor:
+    """The same sums, with a gradient that also pulls each unit's mean to zero. Without it, most units die."""
+    if sums.requires_grad:
+        groups = nn.functional.one_hot(moving, 2).float()
+        pull = CENTRING * groups @ (groups.T @ sums.detach() / groups.sum(dim=0).clamp(min=1)[:, None] ** 2)
+        sums.register_hook(lambda gradient: gradient + pull)
+    return sums
+
+
 class LearningJudge(nn.Module):
     objective: Tensor
 
@@ -75,6 +85,6 @@ class LearningJudge(nn.Module):
         positions = Bags(lesson["starts"], lesson["rows"], lesson["weights"])
         values = _FirstLayer.apply(self.parts, self._recipe, self._uses, positions)
         for layer in (self.upper, self.outputs):
-            by_mover = values.relu() @ layer[:, :-1] + layer[:, -1:]
+            by_mover = _centred(values, lesson["moving"]).relu() @ layer[:, :-1] + layer[:, -1:]
             values = by_mover[1].where(lesson["moving"][:, None] == 1, by_mover[0])
         return lesson["bases"] + (values * lesson["mixes"]).sum(dim=1)

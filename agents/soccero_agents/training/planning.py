@@ -17,8 +17,9 @@ from soccero_agents.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES,
 from soccero_agents.training.config import Config
 from soccero_agents.training.judging import LearningJudge
 from soccero_agents.training.rollouts import TwoSeatBuffer
-from soccero_agents.training.self_play import SelfPlayEnv
+from soccero_agents.training.self_play import Note, SelfPlayEnv
 from soccero_gym.compiling import Array
+from soccero_gym.states import action_masks, take
 
 UNITS = 32  # of the policy and of the critic's correction
 
@@ -33,10 +34,27 @@ class PlannerEnv(SelfPlayEnv):
     def effort(self) -> int:
         return self.config.sample or PLAYING_EFFORT
 
+    def _review(self, rows: Array, actions: Array) -> Lesson:
+        """Adds the luck of the moves to home's."""
+        states = take(self.seats.states, rows)
+        luck, lesson = review(states, actions, self.tables, self.judges, self.effort)
+        self._luck[rows] += luck * (1 - 2 * states["to_move"])
+        return lesson
+
+    def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
+        legal = action_masks(self.config.rules, take(self.seats.states, rows))[np.arange(len(rows)), actions]
+        self._review(rows[legal], actions[legal])
+        super()._play_opponent(rows, actions, note)
+
+    def reset(self) -> Any:
+        self._luck = np.zeros(self.num_envs, np.float32)
+        return super().reset()
+
     def step_wait(self) -> VecEnvStepReturn:
-        luck, self.lesson = review(self.seats.states, self._actions, self.tables, self.judges, self.effort)
+        self._luck[:], signs = 0, 1 - 2 * self.seats.to_move
+        self.lesson = self._review(np.arange(self.num_envs), self._actions)
         observations, rewards, dones, infos = super().step_wait()
-        return observations, rewards - luck, dones, infos
+        return observations, (rewards - signs * self._luck).astype(np.float32), dones, infos
 
 
 def observe_shortlists(env: PlannerEnv) -> dict[str, Array]:

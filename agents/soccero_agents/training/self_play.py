@@ -19,6 +19,8 @@ from soccero_gym.states import take
 
 ITSELF = -1  # in place of an opponent's number
 
+Note = Callable[[Array, Transition], None]  # told of each move, with its rows
+
 
 class SelfPlayEnv(BatchVecEnv):
     """A step is one decision of the learner in each match, with the reward seen by the side that made it.
@@ -68,7 +70,7 @@ class SelfPlayEnv(BatchVecEnv):
         self._play_opponents(np.arange(self.num_envs), lambda rows, transition: None)
         return self._observe(self)
 
-    def _play_opponents(self, rows: Array, note: Callable[[Array, Transition], None]) -> None:
+    def _play_opponents(self, rows: Array, note: Note) -> None:
         while True:
             to_move = self.seats.states["to_move"][rows]
             rows = rows[(self.opponent[rows] != ITSELF) & (to_move == self.opponents_side[rows])]
@@ -78,9 +80,12 @@ class SelfPlayEnv(BatchVecEnv):
             for number in set(numbers.tolist()):
                 own = (numbers == number).nonzero()[0]
                 actions[own] = show(self.opponents[number], self.config.rules, take(copies, own), self.rng)
-            self._play(rows, actions, note)
+            self._play_opponent(rows, actions, note)
 
-    def _play(self, rows: Array, actions: Array, note: Callable[[Array, Transition], None]) -> None:
+    def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
+        self._play(rows, actions, note)
+
+    def _play(self, rows: Array, actions: Array, note: Note) -> None:
         transition = self.seats.step(actions, rows)
         note(rows, transition)
         if transition.terminated.any():
