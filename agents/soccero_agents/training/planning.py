@@ -42,7 +42,8 @@ class PlannerEnv(SelfPlayEnv):
         return lesson
 
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
-        legal = action_masks(self.config.rules, take(self.seats.states, rows))[np.arange(len(rows)), actions]
+        masks = action_masks(self.config.rules, take(self.seats.states, rows))
+        legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)  # a user's manager may err
         self._review(rows[legal], actions[legal])
         super()._play_opponent(rows, actions, note)
 
