@@ -22,6 +22,7 @@ from soccero_gym.compiling import Array
 from soccero_gym.states import action_masks, take
 
 UNITS = 32  # of the policy and of the critic's correction
+UPPER_RATE = 0.2  # of the judge's later layers, which every position moves
 
 
 class PlannerEnv(SelfPlayEnv):
@@ -83,6 +84,11 @@ class LessonBuffer(TwoSeatBuffer):
             yield batch._replace(returns=torch.cat([batch.returns, batch.returns[batch.observations["matches"]]]))
 
 
+def _slow_down(optimiser: torch.optim.Optimizer, *_: Any) -> None:
+    """Stable-Baselines3 gives all groups of weights one learning rate."""
+    optimiser.param_groups[1]["lr"] = UPPER_RATE * optimiser.param_groups[0]["lr"]
+
+
 class PlannerPolicy(MaskableActorCriticPolicy):
     """The options on a shortlist are all legal, so it needs no mask. Its entropy is relative to the prior."""
 
@@ -106,7 +112,11 @@ class PlannerPolicy(MaskableActorCriticPolicy):
             self.value: 0.01,
         }.items():
             self.init_weights(layer, gain)
-        self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
+        slow = [self.judge.upper, self.judge.outputs]
+        rest = [each for each in self.parameters() if not any(each is other for other in slow)]
+        groups: Any = [{"params": rest}, {"params": slow}]
+        self.optimizer = self.optimizer_class(groups, **self.optimizer_kwargs)
+        self.optimizer.register_step_pre_hook(_slow_down)
 
     def _log_probs(self, obs: Any) -> Tensor:
         units = self.option(obs["options"]).add_(self.shift(obs["decisions"])[:, None]).relu_()
