@@ -7,7 +7,7 @@ from soccero_gym import Rules
 
 ROLLOUT = 256
 TINY = Config(
-    rules=Rules.extended(turns_per_half=6),
+    rules=Rules.extended(turns_per_half=3),
     **{"matches": 32, "rollout": 8, "width": 16, "units": 8, "device": "cpu"},
     **{"snapshot_steps": 2 * ROLLOUT, "pool": 2, "rating_games": 2, "league": 0.5, "check_steps": 2 * ROLLOUT},
 )

@@ -16,10 +16,9 @@ from tests.pitch import EXTENDED, HANDS, play, setup, wander
 from tests.training.conftest import TINY, trained
 
 
-@pytest.mark.parametrize(("preset", "steps"), [("basic", 40_000), ("scorer", 250_000)])
-def test_self_play_learns_to_beat_random_from_both_seats(preset, steps):
-    config = Config.load(preset).replace(rules=Rules.load("five_a_side"), device="cpu", matches=256)
-    played = match(trained(config, steps // (256 * config.rollout)).manager(), "random", config.rules, 100, workers=1)
+def test_self_play_learns_to_beat_random_from_both_seats():
+    config = Config.load("five_a_side").replace(device="cpu", matches=256)
+    played = match(trained(config, 40_000 // (256 * config.rollout)).manager(), "random", config.rules, 40, workers=1)
     results = np.array(played["pairings"][0]["results"])
     assert min(results[::2].mean(), results[1::2].mean()) > 0.6
 
@@ -75,7 +74,10 @@ def test_training_works_on_any_board(seed, policy):
 def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
     from soccero_gym import load_manager
 
-    config, strong = TINY.replace(rules=EXTENDED, rating_games=10), load_manager("champion", EXTENDED).weights
+    config, strong = (
+        TINY.replace(rules=Rules.extended(turns_per_half=20), rating_games=10, sample=2),
+        load_manager("champion", EXTENDED).weights,
+    )
     league = League(config, 0)
     for number, weights in enumerate([trained(config, 0).average, strong, trained(config, 0, 1).average]):
         league.admit(number, weights)

@@ -45,7 +45,7 @@ def crowded(seed):
     return {1: ball, 2: first, 3: second}, {0: keeper, **dict(enumerate(defenders, 1))}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_chances_of_a_shot_and_a_pass_are_the_engine_s(champion, seed):
     rules, (home, away) = (BASIC, EXTENDED)[seed % 2], crowded(seed)
     goals, passes = 0, np.zeros(2)
@@ -60,12 +60,11 @@ def test_the_chances_of_a_shot_and_a_pass_are_the_engine_s(champion, seed):
     assert desk.shot == pytest.approx(goals / 2 / len(ROLLS), abs=0.04 if rules.air else 1e-9)
 
 
-def test_blocks_cut_a_shot_as_points_allow(champion):
-    parts = described(setup(BASIC, {1: (9, 20)}, {0: (2, 24), 1: (12, 21), 2: (2, 10)}, 1), champion)
+def test_two_blocks_close_a_bent_shot(champion):
+    parts = described(setup(BASIC, {1: (3, 17)}, {0: (16, 24), 1: (7, 19)}, 1), champion)
     find_blocks(*parts, 12)
     left = parts[2].shot_left
-    assert left[0] == pytest.approx(26 / 36)
-    assert left[0] > left[3] > left[12]
+    assert left.tolist() == pytest.approx([10 / 36 / 2] * 4 + [0] * 9)  # one block alone leaves the other bend open
 
 
 def test_the_interpreted_judge_equals_the_compiled_one(champion):

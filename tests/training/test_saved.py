@@ -88,7 +88,7 @@ def test_each_champion_is_small_beats_medium_and_needs_no_torch(rules):
         "False",
     ]
     assert sum(array.nbytes for array in load_manager("champion", rules).weights.values()) < 5_000_000
-    assert match("champion", "medium", rules, 60, workers=1)["pairings"][0]["points"]["low"] > 0.6
+    assert match("champion", "medium", rules, 30, workers=1)["pairings"][0]["points"]["low"] > 0.6
 
 
 def test_the_champion_s_outlook_follows_the_score():

@@ -67,7 +67,7 @@ class PlannerNetwork:
     """Picks from the planner's shortlist: its order is the prior, which a small network corrects."""
 
     sharpness = 3.0  # a factor on the logits: it explores only while it learns
-    hasty_sample = 4  # for looking ahead
+    hasty_sample, trust = 8, 0.0005  # for `search`
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers, self._weights = rules, Layers(weights), weights
@@ -99,7 +99,7 @@ class PlannerNetwork:
 class ScorerNetwork:
     """Scores each legal action from the features of its square, through units that the position shifts and weighs."""
 
-    sharpness, hasty_sample = 1.0, 24
+    sharpness, hasty_sample, trust = 1.0, 24, 0.005
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers = rules, Layers(weights)
@@ -121,7 +121,7 @@ class ScorerNetwork:
 class MlpNetwork:
     """Stable-Baselines3's `MlpPolicy`, on the "vector" observation."""
 
-    sharpness, hasty_sample = 1.0, 0
+    sharpness, hasty_sample, trust = 1.0, 0, 0.005
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers = rules, Layers(weights)

@@ -13,6 +13,7 @@ from soccero_gym import Game, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.managers import StateManager
 from soccero_gym.rules.compile import tables_of
+from soccero_gym.states import take
 
 BATCH = 256  # decisions scored at once, which bounds the memory for their features
 
@@ -46,7 +47,10 @@ class NetworkManager(StateManager):
 
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)
-        draws = np.full(len(states), -1.0) if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
+        draws = (states["stream"] >> np.uint64(11)) / 2.0**53
+        if self._greedy:
+            states, draws = take(states, np.arange(len(states))), np.full(len(states), -1.0)
+            states["stream"] = 0  # which varies the squares that a planner tries
         for first in range(0, len(states), BATCH):
             part = slice(first, first + BATCH)
             scores = self.network.score(states[part], self.sample, with_values=False)

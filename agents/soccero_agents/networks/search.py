@@ -12,13 +12,11 @@ from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
 from soccero_gym.errors import whole_number
 from soccero_gym.managers import StateManager
-from soccero_gym.managers.asking import fresh_copies
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import take
 
 CANDIDATES = 4
 LEAST_PROBABILITY = 0.02  # a less likely action is not tried
-TRUST = 0.005  # goals: how much the look-ahead must gain to overrule a policy that is e times as sure
 BATCH = 32
 
 
@@ -37,7 +35,10 @@ def _reseed(copies: Array, trials: Array) -> None:
 
 
 class SearchManager(StateManager):
-    """Its budget is a number of simulations, not a time, so its games repeat."""
+    """Its budget is a number of simulations, not a time, so its games repeat.
+
+    A network's `trust` is how many goals the look-ahead must gain to overrule a policy that is e times as sure.
+    """
 
     def __init__(self, manager: NetworkManager, simulations: int) -> None:
         super().__init__(manager.rules)
@@ -64,24 +65,32 @@ class SearchManager(StateManager):
         if len(tried):
             merits = np.full(len(owners), -np.inf)
             merits[best] = -1e9
-            merits[tried] = self._worth(states, owners[tried], scores.actions[tried]) + TRUST * np.log(
-                probabilities[tried]
-            )
+            gains = self._gains(states, owners[tried], scores.actions[tried])
+            merits[tried] = gains + self._network.trust * np.log(probabilities[tried])
             best = choose(merits, scores.starts, np.full(len(states), -1.0))[1]
         return scores.actions[best]
 
-    def _worth(self, states: Array, rows: Array, actions: Array) -> Array:
-        """Of each action to its mover, on average."""
-        copies, tables = take(states, np.repeat(rows, self._trials)), tables_of(self.rules).base
-        _reseed(copies, np.tile(np.arange(self._trials), len(rows)))
-        streams, playing, chosen = ~copies["stream"], np.arange(len(copies)), np.repeat(actions, self._trials)
+    def _gains(self, states: Array, rows: Array, actions: Array) -> Array:
+        """Of each action over the first of its decision: the average, less its standard error."""
+        worths, rolled = self._worths(states, rows, actions, np.arange(1))
+        worths, again = worths.repeat(self._trials, axis=1), np.isin(rows, rows[rolled])  # the others end alike
+        if again.any() and self._trials > 1:
+            worths[again, 1:] = self._worths(states, rows[again], actions[again], np.arange(1, self._trials))[0]
+        gains = worths - worths[np.searchsorted(rows, rows)]
+        return gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(self._trials)
+
+    def _worths(self, states: Array, rows: Array, actions: Array, trials: Array) -> tuple[Array, Array]:
+        """Of each action to its mover, by trial; and whether each copy rolled a die."""
+        copies, tables = take(states, np.repeat(rows, len(trials))), tables_of(self.rules).base
+        _reseed(copies, np.tile(trials, len(rows)))
+        seeds, playing, chosen = copies["stream"].copy(), np.arange(len(copies)), np.repeat(actions, len(trials))
         while len(playing):
             ended = np.empty(len(playing), bool)
             _play(copies, tables, playing, chosen, ended)
             playing = playing[~ended]
-            chosen = self._guide.decide(fresh_copies(copies, streams, playing))
+            chosen = self._guide.decide(take(copies, playing))
         worths = self._objective.standings(copies, tables)
         if len(live := np.flatnonzero(copies["phase"] != OVER)):
             values = self._network.score(take(copies, live), 1, with_values=True).values
             worths[live] += values * (1 - 2 * copies["to_move"][live])
-        return worths.reshape(len(rows), -1).mean(axis=1) * (1 - 2 * states["to_move"][rows])
+        return worths.reshape(len(rows), -1) * (1 - 2 * states["to_move"][rows, None]), copies["stream"] != seeds

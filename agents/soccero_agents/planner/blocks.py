@@ -48,7 +48,7 @@ def list_defenders(rules: Tables, judge: Judge, desk: Desk) -> None:
             desk.closes[shirt] = routes_over(rules, judge, desk, x, y) if y >= desk.ball_y else 0
             once, twice = once | desk.closes[shirt], twice | (once & desk.closes[shirt])
             if team == DEFENCE and x >= 0:
-                desk.defended[y & (MAX_HEIGHT - 1)] |= 1 << x
+                desk.defended[y & (MAX_HEIGHT - 1)] |= 1 << int(x)
     for shirt in range(MAX_TEAM):
         desk.closes[shirt] &= ~twice
         desk.idle[0, 0, shirt], desk.idle[1, 0, shirt] = desk.x[DEFENCE, shirt], desk.y[DEFENCE, shirt]
@@ -120,7 +120,7 @@ def find_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
         )
         routes = (routes | desk.closes[shirt]) & ~desk.wayside[place, 2]
         spent += max(abs(x - from_x), abs(y - from_y))
-        desk.defended[from_y & (MAX_HEIGHT - 1)] &= ~(1 << from_x)
+        desk.defended[from_y & (MAX_HEIGHT - 1)] &= ~(1 << int(from_x))
         desk.defended[y & (MAX_HEIGHT - 1)] |= 1 << x
         desk.idle[0, 0, shirt] = AWAY_FROM_PLAY
         desk.blockers[desk.blocks], desk.block_squares[desk.blocks] = shirt, board_square(rules, desk, x, y)

@@ -24,7 +24,7 @@ def mark_taken(rules: Tables, desk: Desk) -> None:
     for team in range(2):
         for shirt in range(rules.players):
             if desk.x[team, shirt] >= 0:
-                desk.taken[desk.y[team, shirt] & (MAX_HEIGHT - 1)] |= 1 << desk.x[team, shirt]
+                desk.taken[desk.y[team, shirt] & (MAX_HEIGHT - 1)] |= 1 << int(desk.x[team, shirt])
     desk.taken[desk.ball_y] &= ~(1 << desk.ball_x)
 
 

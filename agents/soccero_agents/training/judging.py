@@ -68,7 +68,9 @@ class LearningJudge(nn.Module):
         super().__init__()
         shapes, recipe = judge_shapes(board, width, units), recipe_for(board.width, board.height)
         self.register_buffer("objective", torch.zeros(shapes["objective"]))
-        self.parts = nn.Parameter(PART_SPREAD * torch.from_numpy(recipe.spreads)[:, None] * torch.randn(shapes["parts"]))
+        self.parts = nn.Parameter(
+            PART_SPREAD * torch.from_numpy(recipe.spreads)[:, None] * torch.randn(shapes["parts"])
+        )
         self.upper = nn.Parameter(UPPER_SPREAD * torch.randn(shapes["upper"]))
         self.outputs = nn.Parameter(OUTPUT_SPREAD * torch.randn(shapes["outputs"]))
         self._recipe = Bags(*map(torch.from_numpy, recipe[:3]))
