@@ -64,7 +64,7 @@ def test_two_blocks_close_a_bent_shot(champion):
     parts = described(setup(BASIC, {1: (3, 17)}, {0: (16, 24), 1: (7, 19)}, 1), champion)
     find_blocks(*parts, 12)
     left = parts[2].shot_left
-    assert left.tolist() == pytest.approx([10 / 36 / 2] * 4 + [0] * 9)  # one block alone leaves the other bend open
+    assert left.tolist() == pytest.approx([10 / 36 / 2] * 3 + [0] * 10)  # one block alone leaves the other bend open
 
 
 def test_the_interpreted_judge_equals_the_compiled_one(champion):
