@@ -10,15 +10,15 @@ from soccero_agents.networks.designs import PlannerNetwork
 from soccero_agents.planner.blocks import find_blocks
 from soccero_agents.planner.features import describe_position
 from soccero_agents.planner.judge import value
-from soccero_agents.planner.options import begin_decision
+from soccero_agents.planner.options import END, begin_decision
 from soccero_agents.planner.review import review
-from soccero_agents.planner.shadows import pass_chance
+from soccero_agents.planner.shadows import open_columns, pass_chance
 from soccero_agents.planner.shortlist import shortlist, workplace
 from soccero_agents.training.judging import Bags
 from soccero_gym import Game, InputError, load_manager
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import stack, take
-from tests.pitch import BASIC, EXTENDED, KICK, ONE, SHOOT, TWO, at, play, setup, wander
+from tests.pitch import BASIC, EXTENDED, KICK, ONE, SHOOT, TWO, at, play, setup, squares, wander
 from tests.training.conftest import TINY, trained
 
 ROLLS = list(itertools.product(range(1, 7), range(1, 7), (1, 6)))
@@ -69,12 +69,49 @@ def test_two_blocks_close_a_bent_shot(champion):
 
 def test_the_interpreted_judge_equals_the_compiled_one(champion):
     games = [game.clone() for game in wander(Game(EXTENDED, seed=2), 2) if game.phase == "declare"][::6]
-    states, tables, desk = stack(games), tables_of(EXTENDED).base, workplace()[0][0]
+    states, tables, ((desk,), copies) = stack(games), tables_of(EXTENDED).base, workplace()
     found = []
     for state in states:
-        begin_decision(state, tables[0], champion.network.judges[0], desk, 1)
-        found.append(value(state, tables[0], champion.network.judges[0], desk))
+        copy = begin_decision(state, tables[0], champion.network.judges[0], desk, copies, 1)
+        found.append(value(copy, tables[0], champion.network.judges[0], desk))
     assert found == pytest.approx(shortlist(states, tables, champion.network.judges, 1).anchors, abs=1e-5)
+
+
+def test_a_carry_goes_where_the_engine_lets_it(champion):
+    home, away = {1: (5, 18)}, {1: (5, 19), 2: (6, 19), 3: (3, 20), 4: (7, 21)}
+    desk = described(setup(BASIC, home, away, 1), champion)[2]
+    reached = squares(play(setup(BASIC, home, away, 1, (6, 6)), TWO, home[1]))
+    lines = [(5 + step * dx, 18 + step) for step in range(1, 5) for dx in (-1, 0, 1)]
+    empty = [place for place in lines if place not in away.values()]
+    found = {(x, y) for x, y in empty if open_columns(desk, y) >> x & 1}
+    assert found == reached.intersection(empty) != set(empty)
+
+
+def positions(rules, seed):
+    return [game.clone() for game in wander(Game(rules, seed=seed), seed, offences=0.0)][:300]
+
+
+@pytest.mark.parametrize("rules", [BASIC, EXTENDED])
+def test_a_plan_is_legal_and_only_its_last_action_rolls_or_ends_the_turn(champion, rules):
+    games = positions(rules, 3)
+    plans = shortlist(stack(games), tables_of(rules).base, champion.network.judges, 8).plans
+    for game, listed in zip(games, plans.tolist(), strict=True):
+        for *lead_up, last in ([action for action in plan if action != END] for plan in listed if plan[0] != END):
+            copy = game.clone()
+            for action in lead_up:
+                copy.step(action)
+            before, after = stack([game, copy])[["stream", "turn", "to_move"]].tolist()
+            assert before == after
+            assert last in copy.legal_actions()
+    assert (plans != END).sum(axis=2).max() > 6  # three runs or more
+
+
+def test_the_planner_does_not_see_the_dice_to_come(champion):
+    games = positions(EXTENDED, 4)
+    first, second = (
+        champion.network.score(stack([game.clone(seed=seed) for game in games]), 8, True) for seed in (0, 1)
+    )
+    assert all(map(np.array_equal, first, second))
 
 
 def test_the_playing_planner_equals_the_learning_one():
@@ -82,9 +119,10 @@ def test_the_playing_planner_equals_the_learning_one():
     policy, env, network = learner.model.policy, learner.env, learner.manager(learner.state()[1]["policy"]).network
     states = env.fresh_copies(np.arange(env.num_envs))
     found = shortlist(states, env.tables, network.judges, 4)
-    lesson = review(states, found.actions[:, 0], env.tables, network.judges, 4)[1]
+    actions = found.plans[..., 0].astype(np.int64)
+    lesson = review(states, actions[:, 0].copy(), env.tables, network.judges, 4)[1]
     with torch.no_grad():
-        observations = obs_as_tensor(found._asdict() | lesson._asdict(), "cpu")
+        observations = obs_as_tensor(found._asdict() | lesson._asdict() | {"actions": actions}, "cpu")
         values, log_probs, _ = policy.evaluate_actions(observations, observations["actions"][:, 0])
     scores = network.score(states, 4, True)
     odds = np.exp(scores.logits / network.sharpness)
@@ -115,6 +153,8 @@ def test_the_gradient_of_a_bag_is_torch_s_own():
     ("away", "dice", "moves", "last"),
     [
         ({1: (9, 21)}, (), (), SHOOT),
+        ({1: (9, 21)}, (), (), TWO),
+        ({1: (9, 21)}, (), (), ONE),
         ({1: (9, 21)}, (3, 4), (TWO,), KICK),
         ({0: (8, 25)}, (3, 4, 1), (SHOOT,), at(9, 26)),
         ({1: (9, 21)}, (1, 2), (TWO, 520, ONE, (9, 21)), 512 - at(9, 19)),

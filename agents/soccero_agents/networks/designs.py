@@ -1,4 +1,4 @@
-"""The three networks, for playing. Their twins for learning are in `training.policies`, with the same tensor names."""
+"""The three networks, for playing. Their twins for learning are in `training`, with the same tensor names."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -26,9 +26,13 @@ class Scores(NamedTuple):
     """The options of decision `i` are the entries from `starts[i]` up to `starts[i + 1]`."""
 
     logits: Array
-    actions: Array
+    plans: Array  # an option's actions up to the next roll or the end of the turn, padded with -1
     starts: Array
     values: Array
+
+    @property
+    def actions(self) -> Array:
+        return self.plans[:, 0].astype(np.int64)
 
 
 class Layers:
@@ -86,14 +90,14 @@ class PlannerNetwork:
             shortlist(states, tables_of(self.rules).base, self.judges, sample or PLAYING_EFFORT),
             self.layers,
         )
-        listed = found.actions >= 0
+        listed = found.plans[..., 0] >= 0
         counts = listed.sum(axis=1)
         units = _relu(layers("option", found.options[listed], layers("shift", found.decisions).repeat(counts, axis=0)))
         logits = self.sharpness * (found.priors[listed] + layers("logit", units)[:, 0])
         values = np.empty(0)
         if with_values:
             values = found.anchors + layers("value", _relu(layers("critic", found.decisions)))[:, 0]
-        return Scores(logits, found.actions[listed], np.concatenate([[0], np.cumsum(counts)]), values)
+        return Scores(logits, found.plans[listed], np.concatenate([[0], np.cumsum(counts)]), values)
 
 
 class ScorerNetwork:
@@ -115,7 +119,7 @@ class ScorerNetwork:
         units = _relu(layers("option", options.features, layers("shift", hidden).repeat(counts, axis=0)))
         logits = np.einsum("ij,ij->i", units, layers("weigh", hidden).repeat(counts, axis=0)) + options.offsets
         values = layers("value", _relu(layers("critic", hidden)))[:, 0] if with_values else np.empty(0)
-        return Scores(logits, options.actions, options.starts, values)
+        return Scores(logits, options.actions[:, None], options.starts, values)
 
 
 class MlpNetwork:
@@ -146,7 +150,7 @@ class MlpNetwork:
         observations, masks = observe(self.rules, states), action_masks(self.rules, states)
         starts = np.concatenate([[0], np.cumsum(masks.sum(axis=1))])
         values = self._through(self._value, observations)[:, 0] if with_values else np.empty(0)
-        return Scores(self._through(self._policy, observations)[masks], masks.nonzero()[1], starts, values)
+        return Scores(self._through(self._policy, observations)[masks], masks.nonzero()[1][:, None], starts, values)
 
 
 DESIGNS: dict[str, type[PlannerNetwork | ScorerNetwork | MlpNetwork]] = {

@@ -9,11 +9,12 @@ import numpy as np
 from soccero_agents.networks.context import likely_result, turns_to_play
 from soccero_agents.networks.designs import DESIGNS, Weights
 from soccero_agents.networks.layers import choose
+from soccero_agents.planner.options import END
+from soccero_agents.planner.records import MAX_PLAN
 from soccero_gym import Game, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.managers import StateManager
 from soccero_gym.rules.compile import tables_of
-from soccero_gym.states import take
 
 BATCH = 256  # decisions scored at once, which bounds the memory for their features
 
@@ -46,16 +47,17 @@ class NetworkManager(StateManager):
         return SearchManager(self, simulations)
 
     def decide(self, states: Array) -> Array:
-        actions = np.empty(len(states), np.int64)
-        draws = (states["stream"] >> np.uint64(11)) / 2.0**53
-        if self._greedy:
-            states, draws = take(states, np.arange(len(states))), np.full(len(states), -1.0)
-            states["stream"] = 0  # which varies the squares that a planner tries
+        return self.plan(states)[:, 0].copy()
+
+    def plan(self, states: Array) -> Array:
+        """For each match, the action and those that it means to follow with, padded with -1."""
+        plans = np.full((len(states), MAX_PLAN), END)
+        draws = np.full(len(states), -1.0) if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
         for first in range(0, len(states), BATCH):
             part = slice(first, first + BATCH)
             scores = self.network.score(states[part], self.sample, with_values=False)
-            actions[part] = scores.actions[choose(scores.logits, scores.starts, draws[part])[1]]
-        return actions
+            plans[part, : scores.plans.shape[1]] = scores.plans[choose(scores.logits, scores.starts, draws[part])[1]]
+        return plans
 
     def assess(self, games: Sequence[Game]) -> Assessment:
         """For unfinished games. The outlook is what the lead, plus the network's value, gives in the time left."""

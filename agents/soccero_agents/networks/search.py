@@ -21,9 +21,11 @@ BATCH = 32
 
 
 @kernel
-def _play(copies: Array, tables: Array, rows: Array, actions: Array, ended: Array) -> None:
+def _play(copies: Array, tables: Array, rows: Array, plans: Array, ended: Array) -> None:
     for index in range(len(rows)):
-        move(copies[rows[index]], tables[0], actions[index])
+        for action in plans[index]:
+            if action >= 0:
+                move(copies[rows[index]], tables[0], int(action))
         ended[index] = copies[rows[index]].events & events.TURN_END != 0
 
 
@@ -65,30 +67,30 @@ class SearchManager(StateManager):
         if len(tried):
             merits = np.full(len(owners), -np.inf)
             merits[best] = -1e9
-            gains = self._gains(states, owners[tried], scores.actions[tried])
+            gains = self._gains(states, owners[tried], scores.plans[tried].astype(np.int64))
             merits[tried] = gains + self._network.trust * np.log(probabilities[tried])
             best = choose(merits, scores.starts, np.full(len(states), -1.0))[1]
         return scores.actions[best]
 
-    def _gains(self, states: Array, rows: Array, actions: Array) -> Array:
+    def _gains(self, states: Array, rows: Array, plans: Array) -> Array:
         """Of each action over the first of its decision: the average, less its standard error."""
-        worths, rolled = self._worths(states, rows, actions, np.arange(1))
+        worths, rolled = self._worths(states, rows, plans, np.arange(1))
         worths, again = worths.repeat(self._trials, axis=1), np.isin(rows, rows[rolled])  # the others end alike
         if again.any() and self._trials > 1:
-            worths[again, 1:] = self._worths(states, rows[again], actions[again], np.arange(1, self._trials))[0]
+            worths[again, 1:] = self._worths(states, rows[again], plans[again], np.arange(1, self._trials))[0]
         gains = worths - worths[np.searchsorted(rows, rows)]
         return gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(self._trials)
 
-    def _worths(self, states: Array, rows: Array, actions: Array, trials: Array) -> tuple[Array, Array]:
+    def _worths(self, states: Array, rows: Array, plans: Array, trials: Array) -> tuple[Array, Array]:
         """Of each action to its mover, by trial; and whether each copy rolled a die."""
         copies, tables = take(states, np.repeat(rows, len(trials))), tables_of(self.rules).base
         _reseed(copies, np.tile(trials, len(rows)))
-        seeds, playing, chosen = copies["stream"].copy(), np.arange(len(copies)), np.repeat(actions, len(trials))
+        seeds, playing, chosen = copies["stream"].copy(), np.arange(len(copies)), plans.repeat(len(trials), axis=0)
         while len(playing):
             ended = np.empty(len(playing), bool)
             _play(copies, tables, playing, chosen, ended)
             playing = playing[~ended]
-            chosen = self._guide.decide(take(copies, playing))
+            chosen = self._guide.plan(take(copies, playing))
         worths = self._objective.standings(copies, tables)
         if len(live := np.flatnonzero(copies["phase"] != OVER)):
             values = self._network.score(take(copies, live), 1, with_values=True).values

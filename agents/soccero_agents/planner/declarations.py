@@ -7,7 +7,8 @@ from soccero_agents.planner.kicks import kick_worth
 from soccero_agents.planner.layout import LOOSE
 from soccero_agents.planner.options import BUTTON, DECLARED, OUTCOME, WORST, copy_of, offer
 from soccero_agents.planner.records import Desk, Judge
-from soccero_agents.planner.runs import POINT, plan_runs, worth_if_ended
+from soccero_agents.planner.runs import POINT, plan_first_runs
+from soccero_agents.planner.tackles import plan_tackles
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine.actions import is_legal
 from soccero_gym.engine.board import x_of, y_of
@@ -17,12 +18,16 @@ from soccero_gym.engine.players import holds_ball
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
-# Rolls as points, whether they are a double, and in how many of 36 cases. The first two of each stand in for the rest
-# when the planner makes less than FULL_EFFORT.
-ONE_DIE_ROLLS = np.array([(points, 0, 6) for points in (2, 5, 1, 3, 4, 6)])
+# Rolls as points, whether they are a double, and in how many of 36 cases. Below FULL_EFFORT, a kick is tried only
+# with the points that come last, which stand in for their neighbours.
+ONE_DIE_ROLLS = np.array([(points, 0, 6, 2 if points <= 3 else 5) for points in range(1, 7)])
 TWO_DICE_ROLLS = np.array(
-    [(points, 0, (6 - abs(points - 7)) // 2 * 2) for points in (5, 9, 3, 4, 6, 7, 8, 10, 11)]
-    + [(points, 1, 1) for points in range(2, 13, 2)]
+    [
+        (points, double, cases, 4 if points <= 5 else 7 if points <= 8 else 10)
+        for points in range(2, 13)
+        for double, cases in ((1, 1 - points % 2), (0, (6 - abs(points - 7)) // 2 * 2))
+        if cases
+    ]
 )
 FULL_EFFORT = 12
 LONGEST_RUN = 10
@@ -41,17 +46,32 @@ def best_without_kick(desk: Desk, points: int, with_tackles: bool) -> float:
 
 @compiled
 def roll_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, button: int, now: float) -> float:
-    """Of ONE, TWO or SHOOT, in a position whose value is `now`. In open play, the runs must have been planned."""
+    """Of ONE, TWO or SHOOT, in a position whose value is `now`. It follows `plan_before_rolling`."""
     may_kick, may_run = holds_ball(state, state.to_move), state.restart == OPEN_PLAY and button != SHOOT
-    in_full = button == SHOOT or not may_kick or desk.effort >= FULL_EFFORT
+    in_full = button == SHOOT or desk.effort >= FULL_EFFORT
     copy, rolls = copy_of(state, copies, DECLARED), ONE_DIE_ROLLS if button == ONE else TWO_DICE_ROLLS
-    copy.roll, total = ONE_DIE if button == ONE else TWO_DICE if button == TWO else ANNOUNCED_SHOT, 0.0
-    for index in range(len(rolls) if in_full else 2):
-        copy.points, copy.in_air = rolls[index, 0], rules.air and rolls[index, 1] == 1
-        best = kick_worth(copy, rules, judge, desk, copies, now) if may_kick else WORST
-        best = max(best, best_without_kick(desk, copy.points, button == ONE) if may_run else WORST)
-        total += best * (rolls[index, 2] / 36 if in_full else 0.5)
+    copy.roll, copy.points = ONE_DIE if button == ONE else TWO_DICE if button == TWO else ANNOUNCED_SHOT, 0
+    total, kicked = 0.0, WORST
+    for index in range(len(rolls)):
+        points, flies = rolls[index, 0 if in_full else 3], in_full and rules.air and rolls[index, 1] == 1
+        if may_kick and (points != copy.points or flies != copy.in_air):
+            copy.points, copy.in_air = points, flies
+            kicked = kick_worth(copy, rules, judge, desk, copies, now)
+        best = max(kicked, best_without_kick(desk, rolls[index, 0], button == ONE) if may_run else WORST)
+        desk.by_roll[rolls[index, 1], rolls[index, 0]] = best
+        total += best * rolls[index, 2] / 36
     return total
+
+
+@compiled
+def plan_before_rolling(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+    """Notes the best run and tackle of each cost, and offers none."""
+    if state.restart == OPEN_PLAY:
+        copy = copy_of(state, copies, DECLARED)
+        copy.phase, copy.roll, copy.points = SELECT, ONE_DIE, LONGEST_RUN
+        plan_first_runs(copy, rules, judge, desk, copies)
+        plan_tackles(copy, rules, judge, desk, copies)
+        desk.options = 0
 
 
 @compiled
@@ -79,11 +99,7 @@ def plan_declaration(state: State, rules: Tables, judge: Judge, desk: Desk, copi
         offer(desk, rules.squares + TWO, now, BUTTON, 0)
         offer(desk, rules.squares + ONE, now - UNPLANNED * desk.stake, BUTTON, 0)
         return
-    if state.restart == OPEN_PLAY:
-        copy = copy_of(state, copies, DECLARED)
-        copy.phase, copy.points = SELECT, LONGEST_RUN
-        plan_runs(copy, rules, judge, desk, copies, True)
-        desk.best_run[0], desk.options = worth_if_ended(copy, rules, judge, desk), 0
+    plan_before_rolling(state, rules, judge, desk, copies)
     for button in range(ONE, SHOOT + 1):
         if is_legal(state, rules.squares + button):
             offer(desk, rules.squares + button, roll_worth(state, rules, judge, desk, copies, button, now), BUTTON, 0)

@@ -41,7 +41,7 @@ from soccero_agents.planner.shadows import (
     pass_chance,
     reaches,
 )
-from soccero_agents.planner.shot_maps import add_shot_maps, shot_from
+from soccero_agents.planner.shot_maps import add_shot_maps, carry_threat, shot_from
 from soccero_agents.planner.shots import add_shot
 from soccero_agents.planner.view import plane_row, tackle_risk, take_view
 from soccero_gym.compiling import compiled
@@ -104,6 +104,7 @@ def add_tacklers(rules: Tables, desk: Desk) -> None:
 def add_passes(rules: Tables, desk: Desk) -> None:
     total, unmarked, forward, advance, offside = 0.0, 0.0, 0.0, 0.0, 0
     threats, best, second, best_unmarked, waiting = 0.0, 0.0, 0.0, 0.0, 0.0
+    best_carry, second_carry, unmarked_carry = 0.0, 0.0, 0.0
     for shirt in range(rules.players):
         x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
         offside += 1 if y > desk.onside else 0
@@ -120,8 +121,12 @@ def add_passes(rules: Tables, desk: Desk) -> None:
             advance = max(advance, chance * (y - desk.ball_y))
             best, second = max(best, threat), max(second, min(best, threat))
             best_unmarked = max(best_unmarked, threat * (1 - risk))
+            carry = chance * carry_threat(rules, desk, x, y)
+            best_carry, second_carry = max(best_carry, carry), max(second_carry, min(best_carry, carry))
+            unmarked_carry = max(unmarked_carry, carry * (1 - risk))
     chances = 1 / (1 + 2 * total), 1 / (1 + 2 * unmarked), min(2.0, forward) / 2, advance / 4, offside / 2
-    add_facts(desk, PASSES_AT, (*chances, threats, 2 * best, 2 * second, 2 * best_unmarked, waiting / 2))
+    shots = threats, 2 * best, 2 * second, 2 * best_unmarked, waiting / 2
+    add_facts(desk, PASSES_AT, (*chances, *shots, 2 * best_carry, 2 * second_carry, 2 * unmarked_carry))
 
 
 @compiled
@@ -142,7 +147,7 @@ def add_stage(state: State, rules: Tables, desk: Desk) -> None:
     keeper_holds = state.square[keeper_of(desk.attacker)] == state.ball
     hands = on(keeper_holds), on(keeper_holds and state.back_pass == desk.attacker)
     if state.phase != DECLARE and state.phase != AIM:
-        add_fact(desk, PHASE_AT + (LIFT if state.phase == PLACE else state.phase))
+        add_fact(desk, PHASE_AT + (LIFT if state.phase == PLACE else int(state.phase)))
     if desk.situation != RESTART:
         add_facts(desk, FLAGS_AT, hands)
         return
@@ -150,7 +155,7 @@ def add_stage(state: State, rules: Tables, desk: Desk) -> None:
     for shirt in range(rules.players):
         missing += (1 if desk.x[ATTACK, shirt] < 0 else 0) - (1 if desk.x[DEFENCE, shirt] < 0 else 0)
     answers = count_placed(state, desk.attacker)
-    add_fact(desk, RESTART_AT + state.restart)
+    add_fact(desk, RESTART_AT + int(state.restart))
     add_facts(desk, FLAGS_AT, (*hands, answers / 8, min(answers, 3) / 3, max(0, missing) / 4, max(0, -missing) / 4))
 
 

@@ -9,9 +9,11 @@ from soccero_agents.planner.records import Desk, Judge
 from soccero_agents.planner.vectors import LANES, dot_row, sum_rows
 from soccero_gym.compiling import compiled
 from soccero_gym.engine import events
-from soccero_gym.engine.names import OVER
+from soccero_gym.engine.moves import reach_decision
+from soccero_gym.engine.names import OVER, TURN_OVER
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
+from soccero_gym.engine.whistle import end_turn
 
 ZERO = np.float32(0)
 
@@ -79,6 +81,14 @@ def worth(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
     """Of a move that led to this state, to the planning side."""
     gain = gain_in_standing(state, rules, judge, desk)
     return gain if state.phase == OVER else gain + delay(state, judge) * value(state, rules, judge, desk)
+
+
+@compiled
+def worth_if_ended(copy: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+    if copy.phase != TURN_OVER:
+        end_turn(copy)
+    reach_decision(copy, rules)
+    return worth(copy, rules, judge, desk)
 
 
 @compiled

@@ -14,7 +14,7 @@ from soccero_agents.planner.options import (
     offer,
 )
 from soccero_agents.planner.records import SQUARES, Desk, Judge
-from soccero_agents.planner.view import nearest_gap
+from soccero_agents.planner.vectors import least_gap
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine import events
 from soccero_gym.engine.actions import forbid_all, next_legal
@@ -72,7 +72,8 @@ def target_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: 
 def clearance_key(rules: Tables, desk: Desk, action: int) -> int:
     """Ranks the targets without a teammate: far from the opponents, near the own players, and forward."""
     x, y = x_of(rules, action), y_of(rules, action)
-    theirs, ours = nearest_gap(desk.columns, desk.ranks, 1, x, y), nearest_gap(desk.columns, desk.ranks, 0, x, y)
+    ours = least_gap(desk.columns, desk.ranks, 0, x, y, False)
+    theirs = least_gap(desk.columns, desk.ranks, 1, x, y, False)
     room = -1.0 if in_zone(rules, 0, action, BORDER) else min(theirs, 12) - 0.4 * min(ours, 12)
     return int(100 * (8 + room + 0.2 * y + 3 * jitter(desk, action))) * SQUARES + action
 

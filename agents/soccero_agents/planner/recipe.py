@@ -15,7 +15,7 @@ from soccero_gym.compiling import Array
 KNOT_GAP = 3  # squares
 OWN_GAIN = 0.3
 PLAYER_GAIN = 0.3  # a bag has many players
-FACT_SPREAD, KNOT_SPREAD = 0.1, 0.05
+FACT_SPREAD, KNOT_SPREAD = 0.04, 0.02
 
 
 class Recipe(NamedTuple):

@@ -13,6 +13,7 @@ SQUARES = SQUARE_MASK + 1
 MAX_HEIGHT = 128
 MAX_BAG = 256  # rows that describe one position
 MAX_OPTIONS = 256
+MAX_PLAN = 2 * RANGE + 2  # actions, with the mark of their end
 MAX_BLOCKS, MAX_WAYSIDE = 4, 128
 CACHE_LINE = 64
 
@@ -50,6 +51,7 @@ class Desk:
     straight: Annotated[Array, np.int64, 2, RANGE + 2]  # squares with a shot: by team, and rows from its target
     bent: Annotated[Array, np.int64, 2, RANGE + 2]
     forked: Annotated[Array, np.int64, 2, RANGE + 2]  # with two straight routes
+    guarded: Annotated[Array, np.int64, MAX_HEIGHT]  # squares in line with a defender who is close
     goal_routes: Annotated[Array, np.int64, 2]  # by route, a bit a goal square
     covered: Annotated[Array, np.int64, 2]
     shot: Float  # the chance of scoring
@@ -78,8 +80,8 @@ class Desk:
     effort: Int64
     noise: Stream
     stamp: Int64
-    known: Annotated[Array, np.int32, 4 * SQUARES]  # the stamp under which a target's worth was noted
-    noted: Annotated[Array, np.float32, 4 * SQUARES]
+    known: Annotated[Array, np.int32, 2 * SQUARES]  # the stamp under which a target's worth was noted
+    noted: Annotated[Array, np.float32, 2 * SQUARES]
     columns: Annotated[Array, np.int16, 2, MAX_TEAM]  # of the side's players and its opponents, in its frame
     ranks: Annotated[Array, np.int16, 2, MAX_TEAM]
     wanted: Annotated[Array, np.int64, 3, MAX_HEIGHT]
@@ -89,8 +91,19 @@ class Desk:
     first_blocks: Annotated[Array, np.int64, MAX_TEAM]  # by shirt: his square in the blocks of the present shot
     best_run: Annotated[Array, np.float64, RANGE + 1]  # by its cost
     best_tackle: Annotated[Array, np.float64, RANGE + 1]
+    by_roll: Annotated[Array, np.float64, 2, RANGE + 1]  # the worth of a declaration: without a double, and with
+
+    # The stages of a turn, by the points spent: the best position found, and the last run that leads to it.
+    stage: Int64
+    hopes: Annotated[Array, np.float64, RANGE + 1]  # its worth, with the blocks that the points left would allow
+    parents: Annotated[Array, np.int64, RANGE + 1]
+    movers: Annotated[Array, np.int64, RANGE + 1]
+    ends: Annotated[Array, np.int64, RANGE + 1]
+    paths: Annotated[Array, np.int16, RANGE + 1, MAX_PLAN]
+
+    # The options found.
     options: Int64
-    actions: Annotated[Array, np.int32, MAX_OPTIONS]
+    plans: Annotated[Array, np.int16, MAX_OPTIONS, MAX_PLAN]
     worths: Annotated[Array, np.float64, MAX_OPTIONS]
     costs: Annotated[Array, np.int32, MAX_OPTIONS]
     kinds: Annotated[Array, np.int32, MAX_OPTIONS]

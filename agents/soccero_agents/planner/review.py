@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.planner.declarations import roll_worth
+from soccero_agents.planner.declarations import plan_before_rolling, roll_worth
 from soccero_agents.planner.features import describe_position
 from soccero_agents.planner.judge import delay, favour, gain_in_standing, weigh_outputs, worth
 from soccero_agents.planner.kicks import best_target, header_worth, kick_worth, target_worth
 from soccero_agents.planner.layout import FACTS_AT, OUTPUTS
 from soccero_agents.planner.options import PLAYED, begin_decision, copy_of
 from soccero_agents.planner.records import MAX_BAG, Desk, Judge
-from soccero_agents.planner.runs import tackle_worth
 from soccero_agents.planner.shortlist import workplace
+from soccero_agents.planner.tackles import tackle_worth
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.engine import events
+from soccero_gym.engine.actions import is_legal
 from soccero_gym.engine.board import in_frame
-from soccero_gym.engine.dice import scramble
 from soccero_gym.engine.moves import move
-from soccero_gym.engine.names import AIM, DECLARE, HEAD, HEADER, KICK, OVER, SHOOT, SPOT, TAKER
+from soccero_gym.engine.names import AIM, DECLARE, HEAD, HEADER, KICK, ONE, OVER, SHOOT, SPOT, TAKER, TWO
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
@@ -39,13 +39,18 @@ class Lesson(NamedTuple):
 
 @compiled
 def luck_of(state: State, after: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, action: int) -> float:
-    """What the dice of the move gave the mover beyond their average. Points for a whole turn are not counted."""
+    """What the dice of the move gave the mover beyond their average."""
     button = action - rules.squares
     if after.events & events.TACKLE:
         return worth(after, rules, judge, desk) - tackle_worth(state, rules, judge, desk, copies, state.runner)
     if after.events & SAVES and state.phase == AIM:
         target = in_frame(rules, state.to_move, action)
         return worth(after, rules, judge, desk) - target_worth(state, rules, judge, desk, copies, target)
+    if button == ONE or button == TWO:
+        plan_before_rolling(state, rules, judge, desk, copies)
+        expected = roll_worth(state, rules, judge, desk, copies, button, 0.0)
+        double = button == TWO and after.faces[0] == after.faces[1]
+        return desk.by_roll[1 if double else 0, after.faces[0] + (after.faces[1] if button == TWO else 0)] - expected
     if button == KICK:
         expected = kick_worth(state, rules, judge, desk, copies, 0.0)
     elif button == HEAD:
@@ -91,12 +96,13 @@ def _review(
 ) -> int:
     rules, judge, desk, count = tables[0], judges[0], desks[0], 0
     for row in range(len(states)):
-        state = states[row]
-        begin_decision(state, rules, judge, desk, effort)
-        desk.noise = scramble(state.stream)  # which none of the dice to come depends on
-        after = copy_of(state, copies, PLAYED)
+        state = begin_decision(states[row], rules, judge, desk, copies, effort)
+        after = copy_of(states[row], copies, PLAYED)
         move(after, rules, actions[row])
-        luck[row] = luck_of(state, after, rules, judge, desk, copies, actions[row])
+        after.stream = state.stream
+        luck[row] = (
+            luck_of(state, after, rules, judge, desk, copies, actions[row]) if is_legal(state, actions[row]) else 0
+        )
         if is_judged(state, after):
             write_position(after, rules, judge, desk, out, count)
             out.matches[count], out.bases[count] = row, gain_in_standing(after, rules, judge, desk) - luck[row]
@@ -105,7 +111,7 @@ def _review(
 
 
 def review(states: Array, actions: Array, tables: Array, judges: Array, effort: int) -> tuple[Array, Lesson]:
-    """Of the real matches, just before the legal actions are played. The luck averages zero."""
+    """Of the real matches, just before the actions are played. The luck averages zero."""
     size = len(states)
     luck, matches, moving = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.int64)
     bases, mixes = np.empty(size, np.float32), np.empty((size, OUTPUTS), np.float32)

@@ -74,6 +74,14 @@ def is_open(desk: Desk, route: int, dx: int, dy: int) -> bool:
 
 
 @compiled
+def open_columns(desk: Desk, y: int) -> int:
+    """Of a row within range, the squares that a route reaches, which is also the way of a carry."""
+    dy = y - desk.ball_y
+    closed = int(desk.blocked[shadow_word(DIAGONAL_FIRST, dy)] & desk.blocked[shadow_word(DIAGONAL_LAST, dy)])
+    return ~(closed << desk.ball_x >> RANGE)
+
+
+@compiled
 def is_straight(dx: int, dy: int) -> bool:
     return (dx == 0) | (dy == 0) | (abs(dx) == abs(dy))
 

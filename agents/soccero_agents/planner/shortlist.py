@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.networks.squares import on
+from soccero_agents.networks.squares import on, put
 from soccero_agents.planner.declarations import plan_declaration
-from soccero_agents.planner.judge import value, worth
+from soccero_agents.planner.judge import value, worth, worth_if_ended
 from soccero_agents.planner.kicks import best_target, header_worth, kick_worth
-from soccero_agents.planner.options import BUTTON, COPIES, KINDS, OUTCOME, WORST, begin_decision, copy_of, offer
-from soccero_agents.planner.records import DESK, Desk, Judge, blank
-from soccero_agents.planner.runs import POINT, plan_runs, worth_if_ended
+from soccero_agents.planner.options import BUTTON, COPIES, END, KINDS, OUTCOME, WORST, begin_decision, copy_of, offer
+from soccero_agents.planner.records import DESK, MAX_PLAN, Desk, Judge, blank
+from soccero_agents.planner.runs import plan_runs
 from soccero_agents.planner.set_pieces import plan_lift, plan_place
+from soccero_agents.planner.tackles import plan_tackles
 from soccero_agents.planner.view import ball_or_spot
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.engine.actions import is_legal, next_legal
@@ -27,7 +28,6 @@ from soccero_gym.engine.names import (
     HEADER,
     KICK,
     LIFT,
-    ONE_DIE,
     OPEN_PLAY,
     OVER,
     PLACE,
@@ -52,7 +52,7 @@ MAX_TRIED = 16  # when every legal action is played out
 class Shortlist(NamedTuple):
     """By decision, and then by option, best first."""
 
-    actions: Array  # -1 where there is none
+    plans: Array  # the actions up to the next roll or the end of the turn, and then END; no action if no option
     priors: Array  # as logits
     options: Array
     decisions: Array
@@ -80,7 +80,7 @@ def plan_plainly(state: State, rules: Tables, judge: Judge, desk: Desk, copies: 
 def plan_buttons(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """In the phases select and header."""
     ended = worth_if_ended(copy_of(state, copies, OUTCOME), rules, judge, desk)
-    offer(desk, rules.squares + DONE, ended + POINT * desk.stake * state.points / 2, BUTTON, state.points)
+    offer(desk, rules.squares + DONE, ended, BUTTON, 0)
     if is_legal(state, rules.squares + KICK):
         offer(desk, rules.squares + KICK, kick_worth(state, rules, judge, desk, copies, ended), BUTTON, state.points)
     if is_legal(state, rules.squares + HEAD):
@@ -94,7 +94,8 @@ def plan(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -
     if state.phase == DECLARE:
         plan_declaration(state, rules, judge, desk, copies, now)
     if state.phase == SELECT or state.phase == RUN:
-        plan_runs(state, rules, judge, desk, copies, state.roll == ONE_DIE and not state.spent)
+        plan_runs(state, rules, judge, desk, copies)
+        plan_tackles(state, rules, judge, desk, copies)
     if state.phase == SELECT or state.phase == HEADER:
         plan_buttons(state, rules, judge, desk, copies)
     elif state.phase == AIM:
@@ -109,40 +110,35 @@ def plan(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -
 
 
 @compiled
-def bring_forward(desk: Desk, place: int) -> None:
-    """Swap the best of the options from `place` on into that place."""
-    best = place
-    for index in range(place + 1, desk.options):
+def best_option(desk: Desk) -> int:
+    best = 0
+    for index in range(1, desk.options):
         best = index if desk.worths[index] > desk.worths[best] else best
-    desk.actions[place], desk.actions[best] = desk.actions[best], desk.actions[place]
-    desk.worths[place], desk.worths[best] = desk.worths[best], desk.worths[place]
-    desk.kinds[place], desk.kinds[best] = desk.kinds[best], desk.kinds[place]
-    desk.costs[place], desk.costs[best] = desk.costs[best], desk.costs[place]
+    return best
 
 
 @compiled
-def write_option(state: State, rules: Tables, desk: Desk, place: int, out: Array) -> float:
+def write_option(state: State, rules: Tables, desk: Desk, index: int, best: float, out: Array) -> float:
     """Returns its prior."""
     tolerance = (DECLARING_TOLERANCE if state.phase == DECLARE else TOLERANCE) * desk.stake
-    behind, cost = math.log1p((desk.worths[0] - desk.worths[place]) / tolerance), desk.costs[place]
-    out[0], out[1], out[2], out[3] = behind / 2, on(place == 0), cost / 6, on(cost == state.points)
-    out[KIND_AT + desk.kinds[place]] = 1
-    if desk.actions[place] >= rules.squares:
-        out[BUTTON_AT + desk.actions[place] - rules.squares] = 1
+    behind, cost = math.log1p((best - desk.worths[index]) / tolerance), desk.costs[index]
+    put(out, 0, (behind / 2, on(behind == 0), cost / 6, on(cost == state.points)))
+    out[KIND_AT + desk.kinds[index]] = 1
+    if desk.plans[index, 0] >= rules.squares:
+        out[BUTTON_AT + desk.plans[index, 0] - rules.squares] = 1
     return -3 * behind
 
 
 @compiled
-def write_decision(state: State, rules: Tables, desk: Desk, anchor: float, out: Array) -> None:
+def write_decision(state: State, rules: Tables, desk: Desk, best: float, anchor: float, out: Array) -> None:
     side = state.to_move
     ball = on(holds_ball(state, side)), on(holds_ball(state, 1 - side))
     height = 2 * row_in_frame(rules, side, ball_or_spot(state, rules)) / rules.height - 1
     turn = state.points / 6, on(state.spent), on(state.restart != OPEN_PLAY), on(state.turn_side == side)
-    worths = 2 * anchor / desk.stake, 10 * (desk.worths[0] - anchor) / desk.stake, desk.stake / 2
+    worths = 2 * anchor / desk.stake, 10 * (best - anchor) / desk.stake, desk.stake / 2
     facts = (*ball, height, *turn, *worths, max(-1.0, min(1.0, desk.standing / 2)))
     out[state.phase] = 1
-    for index in range(len(facts)):
-        out[OVER + index] = facts[index]
+    put(out, OVER, facts)
 
 
 @kernel
@@ -151,15 +147,17 @@ def _list_options(
 ) -> None:
     rules, judge, desk = tables[0], judges[0], desks[0]
     for row in range(len(states)):
-        state = states[row]
-        begin_decision(state, rules, judge, desk, effort)
+        state = begin_decision(states[row], rules, judge, desk, copies, effort)
         now = plan(state, rules, judge, desk, copies)
+        best = desk.worths[best_option(desk)]
         for place in range(min(LISTED, desk.options)):
-            bring_forward(desk, place)
-            out.actions[row, place] = desk.actions[place]
-            out.priors[row, place] = write_option(state, rules, desk, place, out.options[row, place])
-        out.anchors[row] = desk.worths[0] if now == WORST else now
-        write_decision(state, rules, desk, out.anchors[row], out.decisions[row])
+            index, step = best_option(desk), 0
+            while desk.plans[index, step] != END:
+                out.plans[row, place, step], step = desk.plans[index, step], step + 1
+            out.priors[row, place] = write_option(state, rules, desk, index, best, out.options[row, place])
+            desk.worths[index] = WORST
+        out.anchors[row] = best if now == WORST else now
+        write_decision(state, rules, desk, best, out.anchors[row], out.decisions[row])
 
 
 def workplace() -> tuple[Array, Array]:
@@ -168,10 +166,10 @@ def workplace() -> tuple[Array, Array]:
 
 
 def shortlist(states: Array, tables: Array, judges: Array, effort: int) -> Shortlist:
-    """For unfinished matches. Their streams vary the squares that are tried, so they must not be the real ones."""
+    """For unfinished matches."""
     count = len(states)
     out = Shortlist(
-        np.full((count, LISTED), -1),
+        np.full((count, LISTED, MAX_PLAN), END, np.int16),
         np.full((count, LISTED), ABSENT, np.float32),
         np.zeros((count, LISTED, OPTION_FEATURES), np.float32),
         np.zeros((count, DECISION_FEATURES), np.float32),

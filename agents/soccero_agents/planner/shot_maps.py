@@ -3,11 +3,13 @@
 from soccero_agents.planner.bag import add_facts
 from soccero_agents.planner.layout import ATTACK, CARRIES_AT, CARRY_ROWS, DEFENCE, LOOSE, MAPS_AT, MAY_CARRY, RANGE
 from soccero_agents.planner.records import MAX_HEIGHT, Desk, Judge
-from soccero_agents.planner.shadows import OUT_OF_RANGE, reaches
+from soccero_agents.planner.shadows import OUT_OF_RANGE, open_columns, reaches
 from soccero_agents.planner.shots import columns_between, nearest_column
 from soccero_gym.compiling import compiled
 from soccero_gym.compiling.bits import count_bits
 from soccero_gym.engine.tables import Tables
+
+GUARD = 3  # squares from which a tackle is likely
 
 
 @compiled
@@ -69,6 +71,8 @@ def add_map(rules: Tables, desk: Desk, team: int) -> None:
         bent += chance * count_bits(curves)
         if away < RANGE:
             nearby += chance * reaches(away) * (count_bits(lines & near) + count_bits(curves & near))
+            ways = open_columns(desk, rows_from_target(rules, team, rows))
+            lines, curves = lines & ways, curves & ways
             best_straight = max(best_straight, chance * reaches(max(away, nearest_column(lines, desk.ball_x))))
             best_bent = max(best_bent, chance * reaches(max(away, nearest_column(curves, desk.ball_x))))
     here = shot_from(rules, desk, team, desk.ball_x, desk.ball_y)
@@ -76,16 +80,48 @@ def add_map(rules: Tables, desk: Desk, team: int) -> None:
 
 
 @compiled
+def mark_guarded(rules: Tables, desk: Desk) -> None:
+    """In the rows near the defence's goal."""
+    first = rules.height - 1 - CARRY_ROWS
+    for y in range(first, rules.height):
+        desk.guarded[y & (MAX_HEIGHT - 1)] = 0
+    for shirt in range(rules.players):
+        x, y = desk.x[DEFENCE, shirt], desk.y[DEFENCE, shirt]
+        for dy in range(-GUARD, GUARD + 1 if y + GUARD >= first else -GUARD):
+            lines = (1 << GUARD - dy) | (1 << GUARD) | (1 << GUARD + dy) if dy else (2 << 2 * GUARD) - 1
+            desk.guarded[(y + dy) & (MAX_HEIGHT - 1)] |= lines << x >> GUARD
+
+
+@compiled
+def carry_threat(rules: Tables, desk: Desk, x: int, y: int) -> float:
+    """The chance that two dice reach from the square to one near the goal with two straight shots."""
+    gap = OUT_OF_RANGE
+    for rows in range(2, 5):
+        row = rows_from_target(rules, ATTACK, rows)
+        forks = desk.forked[ATTACK, rows] & ~desk.taken[row & (MAX_HEIGHT - 1)]
+        gap = min(gap, max(abs(row - y), nearest_column(forks, x)))
+    return reaches(gap)
+
+
+@compiled
 def add_carries(rules: Tables, desk: Desk) -> None:
     """For each row near the goal, where shots are hard to block: how many squares with one a carry could reach."""
+    mark_guarded(rules, desk)
     for rows in range(1, min(CARRY_ROWS, rules.height - 2) + 1):
-        away, x = abs(rows - rows_from_target(rules, ATTACK, desk.ball_y)), desk.ball_x
+        x, y = desk.ball_x, rows_from_target(rules, ATTACK, rows)
+        away = abs(y - desk.ball_y)
         if away <= RANGE:
-            free = ~desk.taken[rows_from_target(rules, ATTACK, rows)]
-            lines, forks = desk.straight[ATTACK, rows] & free, desk.forked[ATTACK, rows] & free
-            line, fork = max(away, nearest_column(lines, x)), max(away, nearest_column(forks, x))
-            many = reaches(line) * count_bits(lines & columns_between(x - line - 1, x + line + 1)) / 4
-            add_facts(desk, CARRIES_AT + 3 * (rows - 1), (reaches(line), reaches(fork), many))
+            anyhow = desk.straight[ATTACK, rows] & ~desk.taken[y]
+            lines = anyhow & open_columns(desk, y)
+            line = max(away, nearest_column(lines, x))
+            chances = (
+                reaches(max(away, nearest_column(anyhow, x))),
+                reaches(line),
+                reaches(max(away, nearest_column(lines & desk.forked[ATTACK, rows], x))),
+                reaches(max(away, nearest_column(lines & ~desk.guarded[y], x))),
+                reaches(line) * count_bits(lines & columns_between(x - line - 1, x + line + 1)) / 4,
+            )
+            add_facts(desk, CARRIES_AT + len(chances) * (rows - 1), chances)
 
 
 @compiled

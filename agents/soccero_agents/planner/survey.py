@@ -9,7 +9,7 @@ from soccero_agents.planner.shadows import along_route, is_open, is_straight, pa
 from soccero_agents.planner.shot_maps import shot_from
 from soccero_agents.planner.shots import columns_between, open_goal, rows_to_goal
 from soccero_agents.planner.vectors import dot_row
-from soccero_agents.planner.view import board_square, plane_row, tackle_risk
+from soccero_agents.planner.view import board_square, flip, plane_row, tackle_risk
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import count_bits, lowest_bit
 from soccero_gym.engine.board import in_frame, x_of, y_of
@@ -109,7 +109,7 @@ def mark_wanted(state: State, rules: Tables, desk: Desk, players: int, points: i
     while players:
         player, players = keeper_of(desk.side) + lowest_bit(players), players & (players - 1)
         role, start = role_of(state, player), in_frame(rules, desk.attacker, start_of(state, rules, player))
-        x, reach = rules.width - 1 - x_of(rules, start) if desk.mirrored else x_of(rules, start), reach_of(role, points)
+        x, reach = flip(rules, desk, x_of(rules, start)), reach_of(role, points)
         columns = columns_between(max(1, x - reach), min(rules.width - 2, x + reach))
         for y in range(max(1, y_of(rules, start) - reach), min(rules.height - 1, y_of(rules, start) + reach + 1)):
             desk.wanted[role, y] |= columns

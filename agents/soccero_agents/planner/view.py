@@ -54,11 +54,6 @@ def locate(state: State, rules: Tables, frame: int, mirrored: bool, xs: Array, y
 
 
 @compiled
-def nearest_gap(xs: Array, ys: Array, team: int, x: int, y: int) -> int:
-    return least_gap(xs, ys, team, x, y, False)
-
-
-@compiled
 def tackle_risk(desk: Desk, x: int, y: int) -> float:
     """The chance that one die brings a defender to the square along a line, whoever stands between."""
     return max(0, 7 - least_gap(desk.x, desk.y, DEFENCE, x, y, True)) * (1 / 6)

@@ -39,19 +39,19 @@ class Config(Model):
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.005
     entropy: Weight = 0.01
-    decay_steps: Steps = 1_000_000
+    decay_steps: Steps = 500_000
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
     discount: Share = 0.98
-    gae_lambda: Share = 0.5
-    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.99
+    gae_lambda: Share = 0.65
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
 
     shaping: Weight = 0.0
     winning: Share = 0.6
-    fade_steps: Steps = 500_000
+    fade_steps: Steps = 200_000
 
     league: Share = 0.1
     pool: Annotated[Whole, Field(ge=1, le=64)] = 4
-    snapshot_steps: Steps = 3_000_000
+    snapshot_steps: Steps = 2_000_000
     rating_games: Annotated[Whole, Field(ge=2, le=10_000, multiple_of=2)] = 100
     check_steps: Steps = 100_000
 

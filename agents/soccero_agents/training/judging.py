@@ -12,7 +12,7 @@ from soccero_agents.planner.weights import judge_shapes
 from soccero_gym.compiling import Array
 from soccero_gym.rules import Board
 
-PART_SPREAD, UPPER_SPREAD, OUTPUT_SPREAD = 0.4, 0.15, 0.005  # before training; the first scales the recipe's
+UPPER_SPREAD, OUTPUT_SPREAD = 0.15, 0.005  # before training
 CENTRING = 1e-5
 
 
@@ -68,9 +68,7 @@ class LearningJudge(nn.Module):
         super().__init__()
         shapes, recipe = judge_shapes(board, width, units), recipe_for(board.width, board.height)
         self.register_buffer("objective", torch.zeros(shapes["objective"]))
-        self.parts = nn.Parameter(
-            PART_SPREAD * torch.from_numpy(recipe.spreads)[:, None] * torch.randn(shapes["parts"])
-        )
+        self.parts = nn.Parameter(torch.from_numpy(recipe.spreads)[:, None] * torch.randn(shapes["parts"]))
         self.upper = nn.Parameter(UPPER_SPREAD * torch.randn(shapes["upper"]))
         self.outputs = nn.Parameter(OUTPUT_SPREAD * torch.randn(shapes["outputs"]))
         self._recipe = Bags(*map(torch.from_numpy, recipe[:3]))

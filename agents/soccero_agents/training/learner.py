@@ -17,8 +17,8 @@ from soccero_agents.planner.weights import build_judge
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
 from soccero_agents.training.planning import LessonBuffer, PlannerEnv, PlannerPolicy
-from soccero_agents.training.policies import policy_for
 from soccero_agents.training.rollouts import TwoSeatBuffer
+from soccero_agents.training.scoring import ScorerEnv, ScorerPolicy
 from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
 from soccero_gym import InputError, Manager, load_manager
 from soccero_gym.compiling import Array
@@ -27,6 +27,12 @@ from soccero_gym.seeds import stream_from
 TARGET = -2  # the number of the config's `opponent`
 
 Tensors = dict[str, Array]
+
+PARTS: dict[str, tuple[Any, type[SelfPlayEnv], type[TwoSeatBuffer]]] = {
+    "planner": (PlannerPolicy, PlannerEnv, LessonBuffer),
+    "scorer": (ScorerPolicy, ScorerEnv, TwoSeatBuffer),
+    "mlp": ("MlpPolicy", SelfPlayEnv, TwoSeatBuffer),
+}
 
 
 class DivergedError(InputError):
@@ -51,9 +57,9 @@ class Learner:
         self.rng = np.random.default_rng(stream_from(seed, "training"))
         self.league = League(config, stream_from(seed, "rating") >> 16)
         self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
-        policy, policy_arguments, observe = policy_for(config)
-        plans = config.policy == "planner"
-        self.env = (PlannerEnv if plans else SelfPlayEnv)(config, stream_from(seed, "matches") >> 16, self.rng, observe)
+        policy, env, buffer = PARTS[config.policy]
+        shape = {"net_arch": [config.width, config.units]} if config.policy == "mlp" else {"config": config}
+        self.env = env(config, stream_from(seed, "matches") >> 16, self.rng)
         self.model = MaskablePPO(
             policy,
             self.env,
@@ -65,9 +71,9 @@ class Learner:
             clip_range=config.clip,
             vf_coef=2.0,
             max_grad_norm=1.0,
-            rollout_buffer_class=LessonBuffer if plans else TwoSeatBuffer,
+            rollout_buffer_class=buffer,
             rollout_buffer_kwargs={"env": self.env},
-            policy_kwargs=policy_arguments,
+            policy_kwargs={**shape, "optimizer_kwargs": {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}},
             seed=stream_from(seed, "weights") >> 32,
             device=config.device,
         )

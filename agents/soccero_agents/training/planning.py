@@ -6,34 +6,49 @@ from typing import Any
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor, nn
 
 from soccero_agents.networks.designs import PLAYING_EFFORT
+from soccero_agents.networks.manager import NetworkManager
+from soccero_agents.planner.options import END
 from soccero_agents.planner.review import Lesson, review
 from soccero_agents.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
-from soccero_agents.training.config import Config
 from soccero_agents.training.judging import LearningJudge
+from soccero_agents.training.lists import ListPolicy
 from soccero_agents.training.rollouts import TwoSeatBuffer
 from soccero_agents.training.self_play import Note, SelfPlayEnv
+from soccero_gym import Manager
 from soccero_gym.compiling import Array
-from soccero_gym.states import action_masks, take
+from soccero_gym.states import take
 
 UNITS = 32  # of the policy and of the critic's correction
 UPPER_RATE = 0.2  # of the judge's later layers, which every position moves
 
 
 class PlannerEnv(SelfPlayEnv):
-    """Its rewards have the luck of tackles, saves and kicks taken out, which leaves their average as it was."""
+    """A step plays the chosen option's whole plan. The rewards have the luck of the dice taken out, not its average."""
 
+    skips_forced = False  # plans name every action
     judges: Array  # the learner sets it before each rollout
     lesson: Lesson  # of the last step
 
     @property
     def effort(self) -> int:
         return self.config.sample or PLAYING_EFFORT
+
+    def observe(self) -> dict[str, Array]:
+        found = shortlist(self.seats.states, self.tables, self.judges, self.effort)._asdict()
+        self._plans = found.pop("plans")
+        return found | {"actions": self._plans[..., 0].astype(np.int64)}
+
+    def _lead_up(self, rows: Array, plans: Array) -> Array:
+        """Plays all but the last action of each plan, which roll no dice and end no turn. Returns the last."""
+        lasts = (plans != END).sum(axis=1) - 1
+        for step in range(lasts.max()):
+            self.seats.step(plans[lasts > step, step].astype(np.int64), rows[lasts > step])
+        return plans[np.arange(len(plans)), lasts].astype(np.int64)
 
     def _review(self, rows: Array, actions: Array) -> Lesson:
         """Adds the luck of the moves to home's."""
@@ -42,10 +57,14 @@ class PlannerEnv(SelfPlayEnv):
         self._luck[rows] += luck * (1 - 2 * states["to_move"])
         return lesson
 
+    def _ask(self, opponent: Manager, rows: Array, copies: Array) -> Any:
+        if isinstance(opponent, NetworkManager):
+            return self._lead_up(rows, opponent.plan(copies))
+        return super()._ask(opponent, rows, copies)
+
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
-        masks = action_masks(self.config.rules, take(self.seats.states, rows))
-        legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)  # a user's manager may err
-        self._review(rows[legal], actions[legal])
+        in_range = (actions >= 0) & (actions < self.config.rules.board.actions)  # a user's manager may err
+        self._review(rows[in_range], actions[in_range])
         super()._play_opponent(rows, actions, note)
 
     def reset(self) -> Any:
@@ -53,14 +72,12 @@ class PlannerEnv(SelfPlayEnv):
         return super().reset()
 
     def step_wait(self) -> VecEnvStepReturn:
-        self._luck[:], signs = 0, 1 - 2 * self.seats.to_move
-        self.lesson = self._review(np.arange(self.num_envs), self._actions)
+        self._luck[:], signs, everyone = 0, 1 - 2 * self.seats.to_move, np.arange(self.num_envs)
+        places = (self._plans[..., 0] == self._actions[:, None]).argmax(axis=1)
+        self._actions = self._lead_up(everyone, self._plans[everyone, places])
+        self.lesson = self._review(everyone, self._actions)
         observations, rewards, dones, infos = super().step_wait()
         return observations, (rewards - signs * self._luck).astype(np.float32), dones, infos
-
-
-def observe_shortlists(env: PlannerEnv) -> dict[str, Array]:
-    return shortlist(env.fresh_copies(np.arange(env.num_envs)), env.tables, env.judges, env.effort)._asdict()
 
 
 class LessonBuffer(TwoSeatBuffer):
@@ -89,12 +106,8 @@ def _slow_down(optimiser: torch.optim.Optimizer, *_: Any) -> None:
     optimiser.param_groups[1]["lr"] = UPPER_RATE * optimiser.param_groups[0]["lr"]
 
 
-class PlannerPolicy(MaskableActorCriticPolicy):
-    """The options on a shortlist are all legal, so it needs no mask. Its entropy is relative to the prior."""
-
-    def __init__(self, *arguments: Any, config: Config, **keywords: Any) -> None:
-        self._config = config
-        super().__init__(*arguments, **keywords)
+class PlannerPolicy(ListPolicy):
+    """Its entropy is relative to the prior."""
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.judge = LearningJudge(self._config.rules.board, self._config.width, self._config.units)
@@ -118,21 +131,16 @@ class PlannerPolicy(MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(groups, **self.optimizer_kwargs)
         self.optimizer.register_step_pre_hook(_slow_down)
 
-    def _log_probs(self, obs: Any) -> Tensor:
+    def _score(self, obs: Any) -> tuple[Tensor, Tensor]:
         units = self.option(obs["options"]).add_(self.shift(obs["decisions"])[:, None]).relu_()
-        return (obs["priors"] + self.logit(units)[..., 0]).log_softmax(dim=1)
+        return self.predict_values(obs), (obs["priors"] + self.logit(units)[..., 0]).log_softmax(dim=1)
 
     def predict_values(self, obs: Any) -> Tensor:
         return obs["anchors"] + self.value(self.critic(obs["decisions"]).relu_())[:, 0]
 
-    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs = self._log_probs(obs)
-        noise = 0 if deterministic else -torch.rand_like(log_probs).clamp_(min=1e-20).log_().neg_().log_()
-        chosen = (log_probs + noise).argmax(dim=1, keepdim=True)
-        return obs["actions"].gather(1, chosen)[:, 0], self.predict_values(obs), log_probs.gather(1, chosen)[:, 0]
+    def _entropy(self, obs: Any, log_probs: Tensor) -> Tensor:
+        return -(log_probs.exp() * (log_probs - obs["priors"].log_softmax(dim=1))).sum(dim=1)
 
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs = self._log_probs(obs)
-        chosen = log_probs.where(obs["actions"] == actions[:, None], 0).sum(dim=1)
-        entropy = -(log_probs.exp() * (log_probs - obs["priors"].log_softmax(dim=1))).sum(dim=1)
-        return torch.cat([self.predict_values(obs), self.judge(obs)]), chosen, entropy
+        values, chosen, entropy = super().evaluate_actions(obs, actions)
+        return torch.cat([values, self.judge(obs)]), chosen, entropy

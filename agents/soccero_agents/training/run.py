@@ -149,7 +149,7 @@ def train(
     """Train into the new folder `out`, or go on with the run there. `out` then names its best manager.
 
     The budget is that of this call, three minutes by default. `steps` counts the learner's
-    decisions, and is rounded up to whole rollouts.
+    decisions, each a whole plan for a planner, and is rounded up to whole rollouts.
     """
     started, folder, (most_steps, most_seconds) = time.monotonic(), Path(out), check_budget(steps, minutes)
     config = config if config is None or isinstance(config, Config) else Config.load(config)

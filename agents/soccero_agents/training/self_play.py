@@ -29,12 +29,14 @@ class SelfPlayEnv(BatchVecEnv):
     discount for the turns that ended, negative if the other side is to move, and zero at full time.
     """
 
-    def __init__(
-        self, config: Config, seed: int, rng: np.random.Generator, observe: Callable[["SelfPlayEnv"], Any]
-    ) -> None:
-        self.seats = TwoSeats(config.rules, config.matches, seed=seed, illegal_action="foul", skip_forced=True)
+    skips_forced = True
+
+    def __init__(self, config: Config, seed: int, rng: np.random.Generator) -> None:
+        self.seats = TwoSeats(
+            config.rules, config.matches, seed=seed, illegal_action="foul", skip_forced=self.skips_forced
+        )
         super().__init__(config.matches, self.seats.single_observation_space, self.seats.single_action_space)
-        self.config, self.rng, self._observe = config, rng, observe
+        self.config, self.rng = config, rng
         self.objective = Objective.of(0.0)
         self.links = np.zeros(config.matches, np.float32)
         self.opponents: Mapping[int, Manager] = {}
@@ -43,6 +45,9 @@ class SelfPlayEnv(BatchVecEnv):
         self.opponents_side = np.zeros(config.matches, np.int64)
         self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
         self.tables = tables_of(config.rules).base
+
+    def observe(self) -> Any:
+        return self.seats.observations()
 
     def action_masks(self) -> Array:
         return self.seats.action_masks()
@@ -68,7 +73,7 @@ class SelfPlayEnv(BatchVecEnv):
     def reset(self) -> Any:
         """The matches go on from where they are: they belong to the run, and are in its checkpoints."""
         self._play_opponents(np.arange(self.num_envs), lambda rows, transition: None)
-        return self._observe(self)
+        return self.observe()
 
     def _play_opponents(self, rows: Array, note: Note) -> None:
         while True:
@@ -79,8 +84,11 @@ class SelfPlayEnv(BatchVecEnv):
             actions, copies, numbers = np.empty(len(rows), np.int64), self.fresh_copies(rows), self.opponent[rows]
             for number in set(numbers.tolist()):
                 own = (numbers == number).nonzero()[0]
-                actions[own] = show(self.opponents[number], self.config.rules, take(copies, own), self.rng)
+                actions[own] = self._ask(self.opponents[number], rows[own], take(copies, own))
             self._play_opponent(rows, actions, note)
+
+    def _ask(self, opponent: Manager, rows: Array, copies: Array) -> Any:
+        return show(opponent, self.config.rules, copies, self.rng)
 
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
         self._play(rows, actions, note)
@@ -113,7 +121,7 @@ class SelfPlayEnv(BatchVecEnv):
             np.float32
         )
         return (
-            self._observe(self),
+            self.observe(),
             ((after - before) * (1 - 2 * movers)).astype(np.float32),
             dones,
             [{}] * self.num_envs,
