@@ -41,6 +41,7 @@ def plot_curves(curves: Mapping[str, Sequence[Sequence[Point]]], path: Path) -> 
                 steps / 1e6, mean - half, mean + half, alpha=0.2, color=lines[-1].get_color(), linewidth=0
             )
         axes.set(title=title, xlabel="million decisions")
+        axes.axhline(0, color="grey", linewidth=0.8)  # so a level curve looks level
         axes.grid(alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
     axes.set_ylim(-0.02, 1.02)
