@@ -23,6 +23,16 @@ def test_self_play_learns_to_beat_random_from_both_seats():
     assert min(results[::2].mean(), results[1::2].mean()) > 0.6
 
 
+def test_against_one_opponent_returns_lean_only_on_the_learner_s_own_moves():
+    buffer = trained(TINY.replace(rules=EXTENDED, opponent="medium"), 1).model.rollout_buffer
+    returns, judged = buffer.returns.copy(), buffer._steps[-1][0]["matches"]
+    buffer.values += 1  # among them are the positions that the opponent leaves, which the judge does not learn
+    buffer.rewards -= np.where(buffer._links == 0, 0, 1 - buffer._links)  # as if the opponent were far stronger
+    buffer.compute_returns_and_advantage(torch.full((TINY.matches,), 9.0), None)
+    assert len(judged)
+    assert buffer.returns[:, judged] == pytest.approx(returns[:, judged], abs=1e-5)
+
+
 def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
     rewards, links = np.array([[0.0], [1.0], [0.0]]), np.array([[-0.5], [0.0], [1.0]])
     assert advantages_of(rewards, np.zeros((3, 1)), links, np.array([7.0]), 1.0).ravel().tolist() == [-0.5, 1, 7]

@@ -30,6 +30,7 @@ class Lesson(NamedTuple):
 
     matches: Array
     bases: Array
+    expected: Array  # that return, by the judge that planned
     mixes: Array
     moving: Array
     starts: Array  # where each position's bag begins in the next two, and where the last ends
@@ -104,6 +105,7 @@ def _review(
             luck_of(state, after, rules, judge, desk, copies, actions[row]) if is_legal(state, actions[row]) else 0
         )
         if is_judged(state, after):
+            out.expected[count] = worth(after, rules, judge, desk) - luck[row]
             write_position(after, rules, judge, desk, out, count)
             out.matches[count], out.bases[count] = row, gain_in_standing(after, rules, judge, desk) - luck[row]
             count += 1
@@ -114,13 +116,14 @@ def review(states: Array, actions: Array, tables: Array, judges: Array, effort: 
     """Of the real matches, just before the actions are played. The luck averages zero."""
     size = len(states)
     luck, matches, moving = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.int64)
-    bases, mixes = np.empty(size, np.float32), np.empty((size, OUTPUTS), np.float32)
+    (bases, expected), mixes = np.empty((2, size), np.float32), np.empty((size, OUTPUTS), np.float32)
     starts, rows, weights = (
         np.zeros(size + 1, np.int32),
         np.empty(size * MAX_BAG, np.int32),
         np.empty(size * MAX_BAG, np.float32),
     )
-    out = Lesson(matches, bases, mixes, moving, starts, rows, weights)
+    out = Lesson(matches, bases, expected, mixes, moving, starts, rows, weights)
     count = _review(states, actions, tables, judges, *workplace(), effort, luck, out)
     bags = rows[: starts[count]].copy(), weights[: starts[count]].copy()
-    return luck, Lesson(matches[:count], bases[:count], mixes[:count], moving[:count], starts[: count + 1], *bags)
+    by_position = (each[:count] for each in (matches, bases, expected, mixes, moving))
+    return luck, Lesson._make((*by_position, starts[: count + 1], *bags))

@@ -86,7 +86,7 @@ def mark_guarded(rules: Tables, desk: Desk) -> None:
     for y in range(first, rules.height):
         desk.guarded[y & (MAX_HEIGHT - 1)] = 0
     for shirt in range(rules.players):
-        x, y = desk.x[DEFENCE, shirt], desk.y[DEFENCE, shirt]
+        x, y = int(desk.x[DEFENCE, shirt]), int(desk.y[DEFENCE, shirt])
         for dy in range(-GUARD, GUARD + 1 if y + GUARD >= first else -GUARD):
             lines = (1 << GUARD - dy) | (1 << GUARD) | (1 << GUARD + dy) if dy else (2 << 2 * GUARD) - 1
             desk.guarded[(y + dy) & (MAX_HEIGHT - 1)] |= lines << x >> GUARD

@@ -95,6 +95,28 @@ class LessonBuffer(TwoSeatBuffer):
             lambdas[step, observations["matches"]] = self.gae_lambda
         return lambdas
 
+    def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
+        if self._env.config.opponent is None:
+            super().compute_returns_and_advantage(last_values, dones)
+        else:
+            self.returns = self._one_sided_returns(last_values.cpu().numpy().ravel())
+            self.advantages = self.returns - self.values
+
+    def _one_sided_returns(self, following: Array) -> Array:
+        """Without self-play, the judge learns no position that the opponent leaves, so no return may lean on one.
+
+        The judge takes both sides to be equally strong, so the learner's average gain a turn is taken out.
+        """
+        turns = np.where(self._links == 0, 0, 1 - self._links)
+        rewards = self.rewards - turns * self.rewards.sum() / max(turns.sum(), 1)
+        returns = np.empty_like(self.rewards)
+        for step in reversed(range(self.buffer_size)):
+            lesson, returns[step] = self._steps[step][0], rewards[step] + self._links[step] * following
+            following, judged = returns[step], lesson["matches"]
+            trust = 1 if step == self.buffer_size - 1 else 1 - self.gae_lambda
+            following[judged] += trust * (lesson["expected"] - following[judged])
+        return returns
+
     def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
         batch: Any
         for batch in super().get(batch_size):
