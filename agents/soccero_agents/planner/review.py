@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soccero_agents.planner.declarations import plan_before_rolling, roll_worth
-from soccero_agents.planner.features import describe_position
-from soccero_agents.planner.judge import delay, favour, gain_in_standing, weigh_outputs, worth
+from soccero_agents.planner.judge import delay, favour, gain_in_standing, worth
 from soccero_agents.planner.kicks import best_target, header_worth, kick_worth, target_worth
 from soccero_agents.planner.layout import FACTS_AT, OUTPUTS
 from soccero_agents.planner.options import PLAYED, begin_decision, copy_of
@@ -72,9 +71,8 @@ def is_judged(state: State, after: State) -> bool:
 
 
 @compiled
-def write_position(after: State, rules: Tables, judge: Judge, desk: Desk, out: Lesson, index: int) -> None:
-    describe_position(after, rules, judge, desk)
-    weigh_outputs(after, rules, judge, desk)
+def write_position(after: State, judge: Judge, desk: Desk, out: Lesson, index: int) -> None:
+    """After its `worth`, which leaves it described on the desk."""
     for output in range(OUTPUTS):
         out.mixes[index, output] = favour(desk) * delay(after, judge) * desk.mix[output]
     start = out.starts[index]
@@ -106,7 +104,7 @@ def _review(
         )
         if is_judged(state, after):
             out.expected[count] = worth(after, rules, judge, desk) - luck[row]
-            write_position(after, rules, judge, desk, out, count)
+            write_position(after, judge, desk, out, count)
             out.matches[count], out.bases[count] = row, gain_in_standing(after, rules, judge, desk) - luck[row]
             count += 1
     return count

@@ -51,6 +51,12 @@ def note_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
 
 
 @compiled
+def first_action(state: State, rules: Tables, player: int, square: int) -> int:
+    """The square if the player has been selected, and otherwise his own."""
+    return in_frame(rules, state.to_move, square if state.phase == RUN else state.square[player])
+
+
+@compiled
 def write_path(state: State, rules: Tables, desk: Desk, player: int, corner: int, target: int, out: Array) -> int:
     """The actions that led to the present stage, and then those of this run. Returns how many they are."""
     count = 0
@@ -84,8 +90,8 @@ def try_run(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array
         desk.hopes[spent], desk.parents[spent], desk.movers[spent], desk.ends[spent] = hope, desk.stage, player, target
         write_path(state, rules, desk, player, corner, target, desk.paths[spent])
     kind = FETCHING if target == state.ball else CARRYING if role == HOLDER else KEEPING if role == KEEPER else RUNNING
-    first = in_frame(rules, desk.side, corner if state.phase == RUN else state.square[player])
-    index = offer(desk, desk.paths[desk.stage, 0] if desk.stage else first, found, kind, spent)
+    first = desk.paths[desk.stage, 0] if desk.stage else first_action(state, rules, player, corner)
+    index = offer(desk, first, found, kind, spent)
     if index >= 0:
         count = write_path(state, rules, desk, player, corner, target, desk.plans[index])
         desk.plans[index, count], desk.plans[index, count + 1] = rules.squares + DONE if left else END, END

@@ -4,7 +4,9 @@ from soccero_agents.planner.judge import worth_if_ended
 from soccero_agents.planner.layout import RANGE
 from soccero_agents.planner.options import END, OUTCOME, TACKLING, WORST, copy_of, give_dice, offer
 from soccero_agents.planner.records import Desk, Judge
+from soccero_agents.planner.runs import first_action, runners
 from soccero_gym.compiling import Array, compiled
+from soccero_gym.compiling.bits import lowest_bit
 from soccero_gym.engine.board import distance, in_frame
 from soccero_gym.engine.names import ONE_DIE, RUN
 from soccero_gym.engine.players import holds_ball, keeper_of
@@ -41,13 +43,13 @@ def plan_tackles(state: State, rules: Tables, judge: Judge, desk: Desk, copies: 
         desk.best_tackle[cost] = WORST
     if state.roll != ONE_DIE or state.spent or not holds_ball(state, 1 - side):
         return
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
-        may_run = state.square[player] >= 0 and (state.phase != RUN or player == state.runner)
-        if may_run and can_reach_holder(state, rules, player, min(6, state.points)):
+    shirts = runners(state, rules)
+    while shirts:
+        player, shirts = keeper_of(side) + lowest_bit(shirts), shirts & (shirts - 1)
+        if can_reach_holder(state, rules, player, min(6, state.points)):
             found = tackle_worth(state, rules, judge, desk, copies, player)
-            cost, holder = distance(rules, state.square[player], state.ball), in_frame(rules, side, state.ball)
+            cost = distance(rules, state.square[player], state.ball)
             desk.best_tackle[cost] = max(desk.best_tackle[cost], found)
-            first = holder if state.phase == RUN else in_frame(rules, side, state.square[player])
-            index = offer(desk, first, found, TACKLING, state.points)
+            index = offer(desk, first_action(state, rules, player, state.ball), found, TACKLING, state.points)
             if index >= 0 and state.phase != RUN:
-                desk.plans[index, 1], desk.plans[index, 2] = holder, END
+                desk.plans[index, 1], desk.plans[index, 2] = in_frame(rules, side, state.ball), END

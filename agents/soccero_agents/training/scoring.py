@@ -1,5 +1,6 @@
 """Training a scorer. Its twin for playing is in `networks.designs`, with the same tensor names."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,34 +13,32 @@ from soccero_agents.networks.context import CONTEXT_FEATURES
 from soccero_agents.networks.options import describe
 from soccero_agents.networks.squares import ACTION_FEATURES
 from soccero_agents.planner.shortlist import ABSENT
-from soccero_agents.training.config import Config
 from soccero_agents.training.lists import ListPolicy
 from soccero_agents.training.self_play import SelfPlayEnv
 
 ROWS = 256  # the list is padded to a multiple of this, because torch makes new code for each shape
 
 
-def precision_for(config: Config) -> torch.dtype:
-    """Half-width numbers where the processor multiplies them natively, which is several times faster."""
-    on_cpu = get_device(config.device).type == "cpu"
-    native = on_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    return torch.bfloat16 if native and config.precision == "auto" else torch.float32
-
-
 class ScorerEnv(SelfPlayEnv):
+    @cached_property
+    def precision(self) -> torch.dtype:
+        """Half-width numbers where the processor multiplies them natively, which is several times faster."""
+        on_cpu = get_device(self.config.device).type == "cpu"
+        native = on_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+        return torch.bfloat16 if native and self.config.precision == "auto" else torch.float32
+
     def observe(self) -> dict[str, Any]:
         """The options of all matches in one list, with the cell of each in a table of matches by options."""
-        precision = precision_for(self.config)
         options = describe(self.config.rules, self.fresh_copies(np.arange(self.num_envs)), self.config.sample)
         counts = np.diff(options.starts)
         owners, columns = np.repeat(np.arange(self.num_envs), counts), int(counts.max())
         cells = np.arange(len(owners)) + (np.arange(self.num_envs) * columns - options.starts[:-1])[owners]
         actions, offsets = np.full((self.num_envs, columns), -1), np.full((self.num_envs, columns), ABSENT, np.float32)
         actions.ravel()[cells], offsets.ravel()[cells] = options.actions, options.offsets
-        features = torch.empty(-(-len(owners) // ROWS) * ROWS, ACTION_FEATURES, dtype=precision)
+        features = torch.empty(-(-len(owners) // ROWS) * ROWS, ACTION_FEATURES, dtype=self.precision)
         features[: len(owners)], features[len(owners) :] = torch.from_numpy(options.features), 0
         return {
-            "context": torch.from_numpy(options.context).to(precision),
+            "context": torch.from_numpy(options.context).to(self.precision),
             "features": features,
             "owners": np.pad(owners, (0, len(features) - len(owners))),
             "cells": cells,
