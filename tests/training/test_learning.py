@@ -98,6 +98,13 @@ def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
     assert league.odds()[1] > 0.9
 
 
+@pytest.mark.parametrize(("ratings", "best"), [((30, 25, 0), 1), ((30, 0, 0), 0), ((30, 25, 20), 2)])
+def test_the_newest_snapshot_wins_a_tie_within_the_noise(ratings, best):
+    league, weights = League(TINY.replace(rating_games=100), 0), trained(TINY, 0).average
+    league.restore({"points": [], "pool": [[*each, 0.5] for each in enumerate(ratings)]}, [weights] * 3)
+    assert league.best()[0] == best
+
+
 @pytest.mark.parametrize(("setting", "words"), [({"width": 65}, "at most 64, not 65"), ({"shaping": 1}, "no shaping")])
 def test_a_planner_refuses_what_it_cannot_use(setting, words):
     with pytest.raises(InputError, match=words):

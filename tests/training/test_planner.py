@@ -8,32 +8,20 @@ from stable_baselines3.common.utils import obs_as_tensor
 
 from soccero_agents.networks.designs import PlannerNetwork
 from soccero_agents.planner.blocks import find_blocks
-from soccero_agents.planner.features import describe_position
 from soccero_agents.planner.judge import value
 from soccero_agents.planner.options import END, begin_decision
 from soccero_agents.planner.review import review
 from soccero_agents.planner.shadows import open_columns, pass_chance
 from soccero_agents.planner.shortlist import shortlist, workplace
 from soccero_agents.training.judging import Bags
-from soccero_gym import Game, InputError, load_manager
+from soccero_agents.training.planning import effort_after
+from soccero_gym import Game, InputError
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import stack, take
 from tests.pitch import BASIC, EXTENDED, KICK, ONE, SHOOT, TWO, at, play, setup, squares, wander
-from tests.training.conftest import TINY, trained
+from tests.training.conftest import TINY, described, trained
 
 ROLLS = list(itertools.product(range(1, 7), range(1, 7), (1, 6)))
-
-
-@pytest.fixture(scope="module")
-def champion():
-    return load_manager("champion", EXTENDED)
-
-
-def described(game, champion):
-    """Interpreted, so that the desk can be read."""
-    parts = tables_of(game.rules).base[0], champion.network.judges[0], workplace()[0][0]
-    describe_position(stack([game])[0], *parts)
-    return parts
 
 
 def crowded(seed):
@@ -189,3 +177,10 @@ def test_a_planner_reaches_a_worker_as_its_weights(champion):
 def test_a_damaged_judge_is_refused(champion, name, damage, words):
     with pytest.raises(InputError, match=words):
         PlannerNetwork(champion.weights | {name: damage(champion.weights[name])}, EXTENDED)
+
+
+def test_the_effort_grows_with_the_steps_up_to_a_saved_planner_s():
+    config = TINY.replace(sample=3, sample_steps=100)
+    assert [effort_after(steps, config) for steps in (0, 99, 250, 10**9)] == [3, 3, 5, 16]
+    assert [effort_after(500, config.replace(sample=sample)) for sample in (0, 40)] == [16, 40]
+    assert trained(config, 2).env.effort == 5

@@ -19,7 +19,7 @@ from soccero_gym.states import action_masks
 
 Weights = Mapping[str, Array]
 
-PLAYING_EFFORT = 24
+PLAYING_EFFORT = 16
 
 
 class Scores(NamedTuple):
@@ -71,7 +71,7 @@ class PlannerNetwork:
     """Picks from the planner's shortlist: its order is the prior, which a small network corrects."""
 
     sharpness = 3.0  # a factor on the logits: it explores only while it learns
-    hasty_sample, trust = 8, 0.0005  # for `search`
+    hasty_sample, trust = 4, 0.0005  # for `search`
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.rules, self.layers, self._weights = rules, Layers(weights), weights

@@ -4,6 +4,7 @@ from soccero_agents.networks.context import turns_to_play
 from soccero_agents.networks.squares import on
 from soccero_agents.planner.bag import add_fact, add_facts, add_row
 from soccero_agents.planner.blocks import SMALL_SHOT, add_blocks
+from soccero_agents.planner.danger import add_counter, add_danger
 from soccero_agents.planner.layout import (
     AROUND_AT,
     ATTACK,
@@ -16,11 +17,8 @@ from soccero_agents.planner.layout import (
     HALF_ENDS_AT,
     KEEPERS,
     LOOSE,
-    MARKED_PASS,
     MAY_CARRY,
     NEAREST_AT,
-    PASS,
-    PASSES_AT,
     PHASE_AT,
     PLAYERS,
     POSSESSION_ENDS_AT,
@@ -30,6 +28,7 @@ from soccero_agents.planner.layout import (
     SPAN,
     TACKLE_AT,
 )
+from soccero_agents.planner.passes import add_passes
 from soccero_agents.planner.records import Desk, Judge
 from soccero_agents.planner.shadows import (
     DIAGONAL_FIRST,
@@ -38,10 +37,9 @@ from soccero_agents.planner.shadows import (
     in_window,
     is_open,
     is_straight,
-    pass_chance,
     reaches,
 )
-from soccero_agents.planner.shot_maps import add_shot_maps, carry_threat, shot_from
+from soccero_agents.planner.shot_maps import add_shot_maps
 from soccero_agents.planner.shots import add_shot
 from soccero_agents.planner.view import plane_row, tackle_risk, take_view
 from soccero_gym.compiling import compiled
@@ -101,35 +99,6 @@ def add_tacklers(rules: Tables, desk: Desk) -> None:
 
 
 @compiled
-def add_passes(rules: Tables, desk: Desk) -> None:
-    total, unmarked, forward, advance, offside = 0.0, 0.0, 0.0, 0.0, 0
-    threats, best, second, best_unmarked, waiting = 0.0, 0.0, 0.0, 0.0, 0.0
-    best_carry, second_carry, unmarked_carry = 0.0, 0.0, 0.0
-    for shirt in range(rules.players):
-        x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
-        offside += 1 if y > desk.onside else 0
-        if x < 0 or y > desk.onside:
-            continue
-        chance, shot = pass_chance(rules, desk, x, y), shot_from(rules, desk, ATTACK, x, y)
-        waiting += shot
-        if chance > 0:
-            risk, threat = tackle_risk(desk, x, y), chance * shot
-            add_row(desk, plane_row(rules, PASS + desk.moving, x, y), chance)
-            add_row(desk, plane_row(rules, MARKED_PASS, x, y), chance * risk)
-            total, unmarked, threats = total + chance, unmarked + chance * (1 - risk), threats + threat
-            forward += chance if y > desk.ball_y else 0.0
-            advance = max(advance, chance * (y - desk.ball_y))
-            best, second = max(best, threat), max(second, min(best, threat))
-            best_unmarked = max(best_unmarked, threat * (1 - risk))
-            carry = chance * carry_threat(rules, desk, x, y)
-            best_carry, second_carry = max(best_carry, carry), max(second_carry, min(best_carry, carry))
-            unmarked_carry = max(unmarked_carry, carry * (1 - risk))
-    chances = 1 / (1 + 2 * total), 1 / (1 + 2 * unmarked), min(2.0, forward) / 2, advance / 4, offside / 2
-    shots = threats, 2 * best, 2 * second, 2 * best_unmarked, waiting / 2
-    add_facts(desk, PASSES_AT, (*chances, *shots, 2 * best_carry, 2 * second_carry, 2 * unmarked_carry))
-
-
-@compiled
 def add_clock(state: State, rules: Tables, desk: Desk) -> None:
     lead, turns = state.score[desk.attacker] - state.score[1 - desk.attacker], turns_to_play(state, rules)
     in_half = max(0, rules.turns_per_half - state.turn)
@@ -167,12 +136,16 @@ def describe_position(state: State, rules: Tables, judge: Judge, desk: Desk) -> 
     desk.count, desk.tackle_gap = 0, NO_TACKLE
     add_fact(desk, 0)
     add_shot(state, rules, judge, desk)
-    add_ball(rules, desk, add_team(state, rules, desk, ATTACK), add_team(state, rules, desk, DEFENCE))
+    attack_gap, defence_gap = add_team(state, rules, desk, ATTACK), add_team(state, rules, desk, DEFENCE)
+    add_ball(rules, desk, attack_gap, defence_gap)
     if desk.situation < LOOSE:
         add_tacklers(rules, desk)
     if desk.situation != LOOSE and not desk.moving and desk.ground_shot > SMALL_SHOT:
         add_blocks(rules, judge, desk)
     add_shot_maps(rules, judge, desk)
-    add_passes(rules, desk)
+    is_loose = desk.situation == LOOSE
+    add_counter(rules, judge, desk, reaches(defence_gap) if is_loose else (NO_TACKLE - desk.tackle_gap) / 6)
+    add_danger(rules, judge, desk)
+    add_passes(rules, judge, desk)
     add_clock(state, rules, desk)
     add_stage(state, rules, desk)

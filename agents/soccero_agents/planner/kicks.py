@@ -11,6 +11,7 @@ from soccero_agents.planner.options import (
     copy_of,
     give_dice,
     jitter,
+    key_below,
     offer,
 )
 from soccero_agents.planner.records import SQUARES, Desk, Judge
@@ -94,12 +95,10 @@ def best_target(state: State, rules: Tables, judge: Judge, desk: Desk, copies: A
             desk.keys[others] = clearance_key(rules, desk, action)
             others += 1
         action = next_legal(state, rules, action + 1)
-    ceiling = 1 << 30
-    for _ in range(min(others, 2 * desk.effort if is_root else 1 + desk.effort // 3)):
-        key = 0
-        for index in range(others):
-            key = max(key, desk.keys[index] if desk.keys[index] < ceiling else 0)
-        ceiling, action = key, key & SQUARE_MASK
+    key, in_passing = 1 << 30, 2 + desk.effort // 2 if best == WORST else 1 + desk.effort // 6
+    for _ in range(min(others, 2 * desk.effort if is_root else in_passing)):
+        key = key_below(desk.keys, others, key)
+        action = key & SQUARE_MASK
         found = target_worth(state, rules, judge, desk, copies, in_frame(rules, side, action))
         best = max(best, found)
         if is_root:

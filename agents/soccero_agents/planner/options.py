@@ -60,6 +60,15 @@ def jitter(desk: Desk, square: int) -> float:
 
 
 @compiled
+def key_below(keys: Array, count: int, ceiling: int) -> int:
+    """The greatest of the first `count` that is below the ceiling, or 0."""
+    best = 0
+    for index in range(count):
+        best = max(best, keys[index] if keys[index] < ceiling else 0)
+    return best
+
+
+@compiled
 def offer(desk: Desk, action: int, worth: float, kind: int, cost: int) -> int:
     """Of several plans that begin with one action, the best counts. Returns its number, or -1 if it does not count."""
     index = 0

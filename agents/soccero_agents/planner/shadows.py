@@ -74,6 +74,11 @@ def is_open(desk: Desk, route: int, dx: int, dy: int) -> bool:
 
 
 @compiled
+def rolls_to(desk: Desk, dx: int, dy: int) -> bool:
+    return is_open(desk, DIAGONAL_FIRST, dx, dy) | is_open(desk, DIAGONAL_LAST, dx, dy)
+
+
+@compiled
 def open_columns(desk: Desk, y: int) -> int:
     """Of a row within range, the squares that a route reaches, which is also the way of a carry."""
     dy = y - desk.ball_y
@@ -103,5 +108,5 @@ def pass_chance(rules: Tables, desk: Desk, x: int, y: int) -> float:
     gap = max(abs(dx), abs(dy))
     if gap > RANGE:
         return 0.0
-    rolls_on = is_open(desk, DIAGONAL_FIRST, dx, dy) | is_open(desk, DIAGONAL_LAST, dx, dy)
-    return PASS_CHANCES[2 if rolls_on else 1 if rules.air else 0, 1 if is_straight(dx, dy) else 0, gap & 15]
+    way = 2 if rolls_to(desk, dx, dy) else 1 if rules.air else 0
+    return PASS_CHANCES[way, 1 if is_straight(dx, dy) else 0, gap & 15]

@@ -1,15 +1,13 @@
 """For both goals, the squares from which a shot along the ground is open, traced outwards from the goal."""
 
 from soccero_agents.planner.bag import add_facts
-from soccero_agents.planner.layout import ATTACK, CARRIES_AT, CARRY_ROWS, DEFENCE, LOOSE, MAPS_AT, MAY_CARRY, RANGE
+from soccero_agents.planner.layout import ATTACK, DEFENCE, MAPS_AT, RANGE
 from soccero_agents.planner.records import MAX_HEIGHT, Desk, Judge
 from soccero_agents.planner.shadows import OUT_OF_RANGE, open_columns, reaches
 from soccero_agents.planner.shots import columns_between, nearest_column
 from soccero_gym.compiling import compiled
 from soccero_gym.compiling.bits import count_bits
 from soccero_gym.engine.tables import Tables
-
-GUARD = 3  # squares from which a tackle is likely
 
 
 @compiled
@@ -44,7 +42,6 @@ def trace_shots(rules: Tables, judge: Judge, desk: Desk, team: int) -> None:
         left, right = left >> 1, right << 1
         shooters = pitch & ~judge.goal_areas[rows]
         desk.straight[team, rows] = (left | ahead | right) & shooters
-        desk.forked[team, rows] = ((left & ahead) | (right & (left | ahead))) & shooters
         desk.bent[team, rows] = (left | ahead | right | bent_left | bent_ahead | bent_right) & shooters
         free = pitch & ~desk.taken[rows_from_target(rules, team, rows) & (MAX_HEIGHT - 1)]
         left, ahead, right = left & free, ahead & free, right & free
@@ -80,58 +77,11 @@ def add_map(rules: Tables, desk: Desk, team: int) -> None:
 
 
 @compiled
-def mark_guarded(rules: Tables, desk: Desk) -> None:
-    """In the rows near the defence's goal."""
-    first = rules.height - 1 - CARRY_ROWS
-    for y in range(first, rules.height):
-        desk.guarded[y & (MAX_HEIGHT - 1)] = 0
-    for shirt in range(rules.players):
-        x, y = int(desk.x[DEFENCE, shirt]), int(desk.y[DEFENCE, shirt])
-        for dy in range(-GUARD, GUARD + 1 if y + GUARD >= first else -GUARD):
-            lines = (1 << GUARD - dy) | (1 << GUARD) | (1 << GUARD + dy) if dy else (2 << 2 * GUARD) - 1
-            desk.guarded[(y + dy) & (MAX_HEIGHT - 1)] |= lines << x >> GUARD
-
-
-@compiled
-def carry_threat(rules: Tables, desk: Desk, x: int, y: int) -> float:
-    """The chance that two dice reach from the square to one near the goal with two straight shots."""
-    gap = OUT_OF_RANGE
-    for rows in range(2, 5):
-        row = rows_from_target(rules, ATTACK, rows)
-        forks = desk.forked[ATTACK, rows] & ~desk.taken[row & (MAX_HEIGHT - 1)]
-        gap = min(gap, max(abs(row - y), nearest_column(forks, x)))
-    return reaches(gap)
-
-
-@compiled
-def add_carries(rules: Tables, desk: Desk) -> None:
-    """For each row near the goal, where shots are hard to block: how many squares with one a carry could reach."""
-    mark_guarded(rules, desk)
-    for rows in range(1, min(CARRY_ROWS, rules.height - 2) + 1):
-        x, y = desk.ball_x, rows_from_target(rules, ATTACK, rows)
-        away = abs(y - desk.ball_y)
-        if away <= RANGE:
-            anyhow = desk.straight[ATTACK, rows] & ~desk.taken[y]
-            lines = anyhow & open_columns(desk, y)
-            line = max(away, nearest_column(lines, x))
-            chances = (
-                reaches(max(away, nearest_column(anyhow, x))),
-                reaches(line),
-                reaches(max(away, nearest_column(lines & desk.forked[ATTACK, rows], x))),
-                reaches(max(away, nearest_column(lines & ~desk.guarded[y], x))),
-                reaches(line) * count_bits(lines & columns_between(x - line - 1, x + line + 1)) / 4,
-            )
-            add_facts(desk, CARRIES_AT + len(chances) * (rows - 1), chances)
-
-
-@compiled
 def add_shot_maps(rules: Tables, judge: Judge, desk: Desk) -> None:
     mark_taken(rules, desk)
     for team in range(2):
         trace_shots(rules, judge, desk, team)
         add_map(rules, desk, team)
-    if desk.situation == MAY_CARRY or desk.situation == LOOSE:
-        add_carries(rules, desk)
     lurking = 0.0
     for shirt in range(1, rules.players):
         if desk.x[DEFENCE, shirt] >= 0:

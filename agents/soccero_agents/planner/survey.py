@@ -1,8 +1,20 @@
 """A quick estimate of what each square promises a player, from the judge's slope. Only the best are tried in full."""
 
+from soccero_agents.planner.danger import danger_at, threat_at
 from soccero_agents.planner.features import around_row
 from soccero_agents.planner.judge import find_slope, value
-from soccero_agents.planner.layout import ATTACK, BALL, DEFENCE, KEEPERS, LOOSE, MARKED_PASS, PASS, PLAYERS, RANGE
+from soccero_agents.planner.layout import (
+    ATTACK,
+    BALL,
+    DEFENCE,
+    KEEPERS,
+    LOOSE,
+    MARKED_PASS,
+    MAY_CARRY,
+    PASS,
+    PLAYERS,
+    RANGE,
+)
 from soccero_agents.planner.options import OUTCOME, copy_of, jitter
 from soccero_agents.planner.records import SQUARES, Desk, Judge
 from soccero_agents.planner.shadows import along_route, is_open, is_straight, pass_chance, reaches
@@ -13,7 +25,7 @@ from soccero_agents.planner.view import board_square, flip, plane_row, tackle_ri
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import count_bits, lowest_bit
 from soccero_gym.engine.board import in_frame, x_of, y_of
-from soccero_gym.engine.names import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK
+from soccero_gym.engine.names import DECLARE, LIFT, MAX_TEAM, OPEN_PLAY, SQUARE_MASK
 from soccero_gym.engine.players import is_keeper, keeper_of
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
@@ -22,7 +34,14 @@ FIELD_PLAYER, KEEPER, HOLDER = range(3)
 KEEPERS_REACH = 4
 UNIT = 1e-5  # of a promise, in stakes
 NO_PROMISE = -(1 << 19)
-JITTER, HOLDERS_JITTER = 0.004, 0.03  # in stakes
+
+# The weights of a promise, found by a search for the best turns in the least time. All but the slopes are in stakes.
+JITTER, HOLDERS_JITTER = 0.0024, 0.019
+CARRY_SLOPE, CARRY_SHOT, CARRY_RISK = 0.85, 0.053, 0.032  # with the ball
+PASS_SLOPE, PASS_SHOT, PASS_THREAT, WAITING_THREAT = 1.7, 0.023, 0.175, 0.019  # waiting for it
+OTHER_PASSES, MARKED = 0.31, 0.24  # what lowers a receiver's threat
+SHOT_LANE, PASS_LANE_SHOT, PASS_LANE_THREAT = 0.38, 0.026, 0.13  # in the way of the ball
+GUARD, IN_THE_WAY = 0.019, 0.056  # in the way of its holder
 
 
 @compiled
@@ -62,13 +81,15 @@ def mark_lanes(rules: Tables, judge: Judge, desk: Desk) -> None:
         while targets:
             dx, targets = lowest_bit(targets) - RANGE, targets & (targets - 1)
             share = (0.8 if is_straight(dx, rows) else 0.4) * reaches(max(rows, abs(dx))) / ways
-            mark_lane(rules, desk, route, dx, rows, share * desk.stake * (0.2 if desk.situation == LOOSE else 1.0))
+            share *= 0.2 if desk.situation == LOOSE else 1.0
+            mark_lane(rules, desk, route, dx, rows, SHOT_LANE * share * desk.stake)
     for shirt in range(rules.players):
         x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
         chance = pass_chance(rules, desk, x, y) if y <= desk.onside else 0.0
         if chance > 0:
             dx, dy, threat = x - desk.ball_x, y - desk.ball_y, shot_from(rules, desk, ATTACK, x, y)
-            loss = 0.03 * desk.stake * threat - dot_row(judge.table, plane_row(rules, PASS + 1, x, y), desk.slope)
+            loss = desk.stake * (PASS_LANE_SHOT * threat + PASS_LANE_THREAT * threat_at(rules, desk, x, y))
+            loss -= dot_row(judge.table, plane_row(rules, PASS + 1, x, y), desk.slope)
             share = 0.5 if is_straight(dx, dy) else 0.3 if is_open(desk, 0, dx, dy) == is_open(desk, 1, dx, dy) else 1.0
             for route in range(2):
                 if is_open(desk, route, dx, dy):
@@ -78,10 +99,8 @@ def mark_lanes(rules: Tables, judge: Judge, desk: Desk) -> None:
 @compiled
 def promise_with_ball(rules: Tables, judge: Judge, desk: Desk, x: int, y: int) -> float:
     ahead = dot_row(judge.table, plane_row(rules, BALL, min(x, rules.width - 1 - x), y), desk.slope)
-    rows = rules.height - 1 - y
-    fork = (desk.forked[ATTACK, min(rows, RANGE + 1)] >> x) & 1
-    shot = shot_from(rules, desk, ATTACK, x, y) * (0.05 + (0.3 + 0.2 * fork) / rows)  # near ones are hard to block
-    return ahead + desk.stake * (shot - 0.05 * tackle_risk(desk, x, y))
+    gain = danger_at(rules, desk, x, y) + CARRY_SHOT * shot_from(rules, desk, ATTACK, x, y)
+    return CARRY_SLOPE * ahead + desk.stake * (gain - CARRY_RISK * tackle_risk(desk, x, y))
 
 
 @compiled
@@ -91,12 +110,21 @@ def promise_without_ball(rules: Tables, judge: Judge, desk: Desk, role: int, x: 
     if max(abs(dx), abs(dy)) <= RANGE:
         total += dot_row(judge.table, around_row(team, dx, dy), desk.slope)
     if team == DEFENCE:
+        gap = max(abs(dx), abs(dy), 1)
+        if desk.situation == MAY_CARRY:
+            in_way = max(0.0, threat_at(rules, desk, x, y) - threat_at(rules, desk, desk.ball_x, desk.ball_y)) / gap
+            total += desk.stake * (GUARD * danger_at(rules, desk, x, y) * reaches(gap) + IN_THE_WAY * in_way)
         return total + desk.lanes[(y * rules.width + x) & SQUARE_MASK]
     chance = pass_chance(rules, desk, x, y) if y <= desk.onside else 0.0
+    total += WAITING_THREAT * desk.stake * threat_at(rules, desk, x, y) * (1 if y <= desk.onside else 0)
     if chance > 0:
+        risk = tackle_risk(desk, x, y)
         gain = dot_row(judge.table, plane_row(rules, PASS + desk.moving, x, y), desk.slope)
-        gain += 0.5 * dot_row(judge.table, plane_row(rules, MARKED_PASS, x, y), desk.slope)
-        total += chance * (gain + 0.03 * desk.stake * shot_from(rules, desk, ATTACK, x, y))
+        gain += risk * dot_row(judge.table, plane_row(rules, MARKED_PASS, x, y), desk.slope)
+        better = max(0.0, threat_at(rules, desk, x, y) * (1 - MARKED * risk) - OTHER_PASSES * desk.passing)
+        total += chance * (
+            PASS_SLOPE * gain + desk.stake * (PASS_SHOT * shot_from(rules, desk, ATTACK, x, y) + PASS_THREAT * better)
+        )
     return total
 
 
@@ -116,18 +144,25 @@ def mark_wanted(state: State, rules: Tables, desk: Desk, players: int, points: i
 
 
 @compiled
-def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, players: int, points: int) -> None:
-    """The position is seen with the other side to move, as it will be."""
+def look_ahead(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+    """Describes the position with the other side to move, as it will be."""
     copy = copy_of(state, copies, OUTCOME)
     copy.phase = LIFT if state.restart != OPEN_PLAY and state.to_move == state.turn_side else DECLARE
     copy.to_move = 1 - state.to_move
     value(copy, rules, judge, desk)
+
+
+@compiled
+def mark_promises(state: State, rules: Tables, judge: Judge, desk: Desk, players: int, points: int) -> None:
+    """After `look_ahead`."""
     find_slope(judge, desk)
     if desk.attacker != desk.side:
         mark_lanes(rules, judge, desk)
     mark_wanted(state, rules, desk, players, points)
     scale = 1 / (UNIT * desk.stake)
     for role in range(3):
+        for square in range(rules.squares):
+            desk.promise[role, square] = NO_PROMISE
         spread = (HOLDERS_JITTER if role == HOLDER else JITTER) / UNIT
         for y in range(1, rules.height - 1):
             columns, closed = desk.wanted[role, y], desk.taken[y] | (0 if role == KEEPER else judge.goal_areas[y])
@@ -140,6 +175,20 @@ def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array,
                 square, limit = board_square(rules, desk, x, y), -NO_PROMISE / 2
                 promise = int(max(-limit, min(limit, gain * scale)) + spread * jitter(desk, square))
                 desk.promise[role, square & SQUARE_MASK] = NO_PROMISE if (closed >> x) & 1 else promise
+
+
+@compiled
+def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, players: int, points: int) -> None:
+    look_ahead(state, rules, judge, desk, copies)
+    mark_promises(state, rules, judge, desk, players, points)
+
+
+@compiled
+def own_promise(state: State, rules: Tables, judge: Judge, desk: Desk, player: int) -> int:
+    """What his present square promises, after `look_ahead`."""
+    team, shirt = ATTACK if desk.attacker == desk.side else DEFENCE, player % MAX_TEAM
+    x, y = desk.x[team, shirt], desk.y[team, shirt]
+    return int(promise_without_ball(rules, judge, desk, role_of(state, player), x, y) / (UNIT * desk.stake))
 
 
 @compiled

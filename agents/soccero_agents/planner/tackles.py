@@ -3,8 +3,9 @@
 from soccero_agents.planner.judge import worth_if_ended
 from soccero_agents.planner.layout import RANGE
 from soccero_agents.planner.options import END, OUTCOME, TACKLING, WORST, copy_of, give_dice, offer
+from soccero_agents.planner.picks import runners
 from soccero_agents.planner.records import Desk, Judge
-from soccero_agents.planner.runs import first_action, runners
+from soccero_agents.planner.tries import first_action
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
 from soccero_gym.engine.board import distance, in_frame

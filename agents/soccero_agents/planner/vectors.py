@@ -46,33 +46,38 @@ type_callable(sum_rows)(lambda context: lambda table, rows, weights, count, out:
 type_callable(dot_row)(lambda context: lambda table, row, vector: types.float64)
 
 
-def _operands(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+def operands(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
     """A pointer for each array, and 64 bits for each integer."""
     return [
         context.make_array(kind)(context, builder, value).data
         if isinstance(kind, types.Array)
-        else context.cast(builder, value, kind, types.int64)
+        else context.cast(builder, value, kind, types.int64 if isinstance(kind, types.Integer) else kind)
         for kind, value in zip(signature.args, args, strict=True)
     ]
 
 
-def _load_row(builder: Any, data: Any, row: Any, kind: Any = _ROW) -> Any:
+def load_row(builder: Any, data: Any, row: Any, kind: Any = _ROW) -> Any:
     return builder.load(builder.gep(builder.bitcast(data, kind.as_pointer()), [row]), align=2)
 
 
-def _store_row(builder: Any, row: Any, data: Any) -> None:
-    builder.store(row, builder.bitcast(data, row.type.as_pointer()), align=4)
+def store_row(builder: Any, row: Any, data: Any) -> None:
+    builder.store(row, builder.bitcast(data, row.type.as_pointer()), align=2)
 
 
 def _lanes(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, len(lanes)), lanes))
 
 
-def _spread(builder: Any, number: Any, kind: Any) -> Any:
+def spread_number(builder: Any, number: Any, kind: Any) -> Any:
     return _lanes(builder, builder.insert_element(kind(None), number, _INDEX(0)), [0] * kind.count)
 
 
-def _fold(builder: Any, vector: Any, combine: Any) -> Any:
+def pick(builder: Any, test: str, a: Any, b: Any) -> Any:
+    """The lesser for "<", and the greater for ">"."""
+    return builder.select(builder.icmp_signed(test, a, b), a, b)
+
+
+def fold_lanes(builder: Any, vector: Any, combine: Any) -> Any:
     while (half := vector.type.count // 2) > 0:
         vector = combine(*(_lanes(builder, vector, list(range(first, first + half))) for first in (0, half)))
     return builder.extract_element(vector, _INDEX(0))
@@ -80,48 +85,47 @@ def _fold(builder: Any, vector: Any, combine: Any) -> Any:
 
 @lower_builtin(sum_rows, types.Array, types.Array, types.Array, types.Integer, types.Array)
 def _sum_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table, rows, weights, count, out = _operands(context, builder, signature, args)
+    table, rows, weights, count, out = operands(context, builder, signature, args)
     total = cgutils.alloca_once_value(builder, _ROW(None))
     with cgutils.for_range(builder, count) as loop:
         row, weight = (builder.load(builder.gep(each, [loop.index])) for each in (rows, weights))
-        term = builder.fmul(_load_row(builder, table, row), _spread(builder, weight, _ROW))
+        term = builder.fmul(load_row(builder, table, row), spread_number(builder, weight, _ROW))
         builder.store(builder.fadd(builder.load(total), term), total)
-    _store_row(builder, builder.load(total), out)
+    store_row(builder, builder.load(total), out)
     return context.get_dummy_value()
 
 
 @lower_builtin(dot_row, types.Array, types.Integer, types.Array)
 def _dot_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table, row, vector = _operands(context, builder, signature, args)
-    terms = builder.fmul(_load_row(builder, table, row), _load_row(builder, vector, _INDEX(0)))
-    return builder.fpext(_fold(builder, terms, builder.fadd), ir.DoubleType())
+    table, row, vector = operands(context, builder, signature, args)
+    terms = builder.fmul(load_row(builder, table, row), load_row(builder, vector, _INDEX(0)))
+    return builder.fpext(fold_lanes(builder, terms, builder.fadd), ir.DoubleType())
 
 
 @lower_builtin(unite_rows, types.Array, types.Array, types.Integer, types.Array)
 def _unite_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table, rows, count, out = _operands(context, builder, signature, args)
+    table, rows, count, out = operands(context, builder, signature, args)
     union = cgutils.alloca_once_value(builder, _BITS(None))
     with cgutils.for_range(builder, count) as loop:
-        bits = _load_row(builder, table, builder.load(builder.gep(rows, [loop.index])), _BITS)
+        bits = load_row(builder, table, builder.load(builder.gep(rows, [loop.index])), _BITS)
         builder.store(builder.or_(builder.load(union), bits), union)
-    _store_row(builder, builder.load(union), out)
+    store_row(builder, builder.load(union), out)
     return context.get_dummy_value()
 
 
 @lower_builtin(least_gap, types.Array, types.Array, types.Integer, types.Integer, types.Integer, types.Boolean)
 def _least_gap(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    xs, ys, team, x, y, in_line = _operands(context, builder, signature, args)
-
-    def pick(test: str, a: Any, b: Any) -> Any:
-        return builder.select(builder.icmp_signed(test, a, b), a, b)
+    xs, ys, team, x, y, in_line = operands(context, builder, signature, args)
 
     def apart(coordinates: Any, own: Any) -> Any:
-        own = _spread(builder, builder.trunc(own, _SHORT), _TEAM)
-        difference = builder.sub(_load_row(builder, coordinates, team, _TEAM), own)
-        return pick(">", difference, builder.sub(_TEAM(None), difference))
+        own = spread_number(builder, builder.trunc(own, _SHORT), _TEAM)
+        difference = builder.sub(load_row(builder, coordinates, team, _TEAM), own)
+        return pick(builder, ">", difference, builder.sub(_TEAM(None), difference))
 
     dx, dy = apart(xs, x), apart(ys, y)
-    lined = builder.or_(builder.icmp_signed("==", pick("<", dx, dy), _TEAM(None)), builder.icmp_signed("==", dx, dy))
-    lined_gaps = builder.select(lined, pick(">", dx, dy), _TEAM([FAR] * MAX_TEAM))
-    gaps = builder.select(builder.trunc(in_line, ir.IntType(1)), lined_gaps, pick(">", dx, dy))
-    return builder.sext(_fold(builder, gaps, lambda a, b: pick("<", a, b)), team.type)
+    lined = builder.or_(
+        builder.icmp_signed("==", pick(builder, "<", dx, dy), _TEAM(None)), builder.icmp_signed("==", dx, dy)
+    )
+    lined_gaps = builder.select(lined, pick(builder, ">", dx, dy), _TEAM([FAR] * MAX_TEAM))
+    gaps = builder.select(in_line, lined_gaps, pick(builder, ">", dx, dy))
+    return builder.sext(fold_lanes(builder, gaps, lambda a, b: pick(builder, "<", a, b)), team.type)

@@ -32,7 +32,8 @@ class Config(Model):
     policy: Annotated[Literal["planner", "scorer", "mlp"], AnyCase] = "planner"
     width: Width = 64
     units: Width = 64
-    sample: Annotated[Whole, Field(ge=0, le=2048)] = 4
+    sample: Annotated[Whole, Field(ge=0, le=2048)] = 3
+    sample_steps: Steps = 1_000_000
 
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
     rollout: Annotated[Whole, Field(ge=1, le=4096)] = 16
@@ -43,7 +44,7 @@ class Config(Model):
     clip: Annotated[Real, Field(gt=0, le=1)] = 0.2
     discount: Share = 0.98
     gae_lambda: Share = 0.65
-    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.97
+    averaging: Annotated[Real, Field(ge=0, lt=1)] = 0.99
 
     shaping: Weight = 0.0
     winning: Share = 0.6

@@ -1,5 +1,6 @@
 """The pool of frozen snapshots: whom the learner meets, how they are rated, and which is best."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from soccero_agents.training.config import Config
 from soccero_gym.compiling import Array
 
 MEMORY = 300  # about how many games the learner's share of the points against a snapshot rests on
+GAME_NOISE = 400  # about the standard error of a rating from one game
 
 
 @dataclass
@@ -79,12 +81,16 @@ class League:
             self.pool[each].rating = ratings[each]
 
     def best(self, number: int | None = None, weights: Weights | None = None) -> tuple[int, Weights]:
-        """The highest rated of the pool and, if given, of weights that are not to join it."""
+        """The highest rated of the pool and, if given, of weights that are not to join it.
+
+        Of those within the noise of the top rating, the newest wins: it has learnt longest.
+        """
         contenders = {key: each.manager.weights for key, each in self.pool.items()}
         ratings = {key: each.rating for key, each in self.pool.items()}
         if number is not None and weights is not None and number not in self.pool:
             contenders[number], ratings = dict(weights), self.rate(number, self.snapshot(number, weights))[0]
-        winner = max(reversed(ratings), key=ratings.__getitem__)
+        bar = max(ratings.values()) - GAME_NOISE / math.sqrt(self.config.rating_games * len(ratings))
+        winner = max(key for key, rating in ratings.items() if rating >= bar)
         return winner, contenders[winner]
 
     def state(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from soccero_agents.networks.objective import RESULT_IN_GOALS, Objective
 from soccero_agents.planner.weights import build_judge
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
-from soccero_agents.training.planning import LessonBuffer, PlannerEnv, PlannerPolicy
+from soccero_agents.training.planning import LessonBuffer, PlannerEnv, PlannerPolicy, effort_after
 from soccero_agents.training.rollouts import TwoSeatBuffer
 from soccero_agents.training.scoring import ScorerEnv, ScorerPolicy
 from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
@@ -129,6 +129,7 @@ class Learner:
             aim = self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
             self.average = self.average | {"judge.objective": aim}
             self.env.judges = build_judge(self.average, self.config.rules.board)
+            self.env.effort = effort_after(self.steps, self.config)
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""

@@ -15,6 +15,7 @@ from soccero_agents.networks.manager import NetworkManager
 from soccero_agents.planner.options import END
 from soccero_agents.planner.review import Lesson, review
 from soccero_agents.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.training.config import Config
 from soccero_agents.training.judging import LearningJudge
 from soccero_agents.training.lists import ListPolicy
 from soccero_agents.training.rollouts import TwoSeatBuffer
@@ -27,16 +28,19 @@ UNITS = 32  # of the policy and of the critic's correction
 UPPER_RATE = 0.2  # of the judge's later layers, which every position moves
 
 
+def effort_after(steps: int, config: Config) -> int:
+    """Hasty play teaches most at first. In the end the judge has to know the play of a saved manager."""
+    first = config.sample or PLAYING_EFFORT
+    return max(first, min(PLAYING_EFFORT, first + steps // config.sample_steps))
+
+
 class PlannerEnv(SelfPlayEnv):
     """A step plays the chosen option's whole plan. The rewards have the luck of the dice taken out, not its average."""
 
     skips_forced = False  # plans name every action
-    judges: Array  # the learner sets it before each rollout
+    judges: Array  # the learner sets this and the effort before each rollout
+    effort: int
     lesson: Lesson  # of the last step
-
-    @property
-    def effort(self) -> int:
-        return self.config.sample or PLAYING_EFFORT
 
     def observe(self) -> dict[str, Array]:
         found = shortlist(self.seats.states, self.tables, self.judges, self.effort)._asdict()
