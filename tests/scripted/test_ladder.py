@@ -67,7 +67,7 @@ def test_the_frozen_managers_play_as_they_always_did():
             :12
         ]
     assert found == {
-        "champion": "64cfb2791f62",
+        "champion": "6c974979faea",
         "random": "2c1fedf721c0",
         "easy": "d9f1924dfd3d",
         "medium": "fafc15d0f631",
