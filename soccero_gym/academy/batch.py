@@ -34,7 +34,7 @@ def _advance(
     states: Array,
     seats: Array,
     start: Array,
-    tables: Array,
+    tables_array: Array,
     setups: Array,
     endings: Array,
     rows: Array,
@@ -45,7 +45,7 @@ def _advance(
     report: Array,
 ) -> None:
     """`stepping.advance` for a scenario. The result is the verdict, and success pays 1."""
-    rules, setup, ending = tables[0], setups[0], endings[0]
+    tables, setup, ending = tables_array[0], setups[0], endings[0]
     for index in range(len(rows)):
         row, action, verdict = rows[index], actions[index], UNDECIDED
         state, seat = states[row], seats[row]
@@ -55,14 +55,14 @@ def _advance(
         else:
             if state.to_move == HOME:
                 seat.illegal, seat.steps = not is_legal(state, action), seat.steps + 1
-            verdict = judged_move(state, rules, ending, action)
+            verdict = judged_move(state, tables, ending, action)
         while seat.opponent == COMPILED_RANDOM and state.to_move == AWAY:
-            verdict = judged_move(state, rules, ending, random_legal(state, rules, next_word(seat)))
+            verdict = judged_move(state, tables, ending, random_legal(state, tables, next_word(seat)))
         report[WAITING, row] = state.to_move == AWAY
         if state.to_move != AWAY:
-            write_observation(state, rules, HOME, vectors, grids, row)
+            write_observation(state, tables, HOME, vectors, grids, row)
             write_mask(state, masks[row])
-            write_report(state, seat, rules, setup, report, row)
+            write_report(state, seat, tables, setup, report, row)
             seat.standing = 1.0 if verdict == SUCCESS else 0.0
             report[REWARD, row], report[RESULT, row] = seat.standing, verdict
 

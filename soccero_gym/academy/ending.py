@@ -71,23 +71,23 @@ def judge(state: State, ending: Ending, scorer: int, headers: int) -> int:
 
 
 @compiled
-def blow_final_whistle(state: State, rules: Tables, last_ball: int) -> None:
+def blow_final_whistle(state: State, tables: Tables, last_ball: int) -> None:
     """End the match where it stands, dropping any restart that has just begun."""
     forget_turn(state)
-    forbid_all(state, rules)
+    forbid_all(state, tables)
     state.phase, state.to_move = OVER, NOBODY
     state.ball = last_ball if state.ball < 0 else state.ball
 
 
 @compiled
-def judged_move(state: State, rules: Tables, ending: Ending, action: int) -> int:
+def judged_move(state: State, tables: Tables, ending: Ending, action: int) -> int:
     """One move, and the verdict after it. Once there is one, the match is over."""
     home_goals, headers, ball = int(state.score[HOME]), int(state.headers), int(state.ball)
-    move(state, rules, action)
+    move(state, tables, action)
     if not state.events & events.TURN_END:
         return UNDECIDED
     scorer = NOBODY if not state.events & events.GOAL else HOME if state.score[HOME] > home_goals else AWAY
     verdict = judge(state, ending, scorer, headers)
     if verdict != UNDECIDED:
-        blow_final_whistle(state, rules, ball)
+        blow_final_whistle(state, tables, ball)
     return verdict

@@ -25,13 +25,13 @@ def allow_if(state: State, action: int, condition: bool) -> None:
 
 
 @compiled
-def allow_square(state: State, rules: Tables, square: int) -> None:
-    allow_if(state, in_frame(rules, state.to_move, square), True)
+def allow_square(state: State, tables: Tables, square: int) -> None:
+    allow_if(state, in_frame(tables, state.to_move, square), True)
 
 
 @compiled
-def allow_button(state: State, rules: Tables, button: int) -> None:
-    allow_if(state, rules.squares + button, True)
+def allow_button(state: State, tables: Tables, button: int) -> None:
+    allow_if(state, tables.squares + button, True)
 
 
 @compiled
@@ -40,33 +40,33 @@ def forbid(state: State, action: int) -> None:
 
 
 @compiled
-def forbid_all(state: State, rules: Tables) -> None:
-    for word in range(rules.words):
+def forbid_all(state: State, tables: Tables) -> None:
+    for word in range(tables.words):
         state.legal[word] = 0
 
 
 @compiled
-def forbid_zones(state: State, rules: Tables, zones: int) -> None:
+def forbid_zones(state: State, tables: Tables, zones: int) -> None:
     while zones:
         zone = lowest_bit(zones)
         zones &= zones - 1
-        for word in range(rules.words):
-            state.legal[word] &= ~rules.zone_squares[zone, word]
+        for word in range(tables.words):
+            state.legal[word] &= ~tables.zone_squares[zone, word]
 
 
 @compiled
-def count_legal(state: State, rules: Tables) -> int:
+def count_legal(state: State, tables: Tables) -> int:
     count = 0
-    for word in range(rules.words):
+    for word in range(tables.words):
         count += count_bits(state.legal[word])
     return count
 
 
 @compiled
-def next_legal(state: State, rules: Tables, start: int) -> int:
+def next_legal(state: State, tables: Tables, start: int) -> int:
     """The lowest legal action from `start` on, or -1."""
     wanted = ALL_BITS << (start & 31)
-    for word in range(start >> 5, rules.words):
+    for word in range(start >> 5, tables.words):
         if state.legal[word] & (wanted & ALL_BITS):
             return WORD_BITS * word + lowest_bit(state.legal[word] & (wanted & ALL_BITS))
         wanted = ALL_BITS
@@ -74,10 +74,10 @@ def next_legal(state: State, rules: Tables, start: int) -> int:
 
 
 @compiled
-def nth_legal(state: State, rules: Tables, n: int) -> int:
+def nth_legal(state: State, tables: Tables, n: int) -> int:
     """The legal action with `n` below it. Written without a branch that depends on the set."""
     found, seen, before = 0, 0, 0
-    for word in range(rules.words):
+    for word in range(tables.words):
         seen += count_bits(state.legal[word])
         found += 1 if seen <= n else 0
         before = seen if seen <= n else before
@@ -98,16 +98,16 @@ def nth_bit(bits: int, n: int) -> int:
 
 
 @compiled
-def random_legal(state: State, rules: Tables, word: np.uint64) -> int:
+def random_legal(state: State, tables: Tables, word: np.uint64) -> int:
     """The legal action that a random word picks, all being equally likely."""
-    return nth_legal(state, rules, below(word, count_legal(state, rules)))
+    return nth_legal(state, tables, below(word, count_legal(state, tables)))
 
 
 @compiled
-def list_legal(state: State, rules: Tables, out: Array) -> int:
+def list_legal(state: State, tables: Tables, out: Array) -> int:
     """Write the legal actions in ascending order, and return how many there are."""
     count = 0
-    for word in range(rules.words):
+    for word in range(tables.words):
         bits = state.legal[word] & np.int64(ALL_BITS)
         while bits:
             out[count] = WORD_BITS * word + lowest_bit(bits)

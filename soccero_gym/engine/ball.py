@@ -46,45 +46,47 @@ def forget_roll(state: State) -> None:
 
 
 @compiled
-def is_deflection(state: State, rules: Tables, origin: int, target: int) -> bool:
+def is_deflection(state: State, tables: Tables, origin: int, target: int) -> bool:
     """A kick on one die to the border square beside an opponent who stands next to the kicker, along that line."""
-    if not rules.deflection or state.roll != ONE_DIE or state.points < 2:
+    if not tables.deflection or state.roll != ONE_DIE or state.points < 2:
         return False
-    inside = pitch_square_beside(rules, target)
-    if in_zone(rules, 0, target, OWN_GOAL | FAR_GOAL) or count_at(state, 1 - state.turn_side, inside) == 0:
+    inside = pitch_square_beside(tables, target)
+    if in_zone(tables, 0, target, OWN_GOAL | FAR_GOAL) or count_at(state, 1 - state.turn_side, inside) == 0:
         return False
     # Both are beside the opponent, round a corner from each other.
     return (
-        are_beside(rules, inside, target) and are_beside(rules, inside, origin) and distance(rules, origin, target) == 1
+        are_beside(tables, inside, target)
+        and are_beside(tables, inside, origin)
+        and distance(tables, origin, target) == 1
     )
 
 
 @compiled
-def put_out(state: State, rules: Tables, origin: int) -> None:
+def put_out(state: State, tables: Tables, origin: int) -> None:
     """The ball is on the border. The restart is for the side that it did not go off."""
-    deflected = is_deflection(state, rules, origin, state.ball)
+    deflected = is_deflection(state, tables, origin, state.ball)
     state.events |= events.OUT | (events.DEFLECTION if deflected else 0)
     side = state.turn_side if deflected else 1 - state.turn_side
-    if is_on_goal_line(rules, state.ball):
-        award(state, side, GOAL_KICK if row_in_frame(rules, side, state.ball) == 0 else CORNER, NOWHERE)
+    if is_on_goal_line(tables, state.ball):
+        award(state, side, GOAL_KICK if row_in_frame(tables, side, state.ball) == 0 else CORNER, NOWHERE)
     else:
         award(state, side, THROW_IN, state.ball)
 
 
 @compiled
-def may_head(state: State, rules: Tables, origin: int) -> bool:
-    lands_on_him = state.in_air and distance(rules, origin, state.ball) == state.points
-    return rules.headers and lands_on_him and state.headers < rules.max_headers
+def may_head(state: State, tables: Tables, origin: int) -> bool:
+    lands_on_him = state.in_air and distance(tables, origin, state.ball) == state.points
+    return tables.headers and lands_on_him and state.headers < tables.max_headers
 
 
 @compiled
-def receive(state: State, rules: Tables, origin: int) -> None:
+def receive(state: State, tables: Tables, origin: int) -> None:
     player = player_at(state, state.ball)
     if not gain_ball(state, player):
         return
     is_teammate = side_of(player) == state.turn_side
     state.events |= events.PASS if is_teammate else events.INTERCEPTION
-    if is_teammate and may_head(state, rules, origin):
+    if is_teammate and may_head(state, tables, origin):
         forget_roll(state)
         state.phase = HEADER
     else:
@@ -92,51 +94,51 @@ def receive(state: State, rules: Tables, origin: int) -> None:
 
 
 @compiled
-def nearest_free_square(state: State, rules: Tables, origin: int, target: int, reach: int) -> int:
+def nearest_free_square(state: State, tables: Tables, origin: int, target: int, reach: int) -> int:
     """Within `reach` of the thrower: empty, not the target, in no goal area, and lowest in his frame."""
     side = state.turn_side
-    x, y = rules.x[in_frame(rules, side, origin)], row_in_frame(rules, side, origin)
+    x, y = tables.x[in_frame(tables, side, origin)], row_in_frame(tables, side, origin)
     nearest, least = NOWHERE, reach * reach + 1
-    for row in range(max(1, y - reach), min(rules.height - 1, y + reach + 1)):
-        for column in range(max(1, x - reach), min(rules.width - 1, x + reach + 1)):
-            square = square_at(rules, side, column, row)
-            free = is_empty(state, square) and not in_zone(rules, side, square, OWN_GOAL_AREA | FAR_GOAL_AREA)
-            if free and square != target and squared_distance(rules, origin, square) < least:
-                nearest, least = square, squared_distance(rules, origin, square)
+    for row in range(max(1, y - reach), min(tables.height - 1, y + reach + 1)):
+        for column in range(max(1, x - reach), min(tables.width - 1, x + reach + 1)):
+            square = square_at(tables, side, column, row)
+            free = is_empty(state, square) and not in_zone(tables, side, square, OWN_GOAL_AREA | FAR_GOAL_AREA)
+            if free and square != target and squared_distance(tables, origin, square) < least:
+                nearest, least = square, squared_distance(tables, origin, square)
     return nearest
 
 
 @compiled
-def bring_thrower_on(state: State, rules: Tables, thrower: int, target: int) -> None:
+def bring_thrower_on(state: State, tables: Tables, thrower: int, target: int) -> None:
     square, reach = NOWHERE, 0
     while square == NOWHERE:
         reach += 1
-        square = nearest_free_square(state, rules, state.square[thrower], target, reach)
+        square = nearest_free_square(state, tables, state.square[thrower], target, reach)
     move_player(state, thrower, square)
 
 
 @compiled
-def note_play(state: State, rules: Tables, target: int) -> None:
+def note_play(state: State, tables: Tables, target: int) -> None:
     kind = events.HEADER if state.roll == HEADED_BALL else events.THROW if state.roll == THROWN_BALL else events.KICK
     state.events |= kind | (events.AIR if state.in_air else 0)
-    state.events |= 0 if in_line(rules, state.ball, target) else events.BEND
-    if state.roll == ANNOUNCED_SHOT or in_zone(rules, state.turn_side, target, FAR_GOAL):
+    state.events |= 0 if in_line(tables, state.ball, target) else events.BEND
+    if state.roll == ANNOUNCED_SHOT or in_zone(tables, state.turn_side, target, FAR_GOAL):
         state.events |= events.SHOT
 
 
 @compiled
-def play_ball(state: State, rules: Tables, target: int) -> None:
+def play_ball(state: State, tables: Tables, target: int) -> None:
     origin, player, is_penalty = state.ball, player_at(state, state.ball), state.restart == PENALTY
-    note_play(state, rules, target)
-    release_ball(state, rules, player)
+    note_play(state, tables, target)
+    release_ball(state, tables, player)
     if state.roll == THROWN_BALL:
-        bring_thrower_on(state, rules, player, target)
+        bring_thrower_on(state, tables, player, target)
     state.ball = target
-    if in_zone(rules, state.turn_side, target, FAR_GOAL):
-        shoot_at_goal(state, rules, origin, is_penalty)
-    elif in_zone(rules, state.turn_side, target, BORDER):
-        put_out(state, rules, origin)
+    if in_zone(tables, state.turn_side, target, FAR_GOAL):
+        shoot_at_goal(state, tables, origin, is_penalty)
+    elif in_zone(tables, state.turn_side, target, BORDER):
+        put_out(state, tables, origin)
     elif is_empty(state, target):
         end_turn(state)
     else:
-        receive(state, rules, origin)
+        receive(state, tables, origin)

@@ -25,26 +25,26 @@ from soccero_gym.engine.tables import Tables
 
 
 @compiled
-def may_shoot(state: State, rules: Tables) -> bool:
+def may_shoot(state: State, tables: Tables) -> bool:
     if state.restart != OPEN_PLAY:
         return state.restart == CORNER or state.restart == PENALTY
-    return holds_ball(state, state.to_move) and in_zone(rules, state.to_move, state.ball, SHOOTING_RANGE)
+    return holds_ball(state, state.to_move) and in_zone(tables, state.to_move, state.ball, SHOOTING_RANGE)
 
 
 @compiled
-def may_use_hands(state: State, rules: Tables) -> bool:
+def may_use_hands(state: State, tables: Tables) -> bool:
     keeper = keeper_of(state.to_move)
-    if not rules.start_kick or state.restart != OPEN_PLAY or state.square[keeper] != state.ball:
+    if not tables.start_kick or state.restart != OPEN_PLAY or state.square[keeper] != state.ball:
         return False
-    return is_keeper_at_home(state, rules, keeper) and state.back_pass != state.to_move
+    return is_keeper_at_home(state, tables, keeper) and state.back_pass != state.to_move
 
 
 @compiled
-def allow_declarations(state: State, rules: Tables) -> None:
-    allow_if(state, rules.squares + ONE, state.restart != PENALTY)
-    allow_if(state, rules.squares + TWO, state.restart != PENALTY)
-    allow_if(state, rules.squares + SHOOT, may_shoot(state, rules))
-    allow_if(state, rules.squares + HANDS, may_use_hands(state, rules))
+def allow_declarations(state: State, tables: Tables) -> None:
+    allow_if(state, tables.squares + ONE, state.restart != PENALTY)
+    allow_if(state, tables.squares + TWO, state.restart != PENALTY)
+    allow_if(state, tables.squares + SHOOT, may_shoot(state, tables))
+    allow_if(state, tables.squares + HANDS, may_use_hands(state, tables))
 
 
 @compiled
@@ -60,13 +60,13 @@ def roll_lofted(state: State, kind: int) -> None:
 
 
 @compiled
-def declare(state: State, rules: Tables, button: int) -> None:
+def declare(state: State, tables: Tables, button: int) -> None:
     """ONE, TWO or SHOOT. A shot and the kick of a restart go straight to the kick die."""
     first = roll(state)
     second = 0 if button == ONE else roll(state)
     state.roll = ONE_DIE if button == ONE else TWO_DICE if button == TWO else ANNOUNCED_SHOT
     state.points = first + second
-    state.in_air = rules.air and first == second
+    state.in_air = tables.air and first == second
     state.phase = SELECT
     if button == SHOOT or state.restart != OPEN_PLAY:
         roll_kick_die(state)

@@ -43,39 +43,39 @@ def faces_penalty(state: State, player: int) -> bool:
 
 
 @compiled
-def forbidden_zones(state: State, rules: Tables, player: int) -> int:
+def forbidden_zones(state: State, tables: Tables, player: int) -> int:
     """What this restart forbids the player, as his own side sees it."""
     if state.restart == START_KICK or state.restart == GOAL_KICK:
         return FAR_PENALTY_AREA if is_keeper(player) else FAR_PENALTY_AREA | OWN_PENALTY_AREA
     if state.restart == PENALTY and not faces_penalty(state, player):
         return FAR_BOX if side_of(player) == state.turn_side else OWN_BOX
-    if must_keep_distance(state, player) and in_zone(rules, state.turn_side, state.ball, OWN_PENALTY_AREA):
+    if must_keep_distance(state, player) and in_zone(tables, state.turn_side, state.ball, OWN_PENALTY_AREA):
         return FAR_PENALTY_AREA
     return 0
 
 
 @compiled
-def is_in_the_way(state: State, rules: Tables, player: int) -> bool:
+def is_in_the_way(state: State, tables: Tables, player: int) -> bool:
     """On the spot, on a square forbidden to him, or, as the taker's teammate, beside the spot."""
     side, square = side_of(player), state.square[player]
-    if distance(rules, square, state.ball) <= (1 if must_keep_distance(state, player) else 0):
+    if distance(tables, square, state.ball) <= (1 if must_keep_distance(state, player) else 0):
         return True
-    if side == state.turn_side and are_beside(rules, square, state.ball):
+    if side == state.turn_side and are_beside(tables, square, state.ball):
         return True
-    return in_zone(rules, side, square, forbidden_zones(state, rules, player))
+    return in_zone(tables, side, square, forbidden_zones(state, tables, player))
 
 
 @compiled
-def clear_the_way(state: State, rules: Tables, taker: int) -> None:
+def clear_the_way(state: State, tables: Tables, taker: int) -> None:
     for player in range(2 * MAX_TEAM):
-        if player != taker and state.square[player] >= 0 and is_in_the_way(state, rules, player):
+        if player != taker and state.square[player] >= 0 and is_in_the_way(state, tables, player):
             move_player(state, player, TAKEN_OFF)
 
 
 @compiled
-def next_to_place(state: State, rules: Tables) -> int:
+def next_to_place(state: State, tables: Tables) -> int:
     """The lowest shirt of the side to move that is off the board and due back, or NOBODY."""
-    for player in range(keeper_of(state.to_move), keeper_of(state.to_move) + rules.players):
+    for player in range(keeper_of(state.to_move), keeper_of(state.to_move) + tables.players):
         if state.square[player] == TAKEN_OFF:
             return player
     return NOBODY
@@ -87,9 +87,9 @@ def count_placed(state: State, side: int) -> int:
 
 
 @compiled
-def free_moves_left(state: State, rules: Tables) -> int:
+def free_moves_left(state: State, tables: Tables) -> int:
     """For the side to move. The defending side gets as many as the awarded side made, and at least one."""
-    limit = rules.max_free_moves if state.to_move == state.turn_side else max(1, count_placed(state, state.turn_side))
+    limit = tables.max_free_moves if state.to_move == state.turn_side else max(1, count_placed(state, state.turn_side))
     return max(0, limit - count_placed(state, state.to_move))
 
 
@@ -101,18 +101,18 @@ def finish_free_moves(state: State) -> None:
 
 
 @compiled
-def continue_free_moves(state: State, rules: Tables) -> None:
-    if next_to_place(state, rules) != NOBODY:
+def continue_free_moves(state: State, tables: Tables) -> None:
+    if next_to_place(state, tables) != NOBODY:
         state.phase = PLACE
-    elif free_moves_left(state, rules) > 0:
+    elif free_moves_left(state, tables) > 0:
         state.phase = LIFT
     else:
         finish_free_moves(state)
 
 
 @compiled
-def place(state: State, rules: Tables, square: int) -> None:
-    player = next_to_place(state, rules)
+def place(state: State, tables: Tables, square: int) -> None:
+    player = next_to_place(state, tables)
     state.events |= events.FREE_MOVE
     move_player(state, player, square)
     state.placed |= 1 << player
@@ -120,35 +120,35 @@ def place(state: State, rules: Tables, square: int) -> None:
 
 
 @compiled
-def allow_lifts(state: State, rules: Tables) -> None:
-    for player in range(keeper_of(state.to_move), keeper_of(state.to_move) + rules.players):
+def allow_lifts(state: State, tables: Tables) -> None:
+    for player in range(keeper_of(state.to_move), keeper_of(state.to_move) + tables.players):
         square, placed = state.square[player], (state.placed >> player) & 1 != 0
         if square >= 0 and square != state.ball and not placed and not faces_penalty(state, player):
-            allow_square(state, rules, square)
-    allow_button(state, rules, DONE)
+            allow_square(state, tables, square)
+    allow_button(state, tables, DONE)
 
 
 @compiled
-def forbid_around(state: State, rules: Tables, square: int, stride: int) -> None:
+def forbid_around(state: State, tables: Tables, square: int, stride: int) -> None:
     """Forbid the neighbours of a square: stride 1 for all around it, 2 for those beside it."""
-    action = in_frame(rules, state.to_move, square)
+    action = in_frame(tables, state.to_move, square)
     for direction in range(0, 8, stride):
-        forbid(state, action + rules.step[direction])
+        forbid(state, action + tables.step[direction])
 
 
 @compiled
-def allow_places(state: State, rules: Tables) -> None:
+def allow_places(state: State, tables: Tables) -> None:
     """Every square, less those that are closed, forbidden, taken or beside a teammate."""
-    side, placing = state.to_move, next_to_place(state, rules)
-    for word in range(rules.words):
-        state.legal[word] = rules.all_squares[word]
-    forbid_zones(state, rules, zones_closed_to(placing) | forbidden_zones(state, rules, placing))
-    for shirt in range(rules.players):
+    side, placing = state.to_move, next_to_place(state, tables)
+    for word in range(tables.words):
+        state.legal[word] = tables.all_squares[word]
+    forbid_zones(state, tables, zones_closed_to(placing) | forbidden_zones(state, tables, placing))
+    for shirt in range(tables.players):
         teammate, opponent = state.square[keeper_of(side) + shirt], state.square[keeper_of(1 - side) + shirt]
         if teammate >= 0:
-            forbid(state, in_frame(rules, side, teammate))
-            forbid_around(state, rules, teammate, 2)
+            forbid(state, in_frame(tables, side, teammate))
+            forbid_around(state, tables, teammate, 2)
         if opponent >= 0:
-            forbid(state, in_frame(rules, side, opponent))
+            forbid(state, in_frame(tables, side, opponent))
     if must_keep_distance(state, placing):
-        forbid_around(state, rules, state.ball, 1)
+        forbid_around(state, tables, state.ball, 1)

@@ -41,10 +41,10 @@ def review_goal(state: State, origin: int) -> bool:
 
 
 @compiled
-def beats_keeper(state: State, rules: Tables) -> bool:
+def beats_keeper(state: State, tables: Tables) -> bool:
     """His attempt at a covered shot. If he stops it, the turn has ended."""
     die = roll(state)
-    if die <= (4 if rules.more_goals else 3):
+    if die <= (4 if tables.more_goals else 3):
         state.events |= events.KEEPER_BEATEN
         return True
     if die == 6:
@@ -56,11 +56,11 @@ def beats_keeper(state: State, rules: Tables) -> bool:
 
 
 @compiled
-def shoot_at_goal(state: State, rules: Tables, origin: int, is_penalty: bool) -> None:
+def shoot_at_goal(state: State, tables: Tables, origin: int, is_penalty: bool) -> None:
     """The ball is on its target, in the opposing goal."""
-    reaches_out = rules.intercept or is_penalty
-    route = judge_shot(state, rules, 1 - state.turn_side, origin, state.ball, state.in_air, reaches_out)
-    if route != CLEAR and not beats_keeper(state, rules):
+    reaches_out = tables.intercept or is_penalty
+    route = judge_shot(state, tables, 1 - state.turn_side, origin, state.ball, state.in_air, reaches_out)
+    if route != CLEAR and not beats_keeper(state, tables):
         return
-    if is_penalty or not rules.goal_review or review_goal(state, origin):
+    if is_penalty or not tables.goal_review or review_goal(state, origin):
         count_goal(state)

@@ -44,9 +44,9 @@ from soccero_gym.engine.whistle import end_turn
 
 
 @compiled
-def press_button(state: State, rules: Tables, button: int) -> None:
+def press_button(state: State, tables: Tables, button: int) -> None:
     if button == HANDS:
-        begin_restart(state, rules, START_KICK, state.ball)
+        begin_restart(state, tables, START_KICK, state.ball)
     elif button == KICK:
         roll_kick_die(state)
     elif button == LEAVE:
@@ -55,7 +55,7 @@ def press_button(state: State, rules: Tables, button: int) -> None:
         state.headers += 1
         roll_lofted(state, HEADED_BALL)
     elif button != DONE:
-        declare(state, rules, button)
+        declare(state, tables, button)
     elif state.phase == LIFT:
         finish_free_moves(state)
     else:
@@ -63,47 +63,47 @@ def press_button(state: State, rules: Tables, button: int) -> None:
 
 
 @compiled
-def name_square(state: State, rules: Tables, square: int) -> None:
+def name_square(state: State, tables: Tables, square: int) -> None:
     if state.phase == SELECT:
         state.runner, state.phase = player_at(state, square), RUN
     elif state.phase == RUN and is_empty(state, square):
-        run_to(state, rules, square)
+        run_to(state, tables, square)
     elif state.phase == RUN:
-        tackle(state, rules)
+        tackle(state, tables)
     elif state.phase == AIM:
-        play_ball(state, rules, square)
+        play_ball(state, tables, square)
     elif state.phase == SPOT:
         state.ball, state.phase = square, SPOT_KNOWN
     elif state.phase == TAKER:
-        set_taker(state, rules, player_at(state, square))
+        set_taker(state, tables, player_at(state, square))
     elif state.phase == LIFT:
         move_player(state, player_at(state, square), TAKEN_OFF)
         state.phase = PLACE
     else:
-        place(state, rules, square)
+        place(state, tables, square)
 
 
 @compiled
-def reach_decision(state: State, rules: Tables) -> None:
+def reach_decision(state: State, tables: Tables) -> None:
     """Pass through the phases that need no decision."""
     while state.phase > OVER:
         if state.phase == TURN_OVER:
-            close_turn(state, rules)
+            close_turn(state, tables)
             if state.phase != OVER:
-                open_turn(state, rules)
+                open_turn(state, tables)
         elif state.phase == SPOT_KNOWN:
-            find_taker(state, rules)
+            find_taker(state, tables)
         elif state.phase == FREE_MOVES:
-            continue_free_moves(state, rules)
+            continue_free_moves(state, tables)
         else:
-            take_restart(state, rules)
+            take_restart(state, tables)
 
 
 @compiled
-def offer_targets(state: State, rules: Tables) -> None:
+def offer_targets(state: State, tables: Tables) -> None:
     """A kick that has no target is taken again."""
-    allow_targets(state, rules)
-    if next_legal(state, rules, 0) < 0:
+    allow_targets(state, tables)
+    if next_legal(state, tables, 0) < 0:
         state.events |= events.RETAKE
         state.retakes += 1
         state.phase = DECLARE
@@ -111,49 +111,49 @@ def offer_targets(state: State, rules: Tables) -> None:
 
 
 @compiled
-def find_legal(state: State, rules: Tables) -> None:
-    forbid_all(state, rules)
+def find_legal(state: State, tables: Tables) -> None:
+    forbid_all(state, tables)
     if state.phase == AIM:
-        offer_targets(state, rules)
+        offer_targets(state, tables)
     if state.phase == DECLARE:
-        allow_declarations(state, rules)
+        allow_declarations(state, tables)
     elif state.phase == SELECT:
-        allow_selections(state, rules)
+        allow_selections(state, tables)
     elif state.phase == RUN:
-        allow_runs(state, rules)
+        allow_runs(state, tables)
     elif state.phase == HEADER:
-        allow_button(state, rules, HEAD)
-        allow_button(state, rules, DONE)
+        allow_button(state, tables, HEAD)
+        allow_button(state, tables, DONE)
     elif state.phase == SPOT:
-        allow_spots(state, rules)
+        allow_spots(state, tables)
     elif state.phase == TAKER:
-        allow_takers(state, rules)
+        allow_takers(state, tables)
     elif state.phase == LIFT:
-        allow_lifts(state, rules)
+        allow_lifts(state, tables)
     elif state.phase == PLACE:
-        allow_places(state, rules)
+        allow_places(state, tables)
 
 
 @compiled
-def carry_out(state: State, rules: Tables, action: int) -> None:
+def carry_out(state: State, tables: Tables, action: int) -> None:
     """Play a legal action, punish an illegal one, or let the SANDGLASS run out."""
     if action == SANDGLASS or not is_legal(state, action):
-        action = SANDGLASS if punish_offence(state, rules, action) else run_out_sandglass(state, rules)
-    if action >= rules.squares:
-        press_button(state, rules, action - rules.squares)
+        action = SANDGLASS if punish_offence(state, tables, action) else run_out_sandglass(state, tables)
+    if action >= tables.squares:
+        press_button(state, tables, action - tables.squares)
     elif action != SANDGLASS:
-        name_square(state, rules, in_frame(rules, state.to_move, action))
+        name_square(state, tables, in_frame(tables, state.to_move, action))
 
 
 NO_MOVE = -2  # in place of an action: only derive the legal actions of a state that was written by hand
 
 
 @kernel
-def move(state: State, rules: Tables, action: int) -> None:
+def move(state: State, tables: Tables, action: int) -> None:
     """One move in an unfinished match. The action is in range, or SANDGLASS, or NO_MOVE."""
     state.events, state.booked, state.rolled = 0, NOBODY, 0
     if action != NO_MOVE:
-        carry_out(state, rules, action)
-    reach_decision(state, rules)
-    find_legal(state, rules)
+        carry_out(state, tables, action)
+    reach_decision(state, tables)
+    find_legal(state, tables)
     state.given = 0

@@ -22,11 +22,11 @@ def penalty_scores(total: int) -> bool:
 
 
 @compiled
-def after_miss(state: State, rules: Tables) -> None:
+def after_miss(state: State, tables: Tables) -> None:
     attack, die = state.turn_side, roll(state)
     state.events |= events.PENALTY_MISSED
     if die == 1:
-        gain_ball(state, nearest_player(state, rules, attack, state.ball, player_at(state, state.ball)))
+        gain_ball(state, nearest_player(state, tables, attack, state.ball, player_at(state, state.ball)))
         give_turn(state, attack)
     elif die == 6:
         keeper_gains(state)
@@ -35,7 +35,7 @@ def after_miss(state: State, rules: Tables) -> None:
 
 
 @compiled
-def after_save(state: State, rules: Tables) -> None:
+def after_save(state: State, tables: Tables) -> None:
     attack, first = state.turn_side, roll(state)
     second = roll(state)
     state.events |= events.PENALTY_SAVED
@@ -43,29 +43,29 @@ def after_save(state: State, rules: Tables) -> None:
         give_turn(state, attack)
     elif first <= 2:
         state.events |= events.REBOUND
-        declare(state, rules, SHOOT)
+        declare(state, tables, SHOOT)
     elif second >= 4 and first % 2 == 1:
         award(state, attack, CORNER, NOWHERE)
     elif second >= 4:
-        award(state, attack, THROW_IN, square_at(rules, attack, 0, row_in_frame(rules, attack, state.ball)))
+        award(state, attack, THROW_IN, square_at(tables, attack, 0, row_in_frame(tables, attack, state.ball)))
     elif first <= 4:
         keeper_gains(state)
     else:
-        gain_ball(state, nearest_field_player(state, rules, 1 - attack, state.ball))
+        gain_ball(state, nearest_field_player(state, tables, 1 - attack, state.ball))
         end_turn(state)
 
 
 @compiled
-def take_charted_penalty(state: State, rules: Tables) -> None:
+def take_charted_penalty(state: State, tables: Tables) -> None:
     state.events |= events.SHOT
     state.restart = OPEN_PLAY
     total = roll_two(state)
     if penalty_scores(total):
         count_goal(state)
     elif total == 7:
-        after_save(state, rules)
+        after_save(state, tables)
     else:
-        after_miss(state, rules)
+        after_miss(state, tables)
 
 
 @compiled

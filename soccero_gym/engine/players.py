@@ -77,9 +77,9 @@ def zones_closed_to(player: int) -> int:
 
 
 @compiled
-def is_beside_teammate(state: State, rules: Tables, player: int, square: int) -> bool:
+def is_beside_teammate(state: State, tables: Tables, player: int, square: int) -> bool:
     """Restriction 2, for a pitch square. The player himself does not count."""
-    side, width = side_of(player), rules.width
+    side, width = side_of(player), tables.width
     count = count_at(state, side, square - 1) + count_at(state, side, square + 1)
     count += count_at(state, side, square - width) + count_at(state, side, square + width)
     gap = abs(square - state.square[player])
@@ -87,43 +87,43 @@ def is_beside_teammate(state: State, rules: Tables, player: int, square: int) ->
 
 
 @compiled
-def is_keeper_at_home(state: State, rules: Tables, player: int) -> bool:
+def is_keeper_at_home(state: State, tables: Tables, player: int) -> bool:
     """A keeper who stands in his own penalty area."""
-    return is_keeper(player) and in_zone(rules, side_of(player), state.square[player], OWN_PENALTY_AREA)
+    return is_keeper(player) and in_zone(tables, side_of(player), state.square[player], OWN_PENALTY_AREA)
 
 
 @compiled
-def nearest_player(state: State, rules: Tables, side: int, square: int, other_than: int) -> int:
+def nearest_player(state: State, tables: Tables, side: int, square: int, other_than: int) -> int:
     """Of equally near players, the lowest shirt."""
     nearest, least = NOBODY, 1 << 30
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
         if player != other_than and state.square[player] >= 0:
-            gap = squared_distance(rules, state.square[player], square)
+            gap = squared_distance(tables, state.square[player], square)
             if gap < least:
                 nearest, least = player, gap
     return nearest
 
 
 @compiled
-def nearest_field_player(state: State, rules: Tables, side: int, square: int) -> int:
-    return nearest_player(state, rules, side, square, keeper_of(side))
+def nearest_field_player(state: State, tables: Tables, side: int, square: int) -> int:
+    return nearest_player(state, tables, side, square, keeper_of(side))
 
 
 @compiled
-def team_size(state: State, rules: Tables, side: int) -> int:
+def team_size(state: State, tables: Tables, side: int) -> int:
     size = 0
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
         size += 0 if state.square[player] == SENT_OFF else 1
     return size
 
 
 @compiled
-def show_card(state: State, rules: Tables, player: int, red: bool) -> None:
+def show_card(state: State, tables: Tables, player: int, red: bool) -> None:
     """Red or a second yellow sends off, but never a keeper, nor a player of a side that is down to its fewest."""
     state.events |= events.RED_CARD if red else events.YELLOW_CARD
     state.booked = player
     state.yellow[player] += 0 if red else 1
-    spared = is_keeper(player) or team_size(state, rules, side_of(player)) <= rules.fewest_players
+    spared = is_keeper(player) or team_size(state, tables, side_of(player)) <= tables.fewest_players
     if (red or state.yellow[player] >= 2) and not spared:
         state.events |= events.SENDING_OFF
         move_player(state, player, SENT_OFF)

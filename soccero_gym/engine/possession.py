@@ -11,27 +11,27 @@ from soccero_gym.engine.whistle import award
 
 
 @compiled
-def offside_line(state: State, rules: Tables, side: int) -> int:
+def offside_line(state: State, tables: Tables, side: int) -> int:
     """The last row, in the side's frame, on which its players are onside.
 
     Offside is in the opposing half, past the ball, and with fewer than two opponents level or beyond.
     """
     last, second_last = 0, 0
-    for opponent in range(keeper_of(1 - side), keeper_of(1 - side) + rules.players):
+    for opponent in range(keeper_of(1 - side), keeper_of(1 - side) + tables.players):
         if state.square[opponent] >= 0:
-            row = row_in_frame(rules, side, state.square[opponent])
+            row = row_in_frame(tables, side, state.square[opponent])
             last, second_last = max(last, row), max(second_last, min(last, row))
-    return max((rules.height - 1) // 2, row_in_frame(rules, side, state.ball), second_last)
+    return max((tables.height - 1) // 2, row_in_frame(tables, side, state.ball), second_last)
 
 
 @compiled
-def offside_players(state: State, rules: Tables, side: int) -> int:
+def offside_players(state: State, tables: Tables, side: int) -> int:
     """The side's players who would be barred if it played the ball now, one bit each."""
-    if not rules.offside or state.restart == THROW_IN or state.restart == GOAL_KICK:
+    if not tables.offside or state.restart == THROW_IN or state.restart == GOAL_KICK:
         return 0
-    line, players = offside_line(state, rules, side), 0
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
-        if state.square[player] >= 0 and row_in_frame(rules, side, state.square[player]) > line:
+    line, players = offside_line(state, tables, side), 0
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
+        if state.square[player] >= 0 and row_in_frame(tables, side, state.square[player]) > line:
             players |= 1 << player
     return players
 
@@ -48,11 +48,11 @@ def unbar_all(state: State) -> None:
 
 
 @compiled
-def release_ball(state: State, rules: Tables, player: int) -> None:
+def release_ball(state: State, tables: Tables, player: int) -> None:
     """What the game remembers when the ball is played, before it moves."""
     side = side_of(player)
     unbar_all(state)
-    state.barred = offside_players(state, rules, side)
+    state.barred = offside_players(state, tables, side)
     if state.restart != OPEN_PLAY:
         state.barred |= 1 << player
         state.restart_taker = player

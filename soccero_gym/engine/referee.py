@@ -74,14 +74,14 @@ def review_penalty(state: State) -> tuple[int, int]:
 
 
 @compiled
-def read_card(state: State, rules: Tables, attack: int) -> tuple[int, int]:
+def read_card(state: State, tables: Tables, attack: int) -> tuple[int, int]:
     """The call and the card that two dice give, after any review."""
     total = roll_two(state)
-    call, card = rules.call[attack, total] + 0, rules.card[attack, total] + 0
+    call, card = tables.call[attack, total] + 0, tables.card[attack, total] + 0
     if call == RED_REVIEW:
         return review_red_card(state)
     if call == PENALTY_REVIEW:
-        return review_penalty(state) if in_zone(rules, attack, state.ball, FAR_PENALTY_AREA) else (DIRECT_ATTACK, card)
+        return review_penalty(state) if in_zone(tables, attack, state.ball, FAR_PENALTY_AREA) else (DIRECT_ATTACK, card)
     return call, card
 
 
@@ -104,11 +104,11 @@ def make_call(state: State, call: int, tackler: int) -> None:
 
 
 @compiled
-def consult_referee(state: State, rules: Tables, tackler: int, holder: int) -> None:
+def consult_referee(state: State, tables: Tables, tackler: int, holder: int) -> None:
     """Decide a tackle that ended in equal dice. The card is shown first."""
     state.events |= events.REFEREE
-    call, card = read_card(state, rules, side_of(holder))
+    call, card = read_card(state, tables, side_of(holder))
     if card != NO_CARD:
         player = tackler if card == YELLOW_TACKLER or card == RED_TACKLER else holder
-        show_card(state, rules, player, card == RED_TACKLER or card == RED_HOLDER)
+        show_card(state, tables, player, card == RED_TACKLER or card == RED_HOLDER)
     make_call(state, call, tackler)

@@ -12,34 +12,34 @@ BLOCKED, COVERED, CLEAR = range(3)
 
 
 @compiled
-def keeper_covers(state: State, rules: Tables, defence: int, square: int, reaches_out: bool) -> bool:
+def keeper_covers(state: State, tables: Tables, defence: int, square: int, reaches_out: bool) -> bool:
     """His own square or, if he reaches out, an empty one of his penalty area directly left or right of him."""
     keeper = keeper_of(defence)
     gap = abs(square - state.square[keeper])
-    if gap > 1 or not is_keeper_at_home(state, rules, keeper):
+    if gap > 1 or not is_keeper_at_home(state, tables, keeper):
         return False
-    return gap == 0 or (reaches_out and is_empty(state, square) and in_zone(rules, defence, square, OWN_PENALTY_AREA))
+    return gap == 0 or (reaches_out and is_empty(state, square) and in_zone(tables, defence, square, OWN_PENALTY_AREA))
 
 
 @compiled
 def judge_route(
-    state: State, rules: Tables, defence: int, start: int, end: int, in_air: bool, reaches_out: bool
+    state: State, tables: Tables, defence: int, start: int, end: int, in_air: bool, reaches_out: bool
 ) -> int:
     """The route with its diagonal steps next to `start`."""
     verdict, square = CLEAR, start
-    for _ in range(distance(rules, start, end) - 1):
-        square += step_towards(rules, square, end)
-        if in_zone(rules, defence, square, BORDER) or not (in_air or is_empty(state, square)):
+    for _ in range(distance(tables, start, end) - 1):
+        square += step_towards(tables, square, end)
+        if in_zone(tables, defence, square, BORDER) or not (in_air or is_empty(state, square)):
             return BLOCKED
-        if keeper_covers(state, rules, defence, square, reaches_out):
+        if keeper_covers(state, tables, defence, square, reaches_out):
             verdict = COVERED
     return verdict
 
 
 @compiled
 def judge_shot(
-    state: State, rules: Tables, defence: int, ball: int, target: int, in_air: bool, reaches_out: bool
+    state: State, tables: Tables, defence: int, ball: int, target: int, in_air: bool, reaches_out: bool
 ) -> int:
     """The better of the two routes. They are the same route if the target is in line with the ball."""
-    diagonal_first = judge_route(state, rules, defence, ball, target, in_air, reaches_out)
-    return max(diagonal_first, judge_route(state, rules, defence, target, ball, in_air, reaches_out))
+    diagonal_first = judge_route(state, tables, defence, ball, target, in_air, reaches_out)
+    return max(diagonal_first, judge_route(state, tables, defence, target, ball, in_air, reaches_out))

@@ -21,66 +21,66 @@ from soccero_gym.engine.whistle import end_turn
 
 
 @compiled
-def can_pass_over(state: State, rules: Tables, player: int, square: int) -> bool:
+def can_pass_over(state: State, tables: Tables, player: int, square: int) -> bool:
     """Empty, on the pitch, and open to the player under restriction 1."""
-    return is_empty(state, square) & (not in_zone(rules, side_of(player), square, zones_closed_to(player)))
+    return is_empty(state, square) & (not in_zone(tables, side_of(player), square, zones_closed_to(player)))
 
 
 @compiled
-def can_reach_holder(state: State, rules: Tables, player: int, points: int) -> bool:
+def can_reach_holder(state: State, tables: Tables, player: int, points: int) -> bool:
     """The ball is in line with the player and within the points, and the way to it is open."""
     start = state.square[player]
-    if not in_line(rules, start, state.ball) or distance(rules, start, state.ball) > points:
+    if not in_line(tables, start, state.ball) or distance(tables, start, state.ball) > points:
         return False
-    step = step_towards(rules, start, state.ball)
+    step = step_towards(tables, start, state.ball)
     square = start + step
-    while square != state.ball and can_pass_over(state, rules, player, square):
+    while square != state.ball and can_pass_over(state, tables, player, square):
         square += step
     return square == state.ball
 
 
 @compiled
-def may_tackle(state: State, rules: Tables, player: int) -> bool:
+def may_tackle(state: State, tables: Tables, player: int) -> bool:
     if state.roll != ONE_DIE or state.spent or not holds_ball(state, 1 - side_of(player)):
         return False
-    return can_reach_holder(state, rules, player, state.points)
+    return can_reach_holder(state, tables, player, state.points)
 
 
 @compiled
-def has_destination(state: State, rules: Tables, player: int) -> bool:
+def has_destination(state: State, tables: Tables, player: int) -> bool:
     for direction in range(8):
         square = state.square[player]
         for _ in range(state.points):
-            square += rules.step[direction]
-            if not can_pass_over(state, rules, player, square):
+            square += tables.step[direction]
+            if not can_pass_over(state, tables, player, square):
                 break
-            if not is_beside_teammate(state, rules, player, square):
+            if not is_beside_teammate(state, tables, player, square):
                 return True
-    return may_tackle(state, rules, player)
+    return may_tackle(state, tables, player)
 
 
 @compiled
-def allow_destinations(state: State, rules: Tables, player: int) -> None:
+def allow_destinations(state: State, tables: Tables, player: int) -> None:
     side, start = side_of(player), state.square[player]
     for direction in range(8):
-        square, step = start, rules.step[direction]
+        square, step = start, tables.step[direction]
         for _ in range(state.points):
             square += step
-            if not can_pass_over(state, rules, player, square):
+            if not can_pass_over(state, tables, player, square):
                 break
-            allow_if(state, in_frame(rules, side, square), not is_beside_teammate(state, rules, player, square))
-    if may_tackle(state, rules, player):
-        allow_square(state, rules, state.ball)
+            allow_if(state, in_frame(tables, side, square), not is_beside_teammate(state, tables, player, square))
+    if may_tackle(state, tables, player):
+        allow_square(state, tables, state.ball)
 
 
 @compiled
-def allow_selections(state: State, rules: Tables) -> None:
+def allow_selections(state: State, tables: Tables) -> None:
     side = state.to_move
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):
-        if state.square[player] >= 0 and has_destination(state, rules, player):
-            allow_square(state, rules, state.square[player])
-    allow_if(state, rules.squares + KICK, holds_ball(state, side) and not state.spent)
-    allow_button(state, rules, DONE)
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
+        if state.square[player] >= 0 and has_destination(state, tables, player):
+            allow_square(state, tables, state.square[player])
+    allow_if(state, tables.squares + KICK, holds_ball(state, side) and not state.spent)
+    allow_button(state, tables, DONE)
 
 
 @compiled
@@ -90,16 +90,16 @@ def runner_has_ball(state: State) -> bool:
 
 
 @compiled
-def may_carry(state: State, rules: Tables) -> bool:
-    return state.carried or state.carry_count < rules.carry_turns
+def may_carry(state: State, tables: Tables) -> bool:
+    return state.carried or state.carry_count < tables.carry_turns
 
 
 @compiled
-def allow_runs(state: State, rules: Tables) -> None:
+def allow_runs(state: State, tables: Tables) -> None:
     if runner_has_ball(state):
-        allow_button(state, rules, LEAVE)
-    if not runner_has_ball(state) or may_carry(state, rules):
-        allow_destinations(state, rules, state.runner)
+        allow_button(state, tables, LEAVE)
+    if not runner_has_ball(state) or may_carry(state, tables):
+        allow_destinations(state, tables, state.runner)
 
 
 @compiled
@@ -111,10 +111,10 @@ def carry(state: State, square: int) -> None:
 
 
 @compiled
-def run_to(state: State, rules: Tables, square: int) -> None:
+def run_to(state: State, tables: Tables, square: int) -> None:
     player, reaches_ball = state.runner, square == state.ball
     state.events |= events.RUN
-    state.points -= distance(rules, state.square[player], square)
+    state.points -= distance(tables, state.square[player], square)
     if runner_has_ball(state):
         carry(state, square)
     move_player(state, player, square)

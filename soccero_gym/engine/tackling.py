@@ -13,20 +13,20 @@ from soccero_gym.engine.whistle import give_turn
 
 
 @compiled
-def tackle(state: State, rules: Tables) -> None:
+def tackle(state: State, tables: Tables) -> None:
     """The runner goes to the last square before the holder, and each rolls a die."""
     tackler, holder = state.runner, player_at(state, state.ball)
     state.events |= events.TACKLE
-    move_player(state, tackler, state.ball - step_towards(rules, state.square[tackler], state.ball))
+    move_player(state, tackler, state.ball - step_towards(tables, state.square[tackler], state.ball))
     tacklers_die = roll(state)
     holders_die = roll(state)
     if tacklers_die > holders_die:
         win_tackle(state, tackler)
-    elif tacklers_die < holders_die or not rules.fouls:
+    elif tacklers_die < holders_die or not tables.fouls:
         give_turn(state, side_of(holder))
-    elif rules.referee:
-        consult_referee(state, rules, tackler, holder)
+    elif tables.referee:
+        consult_referee(state, tables, tackler, holder)
     else:
         if tacklers_die == 6:
-            show_card(state, rules, tackler, False)
+            show_card(state, tables, tackler, False)
         call_foul(state, side_of(holder), DIRECT)

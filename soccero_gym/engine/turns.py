@@ -30,10 +30,10 @@ from soccero_gym.engine.whistle import award
 
 
 @compiled
-def keeper_collects(state: State, rules: Tables) -> None:
+def keeper_collects(state: State, tables: Tables) -> None:
     """A loose ball in a goal area goes to that area's keeper."""
-    if in_zone(rules, HOME, state.ball, OWN_GOAL_AREA | FAR_GOAL_AREA) and is_empty(state, state.ball):
-        keeper = keeper_of(HOME if in_zone(rules, HOME, state.ball, OWN_GOAL_AREA) else AWAY)
+    if in_zone(tables, HOME, state.ball, OWN_GOAL_AREA | FAR_GOAL_AREA) and is_empty(state, state.ball):
+        keeper = keeper_of(HOME if in_zone(tables, HOME, state.ball, OWN_GOAL_AREA) else AWAY)
         state.events |= events.KEEPER_COLLECTS
         unbar_all(state)
         move_player(state, keeper, state.ball)
@@ -41,9 +41,9 @@ def keeper_collects(state: State, rules: Tables) -> None:
 
 
 @compiled
-def is_half_over(state: State, rules: Tables) -> bool:
+def is_half_over(state: State, tables: Tables) -> bool:
     """A penalty awarded in the last turn is still played."""
-    return state.turn >= rules.turns_per_half + (1 if state.next_restart == PENALTY else 0)
+    return state.turn >= tables.turns_per_half + (1 if state.next_restart == PENALTY else 0)
 
 
 @compiled
@@ -54,7 +54,7 @@ def forget_turn(state: State) -> None:
 
 
 @compiled
-def end_half(state: State, rules: Tables) -> None:
+def end_half(state: State, tables: Tables) -> None:
     if state.half == 1:
         state.events |= events.HALF_TIME
         state.half, state.turn = 2, 0
@@ -62,34 +62,34 @@ def end_half(state: State, rules: Tables) -> None:
         return
     state.events |= events.FULL_TIME
     state.phase, state.to_move = OVER, NOBODY
-    if rules.shootout and state.score[HOME] == state.score[AWAY]:
+    if tables.shootout and state.score[HOME] == state.score[AWAY]:
         hold_shootout(state)
 
 
 @compiled
-def close_turn(state: State, rules: Tables) -> None:
+def close_turn(state: State, tables: Tables) -> None:
     """The four steps of ending a turn."""
     state.events |= events.TURN_END
     forget_turn(state)
     if state.next_restart == OPEN_PLAY:
-        keeper_collects(state, rules)
+        keeper_collects(state, tables)
     state.turn += 1
     state.possession_count += 1
-    if state.next_restart == DIRECT and in_zone(rules, state.next_side, state.next_spot, FAR_PENALTY_AREA):
+    if state.next_restart == DIRECT and in_zone(tables, state.next_side, state.next_spot, FAR_PENALTY_AREA):
         state.next_restart = PENALTY
-    if is_half_over(state, rules):
-        end_half(state, rules)
-    elif state.next_restart == OPEN_PLAY and state.possession_count >= rules.possession_turns:
+    if is_half_over(state, tables):
+        end_half(state, tables)
+    elif state.next_restart == OPEN_PLAY and state.possession_count >= tables.possession_turns:
         state.events |= events.TIME_WASTING
         award(state, 1 - state.last_side, INDIRECT, state.ball)
 
 
 @compiled
-def open_turn(state: State, rules: Tables) -> None:
+def open_turn(state: State, tables: Tables) -> None:
     state.turn_side = state.to_move = state.next_side
     state.phase = DECLARE
     if state.next_restart != OPEN_PLAY:
-        begin_restart(state, rules, state.next_restart, state.next_spot)
+        begin_restart(state, tables, state.next_restart, state.next_spot)
 
 
 @compiled

@@ -59,20 +59,20 @@ def vector_names(players: int) -> list[str]:
 
 
 @compiled
-def active_player(state: State, rules: Tables) -> int:
+def active_player(state: State, tables: Tables) -> int:
     """The runner, the player who is being placed, or NOBODY."""
-    return next_to_place(state, rules) if state.phase == PLACE else state.runner
+    return next_to_place(state, tables) if state.phase == PLACE else state.runner
 
 
 @compiled
-def across(rules: Tables, side: int, square: int) -> float:
+def across(tables: Tables, side: int, square: int) -> float:
     """From -1 to 1 over the board, in the side's frame; 0 for no square."""
-    return 0.0 if square < 0 else 2 * rules.x[in_frame(rules, side, square)] / (rules.width - 1) - 1
+    return 0.0 if square < 0 else 2 * tables.x[in_frame(tables, side, square)] / (tables.width - 1) - 1
 
 
 @compiled
-def along(rules: Tables, side: int, square: int) -> float:
-    return 0.0 if square < 0 else 2 * rules.y[in_frame(rules, side, square)] / (rules.height - 1) - 1
+def along(tables: Tables, side: int, square: int) -> float:
+    return 0.0 if square < 0 else 2 * tables.y[in_frame(tables, side, square)] / (tables.height - 1) - 1
 
 
 @compiled
@@ -85,69 +85,69 @@ def write_stage(state: State, out: Array) -> None:
 
 
 @compiled
-def write_match(state: State, rules: Tables, side: int, out: Array) -> None:
+def write_match(state: State, tables: Tables, side: int, out: Array) -> None:
     lead = state.score[side] - state.score[1 - side]
     out[0] = side == HOME
     out[1] = state.to_move == side
     out[2] = state.turn_side == side
     out[3] = state.half - 1
-    out[4] = state.turn / (rules.turns_per_half + 1)
+    out[4] = state.turn / (tables.turns_per_half + 1)
     out[5] = lead / (abs(lead) + 2)
 
 
 @compiled
-def write_turn(state: State, rules: Tables, out: Array) -> None:
+def write_turn(state: State, tables: Tables, out: Array) -> None:
     out[0] = state.points / MOST_POINTS
     out[1] = state.spent
     out[2] = state.carried
     out[3] = state.left_ball
     out[4] = state.may_bend
     out[5] = state.in_air
-    out[6] = state.headers / max(1, rules.max_headers)
+    out[6] = state.headers / max(1, tables.max_headers)
     out[7] = state.retakes / 2
     if state.phase == LIFT or state.phase == PLACE:
-        out[8] = min(free_moves_left(state, rules), rules.players) / rules.players
+        out[8] = min(free_moves_left(state, tables), tables.players) / tables.players
 
 
 @compiled
-def write_ball(state: State, rules: Tables, side: int, out: Array) -> None:
-    out[0] = across(rules, side, state.ball)
-    out[1] = along(rules, side, state.ball)
+def write_ball(state: State, tables: Tables, side: int, out: Array) -> None:
+    out[0] = across(tables, side, state.ball)
+    out[1] = along(tables, side, state.ball)
     out[2] = state.last_side == side
-    out[3] = state.carry_count / max(1, rules.carry_turns)
-    out[4] = may_carry(state, rules)
-    out[5] = state.possession_count / rules.possession_turns
+    out[3] = state.carry_count / max(1, tables.carry_turns)
+    out[4] = may_carry(state, tables)
+    out[5] = state.possession_count / tables.possession_turns
     if state.runner != NOBODY:
-        out[6] = across(rules, side, state.square[state.runner])
-        out[7] = along(rules, side, state.square[state.runner])
+        out[6] = across(tables, side, state.square[state.runner])
+        out[7] = along(tables, side, state.square[state.runner])
 
 
 @compiled
-def write_side(state: State, rules: Tables, side: int, out: Array) -> None:
+def write_side(state: State, tables: Tables, side: int, out: Array) -> None:
     out[0] = state.score[side] / (state.score[side] + 4)
     out[1] = state.shootout[side] / 30
     out[2] = holds_ball(state, side)
     out[3] = state.back_pass == side
     if state.ball >= 0 and state.to_move != NOBODY:
-        out[4] = in_zone(rules, side, state.ball, SHOOTING_RANGE)
+        out[4] = in_zone(tables, side, state.ball, SHOOTING_RANGE)
         if not holds_ball(state, side):
-            out[5] = reach_of(state, rules, side)
+            out[5] = reach_of(state, tables, side)
         if not holds_ball(state, 1 - side):
-            out[6] = straight_shot(state, rules, side)
+            out[6] = straight_shot(state, tables, side)
 
 
 @compiled
-def write_team(state: State, rules: Tables, side: int, team: int, out: Array) -> None:
+def write_team(state: State, tables: Tables, side: int, team: int, out: Array) -> None:
     """Places and cards of one team, as `side` sees them."""
-    x_scale = np.float32((1 - 2 * side) / (rules.width - 1))
-    y_scale = np.float32((1 - 2 * side) / (rules.height - 1))
-    ball, right, top = state.ball, rules.width - 1, rules.height - 1
-    ball_x, ball_y = (x_of(rules, ball), y_of(rules, ball)) if ball >= 0 else (-8, -8)
-    for shirt in range(rules.players):
+    x_scale = np.float32((1 - 2 * side) / (tables.width - 1))
+    y_scale = np.float32((1 - 2 * side) / (tables.height - 1))
+    ball, right, top = state.ball, tables.width - 1, tables.height - 1
+    ball_x, ball_y = (x_of(tables, ball), y_of(tables, ball)) if ball >= 0 else (-8, -8)
+    for shirt in range(tables.players):
         player = (keeper_of(team) + shirt) % (2 * MAX_TEAM)  # the remainder tells Numba that it is not negative
         square, yellow, first = state.square[player], state.yellow[player], PLAYER_SIZE * shirt
         if square >= 0:
-            x, y = x_of(rules, square), y_of(rules, square)
+            x, y = x_of(tables, square), y_of(tables, square)
             out[first + X] = np.float32(2 * x - right) * x_scale
             out[first + Y] = np.float32(2 * y - top) * y_scale
             out[first + NEAR_BALL] = np.float32(max(0, 8 - max(abs(x - ball_x), abs(y - ball_y)))) * np.float32(1 / 8)
@@ -159,27 +159,27 @@ def write_team(state: State, rules: Tables, side: int, team: int, out: Array) ->
 
 
 @compiled
-def mark_players(rules: Tables, side: int, players: int, entry: int, out: Array) -> None:
+def mark_players(tables: Tables, side: int, players: int, entry: int, out: Array) -> None:
     """Set one entry of each player in a set of bits."""
     while players:
         player = lowest_bit(players)
         players &= players - 1
-        out[PLAYER_SIZE * ((side_of(player) ^ side) * rules.players + player % MAX_TEAM) + entry] = 1
+        out[PLAYER_SIZE * ((side_of(player) ^ side) * tables.players + player % MAX_TEAM) + entry] = 1
 
 
 @compiled
-def write_vector(state: State, rules: Tables, side: int, out: Array) -> None:
+def write_vector(state: State, tables: Tables, side: int, out: Array) -> None:
     for entry in range(len(out)):
         out[entry] = 0
     write_stage(state, out)
-    write_match(state, rules, side, out[MATCH_AT:])
-    write_turn(state, rules, out[TURN_AT:])
-    write_ball(state, rules, side, out[BALL_AT:])
+    write_match(state, tables, side, out[MATCH_AT:])
+    write_turn(state, tables, out[TURN_AT:])
+    write_ball(state, tables, side, out[BALL_AT:])
     players = out[PLAYERS_AT:]
     for order in range(2):
-        write_side(state, rules, side ^ order, out[SIDES_AT + order * SIDE_SIZE :])
-        write_team(state, rules, side, side ^ order, players[order * rules.players * PLAYER_SIZE :])
-    active = active_player(state, rules)
-    mark_players(rules, side, 0 if active == NOBODY else 1 << active, ACTIVE, players)
-    mark_players(rules, side, state.barred, BARRED, players)
-    mark_players(rules, side, state.placed, PLACED, players)
+        write_side(state, tables, side ^ order, out[SIDES_AT + order * SIDE_SIZE :])
+        write_team(state, tables, side, side ^ order, players[order * tables.players * PLAYER_SIZE :])
+    active = active_player(state, tables)
+    mark_players(tables, side, 0 if active == NOBODY else 1 << active, ACTIVE, players)
+    mark_players(tables, side, state.barred, BARRED, players)
+    mark_players(tables, side, state.placed, PLACED, players)

@@ -54,20 +54,20 @@ def fill(out: Array, value: int) -> None:
 
 
 @compiled
-def fill_plane(rules: Tables, out: Array, plane: int, value: int) -> None:
-    fill(out[plane * rules.squares : (plane + 1) * rules.squares], value)
+def fill_plane(tables: Tables, out: Array, plane: int, value: int) -> None:
+    fill(out[plane * tables.squares : (plane + 1) * tables.squares], value)
 
 
 @compiled
-def write_marks(state: State, rules: Tables, side: int, out: Array) -> None:
-    active, size = active_player(state, rules), rules.squares
+def write_marks(state: State, tables: Tables, side: int, out: Array) -> None:
+    active, size = active_player(state, tables), tables.squares
     if state.ball >= 0:
-        out[BALL * size + in_frame(rules, side, state.ball)] = 1
+        out[BALL * size + in_frame(tables, side, state.ball)] = 1
     for order in range(2):
-        for shirt in range(rules.players):
+        for shirt in range(tables.players):
             player = keeper_of(side ^ order) + shirt
             if state.square[player] >= 0:
-                cell = in_frame(rules, side, state.square[player])
+                cell = in_frame(tables, side, state.square[player])
                 out[(OWN + order) * size + cell] = 1
                 out[SHIRT * size + cell] = shirt + 1
                 out[ACTIVE * size + cell] = player == active
@@ -77,17 +77,19 @@ def write_marks(state: State, rules: Tables, side: int, out: Array) -> None:
 
 
 @compiled
-def write_levels(state: State, rules: Tables, side: int, out: Array) -> None:
-    played = (state.half - 1) * rules.turns_per_half + min(state.turn, rules.turns_per_half)
-    fill_plane(rules, out, PHASE, state.phase)
-    fill_plane(rules, out, RESTART, state.restart)
-    fill_plane(rules, out, ROLL, state.roll)
-    fill_plane(rules, out, POINTS, state.points)
-    fill_plane(rules, out, HOLDER, 2 if holds_ball(state, side) else 0 if holds_ball(state, 1 - side) else 1)
-    fill_plane(rules, out, MAY_CARRY, may_carry(state, rules))
-    fill_plane(rules, out, CLOCK, CLOCK_TICKS * played // (2 * rules.turns_per_half))
-    fill_plane(rules, out, LEAD, MOST_LEAD + min(MOST_LEAD, max(-MOST_LEAD, state.score[side] - state.score[1 - side])))
-    fill_plane(rules, out, IS_HOME, side == HOME)
+def write_levels(state: State, tables: Tables, side: int, out: Array) -> None:
+    played = (state.half - 1) * tables.turns_per_half + min(state.turn, tables.turns_per_half)
+    fill_plane(tables, out, PHASE, state.phase)
+    fill_plane(tables, out, RESTART, state.restart)
+    fill_plane(tables, out, ROLL, state.roll)
+    fill_plane(tables, out, POINTS, state.points)
+    fill_plane(tables, out, HOLDER, 2 if holds_ball(state, side) else 0 if holds_ball(state, 1 - side) else 1)
+    fill_plane(tables, out, MAY_CARRY, may_carry(state, tables))
+    fill_plane(tables, out, CLOCK, CLOCK_TICKS * played // (2 * tables.turns_per_half))
+    fill_plane(
+        tables, out, LEAD, MOST_LEAD + min(MOST_LEAD, max(-MOST_LEAD, state.score[side] - state.score[1 - side]))
+    )
+    fill_plane(tables, out, IS_HOME, side == HOME)
 
 
 @compiled
@@ -97,7 +99,7 @@ def enter(ledger: Array, index: int, count: int) -> None:
 
 
 @compiled
-def write_ledger(state: State, rules: Tables, side: int, ledger: Array) -> None:
+def write_ledger(state: State, tables: Tables, side: int, ledger: Array) -> None:
     enter(ledger, 0, state.to_move == side)
     enter(ledger, 1, state.turn_side == side)
     enter(ledger, 2, state.half)
@@ -114,14 +116,14 @@ def write_ledger(state: State, rules: Tables, side: int, ledger: Array) -> None:
     enter(ledger, 13, state.possession_count)
     for order in range(2):
         write_team_ledger(
-            state, rules, side ^ order, ledger[DIGITS * (MATCH_COUNTS + order * (SIDE_COUNTS + rules.players)) :]
+            state, tables, side ^ order, ledger[DIGITS * (MATCH_COUNTS + order * (SIDE_COUNTS + tables.players)) :]
         )
 
 
 @compiled
-def write_team_ledger(state: State, rules: Tables, team: int, ledger: Array) -> None:
+def write_team_ledger(state: State, tables: Tables, team: int, ledger: Array) -> None:
     taken_off = 0
-    for shirt in range(rules.players):
+    for shirt in range(tables.players):
         taken_off |= (1 if state.square[keeper_of(team) + shirt] == TAKEN_OFF else 0) << shirt
         enter(ledger, SIDE_COUNTS + shirt, state.yellow[keeper_of(team) + shirt])
     enter(ledger, 0, state.score[team])
@@ -132,10 +134,10 @@ def write_team_ledger(state: State, rules: Tables, team: int, ledger: Array) -> 
 
 
 @compiled
-def write_grid(state: State, rules: Tables, side: int, cells: Array) -> None:
+def write_grid(state: State, tables: Tables, side: int, cells: Array) -> None:
     """`cells` is the observation, flattened."""
-    fill(cells[: PHASE * rules.squares], 0)
-    fill(cells[LEDGER * rules.squares :], 0)
-    write_marks(state, rules, side, cells)
-    write_levels(state, rules, side, cells)
-    write_ledger(state, rules, side, cells[LEDGER * rules.squares :])
+    fill(cells[: PHASE * tables.squares], 0)
+    fill(cells[LEDGER * tables.squares :], 0)
+    write_marks(state, tables, side, cells)
+    write_levels(state, tables, side, cells)
+    write_ledger(state, tables, side, cells[LEDGER * tables.squares :])

@@ -32,18 +32,18 @@ def observation_shape(board: Board, kind: str) -> tuple[int, ...]:
 
 
 @compiled
-def write_observation(state: State, rules: Tables, side: int, vectors: Array, grids: Array, row: int) -> None:
+def write_observation(state: State, tables: Tables, side: int, vectors: Array, grids: Array, row: int) -> None:
     """Fill a row of whichever of the two arrays is not empty."""
     if len(vectors):
-        write_vector(state, rules, side, vectors[row])
+        write_vector(state, tables, side, vectors[row])
     elif len(grids):
-        write_grid(state, rules, side, grids[row])
+        write_grid(state, tables, side, grids[row])
 
 
 @kernel
-def _observe_all(states: Array, rules: Tables, sides: Array, vectors: Array, grids: Array) -> None:
+def _observe_all(states: Array, tables: Tables, sides: Array, vectors: Array, grids: Array) -> None:
     for row in range(len(states)):
-        write_observation(states[row], rules, sides[row], vectors, grids, row)
+        write_observation(states[row], tables, sides[row], vectors, grids, row)
 
 
 def observe(rules: Rules, states: Array, kind: str = "vector", sides: Array | None = None) -> Array:

@@ -15,20 +15,20 @@ POSSESSION_WORTH, GROUND_WORTH = 0.125, 0.25
 
 
 @compiled
-def potential(state: State, rules: Tables, side: int) -> float:
+def potential(state: State, tables: Tables, side: int) -> float:
     """For holding the ball and for its row. The other side's is the negative, and at full time it is zero."""
     if state.phase == OVER:
         return 0.0
     if state.ball < 0:  # a spot is being chosen: count the restart as possession, and no ground
         return POSSESSION_WORTH if state.turn_side == side else -POSSESSION_WORTH
     possession = (1 if holds_ball(state, side) else 0) - (1 if holds_ball(state, 1 - side) else 0)
-    ground = 2 * row_in_frame(rules, side, state.ball) / (rules.height - 1) - 1
+    ground = 2 * row_in_frame(tables, side, state.ball) / (tables.height - 1) - 1
     return POSSESSION_WORTH * possession + GROUND_WORTH * ground
 
 
 @compiled
-def standing(state: State, rules: Tables, side: int, reward: int) -> float:
+def standing(state: State, tables: Tables, side: int, reward: int) -> float:
     if reward == OUTCOME:
         return outcome(state, side)
     lead = state.score[side] - state.score[1 - side]
-    return lead + (potential(state, rules, side) if reward == SHAPED else 0.0)
+    return lead + (potential(state, tables, side) if reward == SHAPED else 0.0)

@@ -63,21 +63,21 @@ def take_seat(state: State, seat: Seat, setup: Setup) -> None:
 
 
 @compiled
-def play(state: State, seat: Seat, rules: Tables, action: int) -> None:
+def play(state: State, seat: Seat, tables: Tables, action: int) -> None:
     """One move by whoever is to move, unless the match is new, and then the compiled opponent's replies."""
     if action != NEW_MATCH and state.to_move == seat.side:
         seat.illegal = not is_legal(state, action)
         seat.steps += 1
     if action != NEW_MATCH:
-        move(state, rules, action)
+        move(state, tables, action)
     while seat.opponent == COMPILED_RANDOM and state.to_move == 1 - seat.side:
-        move(state, rules, random_legal(state, rules, next_word(seat)))
+        move(state, tables, random_legal(state, tables, next_word(seat)))
 
 
 @compiled
-def write_report(state: State, seat: Seat, rules: Tables, setup: Setup, report: Array, row: int) -> None:
+def write_report(state: State, seat: Seat, tables: Tables, setup: Setup, report: Array, row: int) -> None:
     """A reset pays nothing: what happens before the agent's first decision is paid with its first step."""
-    now = standing(state, rules, seat.side, setup.reward) if seat.steps else 0.0
+    now = standing(state, tables, seat.side, setup.reward) if seat.steps else 0.0
     report[REWARD, row], seat.standing = now - seat.standing, now
     report[FULL_TIME, row] = state.phase == OVER
     report[ILLEGAL, row] = seat.illegal
@@ -118,7 +118,7 @@ def advance(
     states: Array,
     seats: Array,
     kick_off: Array,
-    tables: Array,
+    tables_array: Array,
     setups: Array,
     rows: Array,
     actions: Array,
@@ -136,7 +136,7 @@ def advance(
     With more than one worker, each calls this with the same job. It starts on its own share of the
     chunks, which stays in its core's cache, and then takes what the others have not reached.
     """
-    rules, setup = tables[0], setups[0]  # Numba unpacks an array of one record far faster than a record
+    tables, setup = tables_array[0], setups[0]  # Numba unpacks an array of one record far faster than a record
     chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
     if workers > 1 and worker == 0:
         atomic_raise_to(control, 0, job)
@@ -154,13 +154,13 @@ def advance(
                 states[row] = kick_off[0]
                 take_seat(state, seat, setup)
                 action = NEW_MATCH
-            play(state, seat, rules, action)
+            play(state, seat, tables, action)
             waiting = state.to_move == 1 - seat.side
             report[WAITING, row] = waiting
             if not waiting:
-                write_observation(state, rules, seat.side, vectors, grids, row)
+                write_observation(state, tables, seat.side, vectors, grids, row)
                 write_mask(state, masks[row])
-                write_report(state, seat, rules, setup, report, row)
+                write_report(state, seat, tables, setup, report, row)
         if workers > 1:
             atomic_raise_to(control, LINE * (1 + chunk) + 1, job)
     if workers > 1 and worker == 0:

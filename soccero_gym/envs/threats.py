@@ -22,34 +22,34 @@ def two_dice_reach(length: int) -> float:
 
 
 @compiled
-def reach_of(state: State, rules: Tables, side: int) -> float:
+def reach_of(state: State, tables: Tables, side: int) -> float:
     """The chance that one die takes a player of a side without the ball to it, along an open line."""
     lined_up, fewest = 0, 7
-    for player in range(keeper_of(side), keeper_of(side) + rules.players):  # a first pass without branches
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):  # a first pass without branches
         square = max(0, state.square[player])
-        is_close = (square > 0) & in_line(rules, square, state.ball) & (distance(rules, square, state.ball) <= 6)
+        is_close = (square > 0) & in_line(tables, square, state.ball) & (distance(tables, square, state.ball) <= 6)
         lined_up |= (1 if is_close else 0) << player
     while lined_up:
         player = lowest_bit(lined_up)
         lined_up &= lined_up - 1
-        if can_reach_holder(state, rules, player, fewest):
-            fewest = distance(rules, state.square[player], state.ball)
+        if can_reach_holder(state, tables, player, fewest):
+            fewest = distance(tables, state.square[player], state.ball)
     return (7 - fewest) / 6
 
 
 @compiled
-def straight_shot(state: State, rules: Tables, side: int) -> float:
+def straight_shot(state: State, tables: Tables, side: int) -> float:
     """The chance that the side's shot from the ball's square has an open straight route and the length.
 
     It is halved if the keeper covers that route.
     """
-    if not in_zone(rules, side, state.ball, SHOOTING_RANGE):
+    if not in_zone(tables, side, state.ball, SHOOTING_RANGE):
         return 0.0
-    ball, best = in_frame(rules, side, state.ball), 0
-    length = rules.height - 1 - rules.y[ball]
+    ball, best = in_frame(tables, side, state.ball), 0
+    length = tables.height - 1 - tables.y[ball]
     for slant in range(-1, 2):
-        column = rules.x[ball] + slant * length
-        if rules.goal_left <= column <= rules.goal_right:
-            target = square_at(rules, side, column, rules.height - 1)
-            best = max(best, judge_route(state, rules, 1 - side, state.ball, target, False, rules.intercept))
+        column = tables.x[ball] + slant * length
+        if tables.goal_left <= column <= tables.goal_right:
+            target = square_at(tables, side, column, tables.height - 1)
+            best = max(best, judge_route(state, tables, 1 - side, state.ball, target, False, tables.intercept))
     return 0.5 * best * two_dice_reach(length)

@@ -39,7 +39,7 @@ def _step(
     streams: Array,
     paid: Array,
     kick_off: Array,
-    tables: Array,
+    tables_array: Array,
     reward: int,
     skip_forced: bool,
     rows: Array,
@@ -49,16 +49,16 @@ def _step(
     turns: Array,
     scores: Array,
 ) -> None:
-    rules = tables[0]
+    tables = tables_array[0]
     for index in range(len(rows)):
         row = rows[index]
         state, action = states[row], actions[index]
         mover = state.to_move
         while action >= 0:
-            move(state, rules, action)
+            move(state, tables, action)
             turns[index] += 1 if state.events & events.TURN_END else 0
-            action = next_legal(state, rules, 0) if skip_forced and count_legal(state, rules) == 1 else -1
-        now = standing(state, rules, 0, reward)
+            action = next_legal(state, tables, 0) if skip_forced and count_legal(state, tables) == 1 else -1
+        now = standing(state, tables, 0, reward)
         rewards[index], paid[row] = (now - paid[row]) * (1 - 2 * mover), now
         scores[index, 0], scores[index, 1] = state.score[mover], state.score[1 - mover]
         if state.phase == OVER:

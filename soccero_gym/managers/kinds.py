@@ -60,9 +60,9 @@ class StateManager(ABC):
 
 
 @kernel
-def _pick_at_random(states: Array, rules: Tables, actions: Array) -> None:
+def _pick_at_random(states: Array, tables: Tables, actions: Array) -> None:
     for index in range(len(states)):
-        actions[index] = random_legal(states[index], rules, states[index].stream)
+        actions[index] = random_legal(states[index], tables, states[index].stream)
 
 
 class RandomManager(StateManager):

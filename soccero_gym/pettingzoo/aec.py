@@ -28,8 +28,8 @@ _ARGUMENTS = ("rules", "observation", "reward", "illegal_action", "skip_forced",
 
 
 @kernel
-def _home_standing(state: State, rules: Tables, reward: int) -> float:
-    return standing(state, rules, HOME, reward)
+def _home_standing(state: State, tables: Tables, reward: int) -> float:
+    return standing(state, tables, HOME, reward)
 
 
 class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):

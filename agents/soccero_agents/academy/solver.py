@@ -29,8 +29,8 @@ class UnsolvedError(InputError):
 
 
 @kernel
-def _judged_move(state: State, rules: Tables, endings: Array, action: int) -> int:
-    return judged_move(state, rules, endings[0], action)
+def _judged_move(state: State, tables: Tables, endings: Array, action: int) -> int:
+    return judged_move(state, tables, endings[0], action)
 
 
 class Solver:

@@ -48,21 +48,21 @@ class Finding(NamedTuple):
 
 @kernel
 def _play_on(
-    start: Array, tables: Array, action: int, turns: int, stream: np.uint64, scratch: Array, leads: Array
+    start: Array, tables_array: Array, action: int, turns: int, stream: np.uint64, scratch: Array, leads: Array
 ) -> int:
     """The mover's change of lead in each trial. Returns the events of the first move."""
-    rules, side, happened = tables[0], start[0].to_move, 0
+    tables, side, happened = tables_array[0], start[0].to_move, 0
     for trial in range(len(leads)):
         scratch[0] = start[0]
         state, played, chosen = scratch[0], 0, action
         state.stream = scramble(stream + np.uint64(trial) * STREAM_STEP)
         while True:
-            move(state, rules, chosen)
+            move(state, tables, chosen)
             happened = happened if happened else state.events
             played += 1 if state.events & events.TURN_END else 0
             if played >= turns or state.phase == OVER:
                 break
-            chosen = by_habit(state, rules, True)
+            chosen = by_habit(state, tables, True)
         leads[trial] = state.score[side] - state.score[1 - side] - start[0].score[side] + start[0].score[1 - side]
     return happened
 

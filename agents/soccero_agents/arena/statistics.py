@@ -39,30 +39,30 @@ def side_of_event(state: State, event: int, mover: int, turn_side: int) -> int:
 
 
 @compiled
-def mark_turn(state: State, rules: Tables, swapped: int, tallies: Array, heat: Array) -> None:
+def mark_turn(state: State, tables: Tables, swapped: int, tallies: Array, heat: Array) -> None:
     """Where everyone is as a turn begins, each side in its own frame."""
     tallies[state.last_side ^ swapped, POSSESSION] += 1
     if state.ball >= 0:
-        heat[state.last_side ^ swapped, 0, in_frame(rules, state.last_side, state.ball)] += 1
+        heat[state.last_side ^ swapped, 0, in_frame(tables, state.last_side, state.ball)] += 1
     for side in range(2):
-        for player in range(keeper_of(side) + 1, keeper_of(side) + rules.players):
+        for player in range(keeper_of(side) + 1, keeper_of(side) + tables.players):
             if state.square[player] >= 0:
-                heat[side ^ swapped, 1, in_frame(rules, side, state.square[player])] += 1
+                heat[side ^ swapped, 1, in_frame(tables, side, state.square[player])] += 1
 
 
 @kernel
 def play_and_count(
-    states: Array, tables: Array, rows: Array, actions: Array, tallies: Array, heat: Array, clocks: Array
+    states: Array, tables_array: Array, rows: Array, actions: Array, tallies: Array, heat: Array, clocks: Array
 ) -> None:
     """The first manager is at home in the even rows. A turn's end resets both sides' clocks."""
-    rules = tables[0]
+    tables = tables_array[0]
     for index in range(len(rows)):
         row, action = rows[index], actions[index]
         state, swapped = states[row], row % 2
         mover, turn_side = state.to_move, state.turn_side
         tallies[mover ^ swapped, DECISIONS] += 1
         tallies[mover ^ swapped, ILLEGAL] += 1 if action != SANDGLASS and not is_legal(state, action) else 0
-        move(state, rules, action)
+        move(state, tables, action)
         happened = state.events
         while happened:
             event = lowest_bit(happened)
@@ -71,4 +71,4 @@ def play_and_count(
         if state.events & events.TURN_END:
             clocks[row, 0] = clocks[row, 1] = 0
             if state.to_move != NOBODY:
-                mark_turn(state, rules, swapped, tallies, heat)
+                mark_turn(state, tables, swapped, tallies, heat)

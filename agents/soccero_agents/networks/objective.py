@@ -12,13 +12,13 @@ RESULT_IN_GOALS = 2.5  # at kick-off, a goal moves the likely result by about 0.
 
 
 @kernel
-def _standings(states: Array, tables: Array, goal: float, result: float, shaping: float, out: Array) -> None:
-    rules = tables[0]
+def _standings(states: Array, tables_array: Array, goal: float, result: float, shaping: float, out: Array) -> None:
+    tables = tables_array[0]
     for row in range(len(states)):
         state = states[row]
         lead = state.score[0] - state.score[1]
-        chances = likely_result(lead, turns_to_play(state, rules))
-        out[row] = goal * lead + result * chances + shaping * potential(state, rules, 0)
+        chances = likely_result(lead, turns_to_play(state, tables))
+        out[row] = goal * lead + result * chances + shaping * potential(state, tables, 0)
 
 
 class Objective(NamedTuple):

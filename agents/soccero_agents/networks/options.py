@@ -29,31 +29,31 @@ SALT = np.uint64(0x5A17)  # keeps the sample apart from the dice that the same s
 
 
 @compiled
-def sampling_weight(state: State, rules: Tables, scene: Scene, action: int) -> int:
-    if action >= rules.squares:
+def sampling_weight(state: State, tables: Tables, scene: Scene, action: int) -> int:
+    if action >= tables.squares:
         return ALWAYS
-    square = in_frame(rules, state.to_move, action)
-    steps = max(abs(x_of(rules, action) - scene.ball_x), abs(y_of(rules, action) - scene.ball_y))
-    is_key = action == rules.width * scene.key_y + scene.key_x
-    if steps == 0 or is_key or not is_empty(state, square) or in_zone(rules, 0, action, FAR_GOAL):
+    square = in_frame(tables, state.to_move, action)
+    steps = max(abs(x_of(tables, action) - scene.ball_x), abs(y_of(tables, action) - scene.ball_y))
+    is_key = action == tables.width * scene.key_y + scene.key_x
+    if steps == 0 or is_key or not is_empty(state, square) or in_zone(tables, 0, action, FAR_GOAL):
         return ALWAYS
-    return 4 if steps <= 7 or in_zone(rules, 0, action, OWN_PENALTY_AREA) else 1
+    return 4 if steps <= 7 or in_zone(tables, 0, action, OWN_PENALTY_AREA) else 1
 
 
 @compiled
-def list_options(state: State, rules: Tables, scene: Scene, sample: int, actions: Array, offsets: Array) -> int:
+def list_options(state: State, tables: Tables, scene: Scene, sample: int, actions: Array, offsets: Array) -> int:
     """Write the actions and their offsets, and return how many. `sample` 0 takes them all."""
-    count = list_legal(state, rules, actions)
+    count = list_legal(state, tables, actions)
     if sample == 0 or count <= sample + 4:
         for index in range(count):
             offsets[index] = 0
         return count
     total = 0
     for index in range(count):
-        total += sampling_weight(state, rules, scene, actions[index])
+        total += sampling_weight(state, tables, scene, actions[index])
     kept, due = 0, below(scramble(state.stream ^ SALT), 4096) / 4096
     for index in range(count):
-        weight = sampling_weight(state, rules, scene, actions[index])
+        weight = sampling_weight(state, tables, scene, actions[index])
         chance = 1.0 if weight == ALWAYS else min(1.0, sample * weight / total)
         due += chance
         if due >= 1:
@@ -66,7 +66,7 @@ def list_options(state: State, rules: Tables, scene: Scene, sample: int, actions
 @kernel
 def _describe(
     states: Array,
-    tables: Array,
+    tables_array: Array,
     scenes: Array,
     sample: int,
     context: Array,
@@ -76,16 +76,16 @@ def _describe(
     starts: Array,
 ) -> int:
     """Returns how many matches it had room for."""
-    rules, scene = tables[0], scenes[0]
+    tables, scene = tables_array[0], scenes[0]
     for row in range(len(states)):
         state, start = states[row], starts[row]
-        if start + rules.squares + 8 > len(actions):
+        if start + tables.squares + 8 > len(actions):
             return row
-        read_scene(state, rules, scene)
-        write_context(state, rules, scene, context[row])
-        starts[row + 1] = start + list_options(state, rules, scene, sample, actions[start:], offsets[start:])
+        read_scene(state, tables, scene)
+        write_context(state, tables, scene, context[row])
+        starts[row + 1] = start + list_options(state, tables, scene, sample, actions[start:], offsets[start:])
         for option in range(start, starts[row + 1]):
-            write_action(state, rules, scene, actions[option], features[option])
+            write_action(state, tables, scene, actions[option], features[option])
     return len(states)
 
 

@@ -60,40 +60,40 @@ def reach(steps: int) -> float:
 
 
 @compiled
-def rows_from_goal(rules: Tables, team: int, y: int) -> int:
+def rows_from_goal(tables: Tables, team: int, y: int) -> int:
     """From the goal that the team attacks."""
-    return rules.height - 1 - y if team == OWN else y
+    return tables.height - 1 - y if team == OWN else y
 
 
 @compiled
-def list_players(state: State, rules: Tables, scene: Scene) -> None:
+def list_players(state: State, tables: Tables, scene: Scene) -> None:
     for team in range(2):
         count, side = 0, state.to_move ^ team
-        for player in range(keeper_of(side), keeper_of(side) + rules.players):
+        for player in range(keeper_of(side), keeper_of(side) + tables.players):
             if state.square[player] >= 0 and player != state.runner:
-                square = in_frame(rules, state.to_move, state.square[player])
+                square = in_frame(tables, state.to_move, state.square[player])
                 scene.player[team, count] = player
-                scene.x[team, count], scene.y[team, count] = x_of(rules, square), y_of(rules, square)
+                scene.x[team, count], scene.y[team, count] = x_of(tables, square), y_of(tables, square)
                 count += 1
         scene.count[team] = count
 
 
 @compiled
-def find_free_squares(rules: Tables, scene: Scene, shooter: int) -> None:
+def find_free_squares(tables: Tables, scene: Scene, shooter: int) -> None:
     """The holder is left out: he moves with the ball."""
     for row in range(SHOT_ROWS):
-        scene.free[shooter, row] = (1 << (rules.width - 1)) - 2 if 0 < row < rules.height - 1 else 0
+        scene.free[shooter, row] = (1 << (tables.width - 1)) - 2 if 0 < row < tables.height - 1 else 0
     for team in range(2):
         for index in range(scene.count[team]):
-            row = rows_from_goal(rules, shooter, scene.y[team, index])
+            row = rows_from_goal(tables, shooter, scene.y[team, index])
             if row < SHOT_ROWS and scene.player[team, index] != scene.holder:
                 scene.free[shooter, row] &= ~(1 << scene.x[team, index])
 
 
 @compiled
-def trace_shots(rules: Tables, scene: Scene, team: int, keeper_row: int, covered: int, straight: int) -> None:
+def trace_shots(tables: Tables, scene: Scene, team: int, keeper_row: int, covered: int, straight: int) -> None:
     """From the goal outwards, a row at a time. Routes that start sideways are left out."""
-    up = left = right = (2 << rules.goal_right) - (1 << rules.goal_left)  # where a straight route may be entered
+    up = left = right = (2 << tables.goal_right) - (1 << tables.goal_left)  # where a straight route may be entered
     bent_up = bent_left = bent_right = 0
     for row in range(1, SHOT_ROWS):
         left, right, bent_left, bent_right = left << 1, right >> 1, bent_left << 1, bent_right >> 1
@@ -110,19 +110,19 @@ def trace_shots(rules: Tables, scene: Scene, team: int, keeper_row: int, covered
 
 
 @compiled
-def map_shots(state: State, rules: Tables, scene: Scene, team: int) -> None:
+def map_shots(state: State, tables: Tables, scene: Scene, team: int) -> None:
     keeper, keeper_row, covered = keeper_of(state.to_move ^ team ^ 1), 0, 0
     if (
-        rules.intercept
+        tables.intercept
         and state.square[keeper] >= 0
         and keeper != state.runner
-        and is_keeper_at_home(state, rules, keeper)
+        and is_keeper_at_home(state, tables, keeper)
     ):
-        square = in_frame(rules, state.to_move, state.square[keeper])
-        keeper_row, covered = rows_from_goal(rules, team, y_of(rules, square)), 5 << (x_of(rules, square) - 1)
-    find_free_squares(rules, scene, team)
-    trace_shots(rules, scene, team, keeper_row, 0, STRAIGHT_TO_KEEPER)
-    trace_shots(rules, scene, team, keeper_row, covered, STRAIGHT)
+        square = in_frame(tables, state.to_move, state.square[keeper])
+        keeper_row, covered = rows_from_goal(tables, team, y_of(tables, square)), 5 << (x_of(tables, square) - 1)
+    find_free_squares(tables, scene, team)
+    trace_shots(tables, scene, team, keeper_row, 0, STRAIGHT_TO_KEEPER)
+    trace_shots(tables, scene, team, keeper_row, covered, STRAIGHT)
 
 
 @compiled
@@ -146,11 +146,11 @@ def blocked_share(scene: Scene, x: int, y: int) -> tuple[float, float]:
 
 
 @compiled
-def list_routes(rules: Tables, scene: Scene) -> None:
+def list_routes(tables: Tables, scene: Scene) -> None:
     """A straight route is listed twice, and counts double besides, since it needs no kick die."""
     rows = scene.ball_y
     scene.routes, scene.open_total = 0, 0.0
-    for column in range(max(rules.goal_left, scene.ball_x - rows), min(rules.goal_right, scene.ball_x + rows) + 1):
+    for column in range(max(tables.goal_left, scene.ball_x - rows), min(tables.goal_right, scene.ball_x + rows) + 1):
         for early in range(2 if 0 < rows < SHOT_ROWS else 0):
             route, is_open = scene.routes, 1
             scene.route_dx[route], scene.route_early[route] = column - scene.ball_x, early
@@ -172,27 +172,27 @@ def find_key_square(scene: Scene) -> None:
 
 
 @compiled
-def read_scene(state: State, rules: Tables, scene: Scene) -> None:
+def read_scene(state: State, tables: Tables, scene: Scene) -> None:
     side = state.to_move
-    ball = in_frame(rules, side, state.ball if state.ball >= 0 else in_frame(rules, side, rules.goal_mouth))
-    scene.ball_x, scene.ball_y = x_of(rules, ball), y_of(rules, ball)
-    scene.mirror = 1 if 2 * scene.ball_x >= rules.width - 1 else -1
+    ball = in_frame(tables, side, state.ball if state.ball >= 0 else in_frame(tables, side, tables.goal_mouth))
+    scene.ball_x, scene.ball_y = x_of(tables, ball), y_of(tables, ball)
+    scene.mirror = 1 if 2 * scene.ball_x >= tables.width - 1 else -1
     scene.holder = player_at(state, state.ball) if state.ball >= 0 else NOBODY
-    scene.offside[OWN], scene.offside[OTHER] = rules.height, -1
-    if rules.offside and state.ball >= 0:
-        scene.offside[OWN] = offside_line(state, rules, side)
-        scene.offside[OTHER] = rules.height - 1 - offside_line(state, rules, 1 - side)
-    list_players(state, rules, scene)
-    map_shots(state, rules, scene, OWN)
-    map_shots(state, rules, scene, OTHER)
-    list_routes(rules, scene)
+    scene.offside[OWN], scene.offside[OTHER] = tables.height, -1
+    if tables.offside and state.ball >= 0:
+        scene.offside[OWN] = offside_line(state, tables, side)
+        scene.offside[OTHER] = tables.height - 1 - offside_line(state, tables, 1 - side)
+    list_players(state, tables, scene)
+    map_shots(state, tables, scene, OWN)
+    map_shots(state, tables, scene, OTHER)
+    list_routes(tables, scene)
     find_key_square(scene)
 
 
 @compiled
-def read_shot(rules: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, float, float]:
+def read_shot(tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, float, float]:
     """The chance that the team's shot from the square scores, whether it has a straight route, and its ways out."""
-    row = rows_from_goal(rules, team, y)
+    row = rows_from_goal(tables, team, y)
     if not 0 < row < SHOT_ROWS:
         return 0.0, 0.0, 0.0
     marks = scene.shots[team, row]
@@ -203,9 +203,9 @@ def read_shot(rules: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[f
 
 
 @compiled
-def carry_threat(rules: Tables, scene: Scene, team: int, x: int, y: int) -> float:
+def carry_threat(tables: Tables, scene: Scene, team: int, x: int, y: int) -> float:
     """The chance that two dice carry the ball to a square with a straight shot, and two more score from there."""
-    here, best = rows_from_goal(rules, team, y), 0.0
+    here, best = rows_from_goal(tables, team, y), 0.0
     for row in range(max(2, here - 10), 8):
         squares = scene.shots[team, row, STRAIGHT] & scene.free[team, row]
         right = lowest_bit(squares >> x | 1 << 15)

@@ -52,12 +52,12 @@ def put(out: Array, start: int, values: tuple[float, ...]) -> None:
 
 
 @compiled
-def write_place(rules: Tables, scene: Scene, square: int, out: Array) -> None:
-    x, y, middle = x_of(rules, square), y_of(rules, square), (rules.width - 1) / 2
-    areas = on(in_zone(rules, 0, square, FAR_PENALTY_AREA)), on(in_zone(rules, 0, square, OWN_PENALTY_AREA))
-    goal_area = on(in_zone(rules, 0, square, OWN_GOAL_AREA | FAR_GOAL_AREA))
+def write_place(tables: Tables, scene: Scene, square: int, out: Array) -> None:
+    x, y, middle = x_of(tables, square), y_of(tables, square), (tables.width - 1) / 2
+    areas = on(in_zone(tables, 0, square, FAR_PENALTY_AREA)), on(in_zone(tables, 0, square, OWN_PENALTY_AREA))
+    goal_area = on(in_zone(tables, 0, square, OWN_GOAL_AREA | FAR_GOAL_AREA))
     lines = min(2.0, max(-2.0, (y - scene.offside[OWN]) / 4)) / 2, on(y > scene.offside[OWN])
-    place = abs(x - middle) / middle, 2 * y / (rules.height - 1) - 1, reach(rows_from_goal(rules, OWN, y))
+    place = abs(x - middle) / middle, 2 * y / (tables.height - 1) - 1, reach(rows_from_goal(tables, OWN, y))
     put(out, PLACE_AT, (*place, *areas, goal_area, *lines))
 
 
@@ -71,19 +71,19 @@ def write_from_ball(scene: Scene, x: int, y: int, out: Array) -> None:
 
 
 @compiled
-def write_shots(rules: Tables, scene: Scene, x: int, y: int, out: Array) -> None:
+def write_shots(tables: Tables, scene: Scene, x: int, y: int, out: Array) -> None:
     """Both teams' shots from the square, and how much of the other team's shot a player on it blocks."""
-    rows = rows_from_goal(rules, OWN, y)
+    rows = rows_from_goal(tables, OWN, y)
     faces_goal = False
     for slant in range(-1, 2):
-        faces_goal |= rules.goal_left <= x + slant * rows <= rules.goal_right
-    threats = carry_threat(rules, scene, OWN, x, y), carry_threat(rules, scene, OTHER, x, y)
-    shots = (*read_shot(rules, scene, OWN, x, y), *read_shot(rules, scene, OTHER, x, y))
+        faces_goal |= tables.goal_left <= x + slant * rows <= tables.goal_right
+    threats = carry_threat(tables, scene, OWN, x, y), carry_threat(tables, scene, OTHER, x, y)
+    shots = (*read_shot(tables, scene, OWN, x, y), *read_shot(tables, scene, OTHER, x, y))
     put(out, SHOTS_AT, (*shots, *threats, *blocked_share(scene, x, y), on(faces_goal) * one_die(rows), reach(y)))
 
 
 @compiled
-def company(state: State, rules: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, ...]:
+def company(state: State, tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, ...]:
     """One team's other players, as seen from the square."""
     nearest, lined_up, around, ahead, behind, support = 15, 15, 0, 0, 0, 0.0
     for index in range(scene.count[team]):
@@ -101,53 +101,53 @@ def company(state: State, rules: Tables, scene: Scene, team: int, x: int, y: int
 
 
 @compiled
-def write_square(state: State, rules: Tables, scene: Scene, square: int, out: Array) -> None:
+def write_square(state: State, tables: Tables, scene: Scene, square: int, out: Array) -> None:
     """`square` is in the mover's frame. Fills the first SQUARE_FEATURES entries."""
-    x, y = x_of(rules, square), y_of(rules, square)
-    write_place(rules, scene, square, out)
+    x, y = x_of(tables, square), y_of(tables, square)
+    write_place(tables, scene, square, out)
     write_from_ball(scene, x, y, out)
-    write_shots(rules, scene, x, y, out)
-    put(out, COMPANY_AT, company(state, rules, scene, OTHER, x, y))
-    mates = company(state, rules, scene, OWN, x, y)
+    write_shots(tables, scene, x, y, out)
+    put(out, COMPANY_AT, company(state, tables, scene, OTHER, x, y))
+    mates = company(state, tables, scene, OWN, x, y)
     put(out, COMPANY_AT + 7, (mates[0], mates[1], mates[3], mates[4], mates[5], mates[6]))
 
 
 @compiled
-def write_occupant(state: State, rules: Tables, square: int, out: Array) -> None:
+def write_occupant(state: State, tables: Tables, square: int, out: Array) -> None:
     player = player_at(state, square)
     is_own = side_of(player) == state.to_move
-    tackles = state.phase == SELECT and is_own and may_tackle(state, rules, player)
+    tackles = state.phase == SELECT and is_own and may_tackle(state, tables, player)
     marks = on(is_keeper(player)), on(state.barred >> player & 1 != 0), on(state.yellow[player] > 0), on(tackles)
     put(out, OCCUPANT_AT, (on(is_own), on(not is_own), *marks))
 
 
 @compiled
-def write_move(state: State, rules: Tables, scene: Scene, square: int, out: Array) -> None:
+def write_move(state: State, tables: Tables, scene: Scene, square: int, out: Array) -> None:
     """What getting there takes or does: the points of a run, or the end of a kick. `square` is the board's."""
     side, ball = state.to_move, max(0, state.ball)
-    cost = distance(rules, square, ball if state.runner == NOBODY else state.square[state.runner])
-    key = in_frame(rules, side, rules.width * scene.key_y + scene.key_x)
-    gets_there = on(cost <= state.points), on(distance(rules, square, key) <= state.points)
-    out_of_play, goal, deflects = in_zone(rules, side, square, BORDER), 0.0, False
-    if state.phase == AIM and in_zone(rules, side, square, FAR_GOAL):
-        reaches_out = rules.intercept or state.restart == PENALTY
-        goal = 1.0 if judge_shot(state, rules, 1 - side, ball, square, state.in_air, reaches_out) == CLEAR else 0.5
+    cost = distance(tables, square, ball if state.runner == NOBODY else state.square[state.runner])
+    key = in_frame(tables, side, tables.width * scene.key_y + scene.key_x)
+    gets_there = on(cost <= state.points), on(distance(tables, square, key) <= state.points)
+    out_of_play, goal, deflects = in_zone(tables, side, square, BORDER), 0.0, False
+    if state.phase == AIM and in_zone(tables, side, square, FAR_GOAL):
+        reaches_out = tables.intercept or state.restart == PENALTY
+        goal = 1.0 if judge_shot(state, tables, 1 - side, ball, square, state.in_air, reaches_out) == CLEAR else 0.5
     elif state.phase == AIM and out_of_play:
-        deflects = is_deflection(state, rules, ball, square)
-    heads = on(rules.headers and state.in_air and cost == state.points)
+        deflects = is_deflection(state, tables, ball, square)
+    heads = on(tables.headers and state.in_air and cost == state.points)
     ends = on(square == state.ball), on(out_of_play and goal == 0), goal, on(deflects), heads
     put(out, MOVE_AT, (max(0, state.points - cost) / 6, on(cost == state.points), *gets_there, *ends))
 
 
 @compiled
-def write_action(state: State, rules: Tables, scene: Scene, action: int, out: Array) -> None:
+def write_action(state: State, tables: Tables, scene: Scene, action: int, out: Array) -> None:
     for feature in range(ACTION_FEATURES):
         out[feature] = 0
-    if action >= rules.squares:
-        out[BUTTONS_AT + action - rules.squares] = 1
+    if action >= tables.squares:
+        out[BUTTONS_AT + action - tables.squares] = 1
         return
-    square = in_frame(rules, state.to_move, action)
-    write_square(state, rules, scene, action, out)
-    write_move(state, rules, scene, square, out)
+    square = in_frame(tables, state.to_move, action)
+    write_square(state, tables, scene, action, out)
+    write_move(state, tables, scene, square, out)
     if not is_empty(state, square):
-        write_occupant(state, rules, square, out)
+        write_occupant(state, tables, square, out)

@@ -21,9 +21,9 @@ TACKLE_LOST = 21 / 36
 
 
 @compiled
-def routes_over(rules: Tables, judge: Judge, desk: Desk, x: int, y: int) -> int:
-    first = shadow_on_goal(rules, judge, desk, DIAGONAL_FIRST, x, y) & desk.goal_routes[DIAGONAL_FIRST]
-    return first | (shadow_on_goal(rules, judge, desk, DIAGONAL_LAST, x, y) & desk.goal_routes[DIAGONAL_LAST]) << HALF
+def routes_over(tables: Tables, judge: Judge, desk: Desk, x: int, y: int) -> int:
+    first = shadow_on_goal(tables, judge, desk, DIAGONAL_FIRST, x, y) & desk.goal_routes[DIAGONAL_FIRST]
+    return first | (shadow_on_goal(tables, judge, desk, DIAGONAL_LAST, x, y) & desk.goal_routes[DIAGONAL_LAST]) << HALF
 
 
 @compiled
@@ -32,20 +32,20 @@ def weigh_routes(routes: int, straight: int) -> int:
 
 
 @compiled
-def chance_by(rules: Tables, desk: Desk, routes: int) -> float:
-    return ground_chance(rules, desk, routes & ((1 << HALF) - 1), routes >> HALF)
+def chance_by(tables: Tables, desk: Desk, routes: int) -> float:
+    return ground_chance(tables, desk, routes & ((1 << HALF) - 1), routes >> HALF)
 
 
 @compiled
-def list_defenders(rules: Tables, judge: Judge, desk: Desk) -> None:
+def list_defenders(tables: Tables, judge: Judge, desk: Desk) -> None:
     """Where they stand, and the routes that each alone is closing."""
     once, twice = 0, 0
-    for y in range(desk.ball_y - 1, rules.height):
+    for y in range(desk.ball_y - 1, tables.height):
         desk.defended[y & (MAX_HEIGHT - 1)] = 0
     for team in range(2):
-        for shirt in range(rules.players):
+        for shirt in range(tables.players):
             x, y = desk.x[team, shirt], desk.y[team, shirt]
-            desk.closes[shirt] = routes_over(rules, judge, desk, x, y) if y >= desk.ball_y else 0
+            desk.closes[shirt] = routes_over(tables, judge, desk, x, y) if y >= desk.ball_y else 0
             once, twice = once | desk.closes[shirt], twice | (once & desk.closes[shirt])
             if team == DEFENCE and x >= 0:
                 desk.defended[y & (MAX_HEIGHT - 1)] |= 1 << int(x)
@@ -55,9 +55,9 @@ def list_defenders(rules: Tables, judge: Judge, desk: Desk) -> None:
 
 
 @compiled
-def list_wayside(rules: Tables, judge: Judge, desk: Desk, routes: int) -> int:
+def list_wayside(tables: Tables, judge: Judge, desk: Desk, routes: int) -> int:
     """The squares on the routes, each with all the routes over it. Returns how many there are."""
-    rows, count = rows_to_goal(rules, desk), 0
+    rows, count = rows_to_goal(tables, desk), 0
     for row in range(rows):
         desk.listed[row] = 0
     while routes:
@@ -68,7 +68,7 @@ def list_wayside(rules: Tables, judge: Judge, desk: Desk, routes: int) -> int:
             if (desk.listed[up & 15] >> x) & 1 == 0 and count < MAX_WAYSIDE:
                 desk.listed[up & 15] |= 1 << x
                 desk.wayside[count, 0], desk.wayside[count, 1] = x, y
-                desk.wayside[count, 2] = routes_over(rules, judge, desk, x, y)
+                desk.wayside[count, 2] = routes_over(tables, judge, desk, x, y)
                 count += 1
     return count
 
@@ -80,9 +80,9 @@ def defenders_beside(desk: Desk, x: int, y: int) -> int:
 
 
 @compiled
-def best_block(rules: Tables, desk: Desk, routes: int, squares: int, points: int) -> tuple[int, int]:
+def best_block(tables: Tables, desk: Desk, routes: int, squares: int, points: int) -> tuple[int, int]:
     """The shirt and the wayside square, or -1 twice. Whoever stands in the runner's way is overlooked."""
-    straight = in_line_with(rows_to_goal(rules, desk)) * (1 + (1 << HALF))
+    straight = in_line_with(rows_to_goal(tables, desk)) * (1 + (1 << HALF))
     best_gain, best_cost, runner, place = 0, 1, -1, -1
     for index in range(squares):
         x, y, over = desk.wayside[index, 0], desk.wayside[index, 1], desk.wayside[index, 2]
@@ -90,8 +90,8 @@ def best_block(rules: Tables, desk: Desk, routes: int, squares: int, points: int
         if most * best_cost <= best_gain * (nearest + RUN_UP) or nearest > points:
             continue
         neighbours = defenders_beside(desk, x, y)
-        keeper_only = in_zone(rules, desk.attacker, board_square(rules, desk, x, y), FAR_GOAL_AREA)
-        for shirt in range(1 if keeper_only else rules.players):
+        keeper_only = in_zone(tables, desk.attacker, board_square(tables, desk, x, y), FAR_GOAL_AREA)
+        for shirt in range(1 if keeper_only else tables.players):
             dx, dy = abs(desk.idle[0, 0, shirt] - x), abs(desk.idle[1, 0, shirt] - y)
             gain, gap = most - weigh_routes(desk.closes[shirt] & ~over, straight), max(dx, dy)
             allowed = (gap <= points) & (neighbours == (1 if dx + dy == 1 else 0))
@@ -101,15 +101,15 @@ def best_block(rules: Tables, desk: Desk, routes: int, squares: int, points: int
 
 
 @compiled
-def find_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
+def find_blocks(tables: Tables, judge: Judge, desk: Desk, points: int) -> None:
     """For a described position with a shot: note the runs, and the chance that is left for each number of points."""
-    routes = open_goal(rules, desk, DIAGONAL_FIRST) | open_goal(rules, desk, DIAGONAL_LAST) << HALF
-    list_defenders(rules, judge, desk)
-    squares, spent, desk.blocks = list_wayside(rules, judge, desk, routes), 0, 0
+    routes = open_goal(tables, desk, DIAGONAL_FIRST) | open_goal(tables, desk, DIAGONAL_LAST) << HALF
+    list_defenders(tables, judge, desk)
+    squares, spent, desk.blocks = list_wayside(tables, judge, desk, routes), 0, 0
     for cost in range(RANGE + 1):
         desk.shot_left[cost] = desk.ground_shot
     while routes and desk.blocks < MAX_BLOCKS:
-        shirt, place = best_block(rules, desk, routes, squares, points - spent)
+        shirt, place = best_block(tables, desk, routes, squares, points - spent)
         if shirt < 0:
             return
         x, y, from_x, from_y = (
@@ -123,17 +123,17 @@ def find_blocks(rules: Tables, judge: Judge, desk: Desk, points: int) -> None:
         desk.defended[from_y & (MAX_HEIGHT - 1)] &= ~(1 << int(from_x))
         desk.defended[y & (MAX_HEIGHT - 1)] |= 1 << x
         desk.idle[0, 0, shirt] = AWAY_FROM_PLAY
-        desk.blockers[desk.blocks], desk.block_squares[desk.blocks] = shirt, board_square(rules, desk, x, y)
+        desk.blockers[desk.blocks], desk.block_squares[desk.blocks] = shirt, board_square(tables, desk, x, y)
         desk.blocks += 1
-        left = chance_by(rules, desk, routes)
+        left = chance_by(tables, desk, routes)
         for cost in range(spent, RANGE + 1):
             desk.shot_left[cost] = min(desk.shot_left[cost], left)
 
 
 @compiled
-def add_blocks(rules: Tables, judge: Judge, desk: Desk) -> None:
+def add_blocks(tables: Tables, judge: Judge, desk: Desk) -> None:
     """What is left of the shot after two dice of blocks, and after one die of blocks or a tackle."""
-    find_blocks(rules, judge, desk, RANGE)
+    find_blocks(tables, judge, desk, RANGE)
     one_die, two_dice, left = 0.0, 0.0, desk.shot_left
     for points in range(1, 7):
         one_die += min(left[points], TACKLE_LOST * left[0] if points >= desk.tackle_gap else 1.0) / 6

@@ -34,27 +34,27 @@ LINES_WEIGHT, ROUTES_WEIGHT, FORK_WEIGHT, FORK_GUARDED = 14, 19, 25, 3
 
 
 @compiled
-def first_column(rules: Tables) -> int:
-    return (rules.width - 1 - STRIP) // 2
+def first_column(tables: Tables) -> int:
+    return (tables.width - 1 - STRIP) // 2
 
 
 @compiled
-def strip_of(rules: Tables, columns: int) -> Strip:
-    return from_bits(columns << STRIP >> (first_column(rules) + STRIP))
+def strip_of(tables: Tables, columns: int) -> Strip:
+    return from_bits(columns << STRIP >> (first_column(tables) + STRIP))
 
 
 @compiled
-def free_columns(rules: Tables, desk: Desk, y: int) -> int:
-    return columns_between(1, rules.width - 2) & ~desk.taken[y & (MAX_HEIGHT - 1)] if 0 < y < rules.height - 1 else 0
+def free_columns(tables: Tables, desk: Desk, y: int) -> int:
+    return columns_between(1, tables.width - 2) & ~desk.taken[y & (MAX_HEIGHT - 1)] if 0 < y < tables.height - 1 else 0
 
 
 @compiled
-def defenders_steps(rules: Tables, desk: Desk, team: int, y: int) -> tuple[Strip, Strip]:
+def defenders_steps(tables: Tables, desk: Desk, team: int, y: int) -> tuple[Strip, Strip]:
     """To each square of the row: for the nearest field player, and for the nearest tackler, up to 7."""
-    columns = count_from(first_column(rules))
+    columns = count_from(first_column(tables))
     nearest = columns * 0 + UNBLOCKABLE
     tackler = least(nearest, 7)
-    for shirt in range(rules.players):
+    for shirt in range(tables.players):
         dx, dy = magnitude(columns - desk.x[team, shirt]), abs(desk.y[team, shirt] - y)
         if dy <= RANGE - RUN_UP:
             steps, out_of_line = most(dx, dy), least(least(dx, dy), magnitude(dx - dy))
@@ -75,14 +75,14 @@ def shot_danger(rows: int, left: Strip, ahead: Strip, right: Strip, routes: Stri
 
 
 @compiled
-def chart_danger(rules: Tables, judge: Judge, desk: Desk, team: int) -> None:
+def chart_danger(tables: Tables, judge: Judge, desk: Desk, team: int) -> None:
     """Traces the routes outwards from the goal, keeping the steps that the defence needs to close them."""
-    left = ahead = right = strip_of(rules, columns_between(rules.goal_left, rules.goal_right)) * UNBLOCKABLE
+    left = ahead = right = strip_of(tables, columns_between(tables.goal_left, tables.goal_right)) * UNBLOCKABLE
     bent_left = bent_ahead = bent_right = ahead
     for rows in range(1, CHART_ROWS + 1):
-        y = rows_from_target(rules, team, rows)
-        free, area = free_columns(rules, desk, y), judge.goal_areas[y & (MAX_HEIGHT - 1)]
-        room = strip_of(rules, free & ~area)
+        y = rows_from_target(tables, team, rows)
+        free, area = free_columns(tables, desk, y), judge.goal_areas[y & (MAX_HEIGHT - 1)]
+        room = strip_of(tables, free & ~area)
         danger = room * 4 * UNGUARDED_GAIN
         if rows <= SHOT_ROWS:
             left, right, bent_left, bent_right = (
@@ -91,9 +91,9 @@ def chart_danger(rules: Tables, judge: Judge, desk: Desk, team: int) -> None:
                 from_left(bent_left),
                 from_right(bent_right),
             )
-            nearest, tackler = defenders_steps(rules, desk, 1 - team, y)
+            nearest, tackler = defenders_steps(tables, desk, 1 - team, y)
             danger = shot_danger(rows, left, ahead, right, bent_left + bent_ahead + bent_right, tackler)
-            steps = (most(nearest, strip_of(rules, area) * UNBLOCKABLE) + RUN_UP) * strip_of(rules, free)
+            steps = (most(nearest, strip_of(tables, area) * UNBLOCKABLE) + RUN_UP) * strip_of(tables, free)
             bent_left, bent_right = least(steps, bent_left + ahead), least(steps, bent_right + ahead)
             bent_ahead = least(steps, bent_ahead + left + right)
             left, ahead, right = least(steps, left), least(steps, ahead), least(steps, right)
@@ -107,14 +107,14 @@ def widened(strip: Strip) -> Strip:
 
 
 @compiled
-def read_chart(rules: Tables, chart: Array, x: int, y: int, scale: int) -> int:
+def read_chart(tables: Tables, chart: Array, x: int, y: int, scale: int) -> int:
     """A square beyond the chart counts as the nearest on it, less its further rows."""
-    rows, column = rules.height - 1 - y, min(STRIP - 1, max(0, x - first_column(rules)))
+    rows, column = tables.height - 1 - y, min(STRIP - 1, max(0, x - first_column(tables)))
     return max(0, chart[max(1, min(rows, CHART_ROWS)), column] - scale * ROW_GAIN * max(0, rows - CHART_ROWS))
 
 
 @compiled
-def chart_carries(rules: Tables, desk: Desk, ball_y: int) -> None:
+def chart_carries(tables: Tables, desk: Desk, ball_y: int) -> None:
     """Spreads the danger a step at a time, around the players, and adds up the best that each roll would reach."""
     for rows in range(1, CHART_ROWS + 1):
         store(desk.within_reach, rows, load(desk.danger, rows))
@@ -126,38 +126,38 @@ def chart_carries(rules: Tables, desk: Desk, ball_y: int) -> None:
             best, nearer, here = most(most(nearer, here), further), here, further
             store(desk.within_reach, rows, best * load(desk.room, rows))
             store(desk.threat, rows, load(desk.threat, rows) + best * (6 - abs(points - 7)))
-        desk.carries[0, points] = read_chart(rules, desk.within_reach, desk.ball_x, ball_y, 1)
+        desk.carries[0, points] = read_chart(tables, desk.within_reach, desk.ball_x, ball_y, 1)
 
 
 @compiled
-def danger_at(rules: Tables, desk: Desk, x: int, y: int) -> float:
+def danger_at(tables: Tables, desk: Desk, x: int, y: int) -> float:
     """In goals."""
-    return read_chart(rules, desk.danger, x, y, 1) * (1 / GOAL)
+    return read_chart(tables, desk.danger, x, y, 1) * (1 / GOAL)
 
 
 @compiled
-def threat_at(rules: Tables, desk: Desk, x: int, y: int) -> float:
+def threat_at(tables: Tables, desk: Desk, x: int, y: int) -> float:
     """The danger that a carry from the square reaches, on average over two dice."""
-    return read_chart(rules, desk.threat, x, y, 36) * (1 / 36 / GOAL)
+    return read_chart(tables, desk.threat, x, y, 36) * (1 / 36 / GOAL)
 
 
 @compiled
-def add_counter(rules: Tables, judge: Judge, desk: Desk, risk: float) -> None:
+def add_counter(tables: Tables, judge: Judge, desk: Desk, risk: float) -> None:
     """What the defence could do with the ball, which it may win with that risk. The attack's chart must follow."""
-    y = rules.height - 1 - desk.ball_y
+    y = tables.height - 1 - desk.ball_y
     if risk > 0 and desk.ball_y <= CHART_ROWS:
-        chart_danger(rules, judge, desk, DEFENCE)
-        chart_carries(rules, desk, y)
-        danger, threat = danger_at(rules, desk, desk.ball_x, y), threat_at(rules, desk, desk.ball_x, y)
+        chart_danger(tables, judge, desk, DEFENCE)
+        chart_carries(tables, desk, y)
+        danger, threat = danger_at(tables, desk, desk.ball_x, y), threat_at(tables, desk, desk.ball_x, y)
         add_facts(desk, COUNTER_AT, (4 * risk * danger, 4 * risk * threat, 3 * risk * desk.carries[0, RANGE] / GOAL))
 
 
 @compiled
-def add_danger(rules: Tables, judge: Judge, desk: Desk) -> None:
-    chart_danger(rules, judge, desk, ATTACK)
-    chart_carries(rules, desk, desk.ball_y)
+def add_danger(tables: Tables, judge: Judge, desk: Desk) -> None:
+    chart_danger(tables, judge, desk, ATTACK)
+    chart_carries(tables, desk, desk.ball_y)
     x, y, best, scale = desk.ball_x, desk.ball_y, desk.carries[0], 3 / GOAL
-    ball = 3 * danger_at(rules, desk, x, y), 4 * threat_at(rules, desk, x, y)
+    ball = 3 * danger_at(tables, desk, x, y), 4 * threat_at(tables, desk, x, y)
     rolls = scale * best[3], scale * best[5], scale * best[7], scale * best[9], scale * best[RANGE]
     near, far = add_up(load(desk.threat, 6) >> 4), add_up(load(desk.threat, 11) >> 4)
     add_facts(desk, DANGER_AT, (*ball, *rolls, scale * near / 36 - 2, scale * far / 36 - 1))

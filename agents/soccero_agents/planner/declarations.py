@@ -45,7 +45,7 @@ def best_without_kick(desk: Desk, points: int, with_tackles: bool) -> float:
 
 
 @compiled
-def roll_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, button: int, now: float) -> float:
+def roll_worth(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, button: int, now: float) -> float:
     """Of ONE, TWO or SHOOT, in a position whose value is `now`. It follows `plan_before_rolling`."""
     may_kick, may_run = holds_ball(state, state.to_move), state.restart == OPEN_PLAY and button != SHOOT
     in_full = button == SHOOT or desk.effort >= FULL_EFFORT
@@ -53,10 +53,10 @@ def roll_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Ar
     copy.roll, copy.points = ONE_DIE if button == ONE else TWO_DICE if button == TWO else ANNOUNCED_SHOT, 0
     total, kicked = 0.0, WORST
     for index in range(len(rolls)):
-        points, flies = rolls[index, 0 if in_full else 3], in_full and rules.air and rolls[index, 1] == 1
+        points, flies = rolls[index, 0 if in_full else 3], in_full and tables.air and rolls[index, 1] == 1
         if may_kick and (points != copy.points or flies != copy.in_air):
             copy.points, copy.in_air = points, flies
-            kicked = kick_worth(copy, rules, judge, desk, copies, now)
+            kicked = kick_worth(copy, tables, judge, desk, copies, now)
         best = max(kicked, best_without_kick(desk, rolls[index, 0], button == ONE) if may_run else WORST)
         desk.by_roll[rolls[index, 1], rolls[index, 0]] = best
         total += best * rolls[index, 2] / 36
@@ -64,46 +64,46 @@ def roll_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Ar
 
 
 @compiled
-def plan_before_rolling(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def plan_before_rolling(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """Notes the best run and tackle of each cost, and offers none."""
     if state.restart == OPEN_PLAY:
         copy = copy_of(state, copies, DECLARED)
         copy.phase, copy.roll, copy.points = SELECT, ONE_DIE, LONGEST_RUN
-        plan_first_runs(copy, rules, judge, desk, copies)
-        plan_tackles(copy, rules, judge, desk, copies)
+        plan_first_runs(copy, tables, judge, desk, copies)
+        plan_tackles(copy, tables, judge, desk, copies)
         desk.options = 0
 
 
 @compiled
-def is_on_edge(rules: Tables, square: int) -> bool:
-    x, y = x_of(rules, square), y_of(rules, square)
-    return x == 1 or y == 1 or x == rules.width - 2 or y == rules.height - 2
+def is_on_edge(tables: Tables, square: int) -> bool:
+    x, y = x_of(tables, square), y_of(tables, square)
+    return x == 1 or y == 1 or x == tables.width - 2 or y == tables.height - 2
 
 
 @compiled
-def is_contested(state: State, rules: Tables, desk: Desk) -> bool:
+def is_contested(state: State, tables: Tables, desk: Desk) -> bool:
     """With the position described: whether anything but TWO comes into question."""
-    if state.restart != OPEN_PLAY or is_legal(state, rules.squares + HANDS):
+    if state.restart != OPEN_PLAY or is_legal(state, tables.squares + HANDS):
         return True
     if desk.situation == LOOSE:
         return False
     if not desk.moving:
         return desk.tackle_gap <= 6
-    return desk.shot >= LEAST_SHOT or (rules.deflection and desk.tackle_gap == 1 and is_on_edge(rules, state.ball))
+    return desk.shot >= LEAST_SHOT or (tables.deflection and desk.tackle_gap == 1 and is_on_edge(tables, state.ball))
 
 
 @compiled
-def plan_declaration(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, now: float) -> None:
+def plan_declaration(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, now: float) -> None:
     """With the position described, and its value `now`."""
-    if not is_contested(state, rules, desk):
-        offer(desk, rules.squares + TWO, now, BUTTON, 0)
-        offer(desk, rules.squares + ONE, now - UNPLANNED * desk.stake, BUTTON, 0)
+    if not is_contested(state, tables, desk):
+        offer(desk, tables.squares + TWO, now, BUTTON, 0)
+        offer(desk, tables.squares + ONE, now - UNPLANNED * desk.stake, BUTTON, 0)
         return
-    plan_before_rolling(state, rules, judge, desk, copies)
+    plan_before_rolling(state, tables, judge, desk, copies)
     for button in range(ONE, SHOOT + 1):
-        if is_legal(state, rules.squares + button):
-            offer(desk, rules.squares + button, roll_worth(state, rules, judge, desk, copies, button, now), BUTTON, 0)
-    if is_legal(state, rules.squares + HANDS):
+        if is_legal(state, tables.squares + button):
+            offer(desk, tables.squares + button, roll_worth(state, tables, judge, desk, copies, button, now), BUTTON, 0)
+    if is_legal(state, tables.squares + HANDS):
         copy = copy_of(state, copies, OUTCOME)
-        move(copy, rules, rules.squares + HANDS)
-        offer(desk, rules.squares + HANDS, worth(copy, rules, judge, desk), BUTTON, 0)
+        move(copy, tables, tables.squares + HANDS)
+        offer(desk, tables.squares + HANDS, worth(copy, tables, judge, desk), BUTTON, 0)

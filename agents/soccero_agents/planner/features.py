@@ -58,15 +58,15 @@ def around_row(team: int, dx: int, dy: int) -> int:
 
 
 @compiled
-def add_team(state: State, rules: Tables, desk: Desk, team: int) -> int:
+def add_team(state: State, tables: Tables, desk: Desk, team: int) -> int:
     """Returns how near the ball its nearest player is who could take it."""
     nearest, ball_x, ball_y = OUT_OF_RANGE, desk.ball_x, desk.ball_y
     barred = state.barred >> keeper_of(desk.attacker ^ team)
-    for shirt in range(rules.players):
+    for shirt in range(tables.players):
         x, y = desk.x[team, shirt], desk.y[team, shirt]
         dx, dy = x - ball_x, y - ball_y
         gap = max(abs(dx), abs(dy))
-        add_row(desk, plane_row(rules, (PLAYERS if shirt else KEEPERS) + team, x, y), on(x >= 0))
+        add_row(desk, plane_row(tables, (PLAYERS if shirt else KEEPERS) + team, x, y), on(x >= 0))
         add_row(desk, around_row(team, dx, dy), on((gap > 0) & (gap <= RANGE)))
         nearest = min(nearest, gap if (gap > 0) & ((barred >> shirt) & 1 == 0) else OUT_OF_RANGE)
     add_fact(desk, NEAREST_AT + team * (RANGE + 2) + nearest)
@@ -74,20 +74,20 @@ def add_team(state: State, rules: Tables, desk: Desk, team: int) -> int:
 
 
 @compiled
-def add_ball(rules: Tables, desk: Desk, attack_gap: int, defence_gap: int) -> None:
+def add_ball(tables: Tables, desk: Desk, attack_gap: int, defence_gap: int) -> None:
     x, y = desk.ball_x, desk.ball_y
-    add_row(desk, plane_row(rules, BALL + desk.moving, x, y), 1.0)
-    add_row(desk, plane_row(rules, BALL_TO_CARRY, x, y), on(desk.situation == MAY_CARRY))
+    add_row(desk, plane_row(tables, BALL + desk.moving, x, y), 1.0)
+    add_row(desk, plane_row(tables, BALL_TO_CARRY, x, y), on(desk.situation == MAY_CARRY))
     if desk.situation == LOOSE:
         kept = reaches(attack_gap) if desk.moving else 1 - reaches(defence_gap)
-        add_row(desk, plane_row(rules, BALL_TO_WIN, x, y), 1 - kept)
+        add_row(desk, plane_row(tables, BALL_TO_WIN, x, y), 1 - kept)
         add_facts(desk, TACKLE_AT, (kept, kept * desk.shot, kept * reaches(attack_gap)))
 
 
 @compiled
-def add_tacklers(rules: Tables, desk: Desk) -> None:
+def add_tacklers(tables: Tables, desk: Desk) -> None:
     nearest, tacklers = NO_TACKLE, 0
-    for shirt in range(rules.players if tackle_risk(desk, desk.ball_x, desk.ball_y) > 0 else 0):
+    for shirt in range(tables.players if tackle_risk(desk, desk.ball_x, desk.ball_y) > 0 else 0):
         dx, dy = desk.x[DEFENCE, shirt] - desk.ball_x, desk.y[DEFENCE, shirt] - desk.ball_y
         gap = max(abs(dx), abs(dy))
         if (gap < NO_TACKLE) & is_straight(dx, dy) and is_open(desk, DIAGONAL_FIRST, dx, dy):
@@ -99,10 +99,10 @@ def add_tacklers(rules: Tables, desk: Desk) -> None:
 
 
 @compiled
-def add_clock(state: State, rules: Tables, desk: Desk) -> None:
-    lead, turns = state.score[desk.attacker] - state.score[1 - desk.attacker], turns_to_play(state, rules)
-    in_half = max(0, rules.turns_per_half - state.turn)
-    to_keep = max(0, rules.possession_turns - state.possession_count)
+def add_clock(state: State, tables: Tables, desk: Desk) -> None:
+    lead, turns = state.score[desk.attacker] - state.score[1 - desk.attacker], turns_to_play(state, tables)
+    in_half = max(0, tables.turns_per_half - state.turn)
+    to_keep = max(0, tables.possession_turns - state.possession_count)
     late = 20 / (20 + turns)
     add_facts(desk, CLOCK_AT, (4 / (4 + in_half), late, late * on(lead > 0), late * on(lead < 0), 3 / (3 + to_keep)))
     if in_half < POSSESSION_ENDS_AT - HALF_ENDS_AT:
@@ -112,7 +112,7 @@ def add_clock(state: State, rules: Tables, desk: Desk) -> None:
 
 
 @compiled
-def add_stage(state: State, rules: Tables, desk: Desk) -> None:
+def add_stage(state: State, tables: Tables, desk: Desk) -> None:
     keeper_holds = state.square[keeper_of(desk.attacker)] == state.ball
     hands = on(keeper_holds), on(keeper_holds and state.back_pass == desk.attacker)
     if state.phase != DECLARE and state.phase != AIM:
@@ -121,7 +121,7 @@ def add_stage(state: State, rules: Tables, desk: Desk) -> None:
         add_facts(desk, FLAGS_AT, hands)
         return
     missing = 0
-    for shirt in range(rules.players):
+    for shirt in range(tables.players):
         missing += (1 if desk.x[ATTACK, shirt] < 0 else 0) - (1 if desk.x[DEFENCE, shirt] < 0 else 0)
     answers = count_placed(state, desk.attacker)
     add_fact(desk, RESTART_AT + int(state.restart))
@@ -129,23 +129,23 @@ def add_stage(state: State, rules: Tables, desk: Desk) -> None:
 
 
 @compiled
-def describe_position(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
+def describe_position(state: State, tables: Tables, judge: Judge, desk: Desk) -> None:
     """Of an unfinished match. Points that have been rolled are not described."""
-    take_view(state, rules, desk)
-    cast_shadows(rules, judge, desk)
+    take_view(state, tables, desk)
+    cast_shadows(tables, judge, desk)
     desk.count, desk.tackle_gap = 0, NO_TACKLE
     add_fact(desk, 0)
-    add_shot(state, rules, judge, desk)
-    attack_gap, defence_gap = add_team(state, rules, desk, ATTACK), add_team(state, rules, desk, DEFENCE)
-    add_ball(rules, desk, attack_gap, defence_gap)
+    add_shot(state, tables, judge, desk)
+    attack_gap, defence_gap = add_team(state, tables, desk, ATTACK), add_team(state, tables, desk, DEFENCE)
+    add_ball(tables, desk, attack_gap, defence_gap)
     if desk.situation < LOOSE:
-        add_tacklers(rules, desk)
+        add_tacklers(tables, desk)
     if desk.situation != LOOSE and not desk.moving and desk.ground_shot > SMALL_SHOT:
-        add_blocks(rules, judge, desk)
-    add_shot_maps(rules, judge, desk)
+        add_blocks(tables, judge, desk)
+    add_shot_maps(tables, judge, desk)
     is_loose = desk.situation == LOOSE
-    add_counter(rules, judge, desk, reaches(defence_gap) if is_loose else (NO_TACKLE - desk.tackle_gap) / 6)
-    add_danger(rules, judge, desk)
-    add_passes(rules, judge, desk)
-    add_clock(state, rules, desk)
-    add_stage(state, rules, desk)
+    add_counter(tables, judge, desk, reaches(defence_gap) if is_loose else (NO_TACKLE - desk.tackle_gap) / 6)
+    add_danger(tables, judge, desk)
+    add_passes(tables, judge, desk)
+    add_clock(state, tables, desk)
+    add_stage(state, tables, desk)

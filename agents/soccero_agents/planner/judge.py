@@ -19,17 +19,17 @@ ZERO = np.float32(0)
 
 
 @compiled
-def standing(state: State, rules: Tables, judge: Judge, side: int, more_goals: int) -> float:
+def standing(state: State, tables: Tables, judge: Judge, side: int, more_goals: int) -> float:
     """The side's, by the judge's objective."""
     lead = state.score[side] - state.score[1 - side] + more_goals
-    return judge.goal * lead + judge.result * likely_result(lead, turns_to_play(state, rules))
+    return judge.goal * lead + judge.result * likely_result(lead, turns_to_play(state, tables))
 
 
 @compiled
-def weigh_outputs(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
+def weigh_outputs(state: State, tables: Tables, judge: Judge, desk: Desk) -> None:
     """The judge learns goals to come, and the score and the clock say what they are worth to the attack."""
-    now = standing(state, rules, judge, desk.attacker, 0)
-    up, down = standing(state, rules, judge, desk.attacker, 1), standing(state, rules, judge, desk.attacker, -1)
+    now = standing(state, tables, judge, desk.attacker, 0)
+    up, down = standing(state, tables, judge, desk.attacker, 1), standing(state, tables, judge, desk.attacker, -1)
     lead = state.score[desk.attacker] - state.score[1 - desk.attacker]
     desk.mix[0], desk.mix[1], desk.mix[2] = (up - down) / 2, (up + down) / 2 - now, 0.2 * (now - judge.goal * lead)
 
@@ -46,10 +46,10 @@ def upper_row(desk: Desk, unit: int) -> int:
 
 
 @compiled
-def value(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+def value(state: State, tables: Tables, judge: Judge, desk: Desk) -> float:
     """What the planning side can expect to add to its standing."""
-    describe_position(state, rules, judge, desk)
-    weigh_outputs(state, rules, judge, desk)
+    describe_position(state, tables, judge, desk)
+    weigh_outputs(state, tables, judge, desk)
     sum_rows(judge.table, desk.rows, desk.weights, desk.count, desk.hidden)
     desk.picked[0], desk.active[0], count = upper_row(desk, LANES), 1, 1
     first = upper_row(desk, 0)
@@ -67,8 +67,8 @@ def value(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
 
 
 @compiled
-def gain_in_standing(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
-    return standing(state, rules, judge, desk.side, 0) - desk.standing
+def gain_in_standing(state: State, tables: Tables, judge: Judge, desk: Desk) -> float:
+    return standing(state, tables, judge, desk.side, 0) - desk.standing
 
 
 @compiled
@@ -77,18 +77,18 @@ def delay(state: State, judge: Judge) -> float:
 
 
 @compiled
-def worth(state: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+def worth(state: State, tables: Tables, judge: Judge, desk: Desk) -> float:
     """Of a move that led to this state, to the planning side."""
-    gain = gain_in_standing(state, rules, judge, desk)
-    return gain if state.phase == OVER else gain + delay(state, judge) * value(state, rules, judge, desk)
+    gain = gain_in_standing(state, tables, judge, desk)
+    return gain if state.phase == OVER else gain + delay(state, judge) * value(state, tables, judge, desk)
 
 
 @compiled
-def worth_if_ended(copy: State, rules: Tables, judge: Judge, desk: Desk) -> float:
+def worth_if_ended(copy: State, tables: Tables, judge: Judge, desk: Desk) -> float:
     if copy.phase != TURN_OVER:
         end_turn(copy)
-    reach_decision(copy, rules)
-    return worth(copy, rules, judge, desk)
+    reach_decision(copy, tables)
+    return worth(copy, tables, judge, desk)
 
 
 @compiled

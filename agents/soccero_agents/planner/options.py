@@ -30,19 +30,19 @@ def copy_of(state: State, copies: Array, depth: int) -> State:
 
 
 @compiled
-def begin_decision(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, effort: int) -> State:
+def begin_decision(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, effort: int) -> State:
     """Returns the copy to plan on. Its dice, like the squares tried, follow from the turn and the opponents' places.
 
     So the planner never sees the real dice, and finds its plan again at each decision of a turn.
     """
     side = desk.side = state.to_move
-    desk.standing = standing(state, rules, judge, side, 0)
-    desk.stake = 0.01 + (standing(state, rules, judge, side, 1) - standing(state, rules, judge, side, -1)) / 2
+    desk.standing = standing(state, tables, judge, side, 0)
+    desk.stake = 0.01 + (standing(state, tables, judge, side, 1) - standing(state, tables, judge, side, -1)) / 2
     desk.effort, desk.noise, desk.options = effort, np.uint64(state.turn), 0
-    for player in range(keeper_of(1 - side), keeper_of(1 - side) + rules.players):
+    for player in range(keeper_of(1 - side), keeper_of(1 - side) + tables.players):
         desk.noise = scramble(desk.noise + np.uint64(state.square[player] & SQUARE_MASK))
     desk.stamp += 1
-    locate(state, rules, side, False, desk.columns, desk.ranks)
+    locate(state, tables, side, False, desk.columns, desk.ranks)
     copy = copy_of(state, copies, GIVEN)
     copy.stream = desk.noise
     return copy

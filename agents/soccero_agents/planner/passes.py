@@ -34,8 +34,8 @@ def best_two(best: float, second: float, new: float) -> tuple[float, float]:
 
 
 @compiled
-def receivers_threat(rules: Tables, desk: Desk, x: int, y: int, risk: float) -> float:
-    return threat_at(rules, desk, x, y) * (1 - MARKED_LOSS * risk)
+def receivers_threat(tables: Tables, desk: Desk, x: int, y: int, risk: float) -> float:
+    return threat_at(tables, desk, x, y) * (1 - MARKED_LOSS * risk)
 
 
 @compiled
@@ -58,26 +58,26 @@ def steps_to_cut(desk: Desk, dx: int, dy: int) -> int:
 
 
 @compiled
-def add_passes(rules: Tables, judge: Judge, desk: Desk) -> None:
+def add_passes(tables: Tables, judge: Judge, desk: Desk) -> None:
     total, unmarked, forward, advance, offside = 0.0, 0.0, 0.0, 0.0, 0
     shots, best, second, best_unmarked, waiting = 0.0, 0.0, 0.0, 0.0, 0.0
     best_carry, second_carry, foremost, second_foremost = 0.0, 0.0, 0.0, 0.0
     cuts, cut_threats, safe, safest, second_safest, kept = 0.0, 0.0, 0.0, 0.0, 0.0, 1.0
     straight = bent = count_from(0) * 0  # by the points rolled, the greatest threat that a pass on the ground reaches
-    for shirt in range(rules.players):
+    for shirt in range(tables.players):
         x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
         offside += 1 if y > desk.onside else 0
         dx, dy = x - desk.ball_x, y - desk.ball_y
         if x < 0 or y > desk.onside or dx == dy == 0:
             continue
-        chance, shot = pass_chance(rules, desk, x, y), shot_from(rules, desk, ATTACK, x, y)
-        threat = threat_at(rules, desk, x, y)
+        chance, shot = pass_chance(tables, desk, x, y), shot_from(tables, desk, ATTACK, x, y)
+        threat = threat_at(tables, desk, x, y)
         waiting += shot
         foremost, second_foremost = best_two(foremost, second_foremost, threat)
         if chance > 0:
             risk = tackle_risk(desk, x, y)
-            add_row(desk, plane_row(rules, PASS + desk.moving, x, y), chance)
-            add_row(desk, plane_row(rules, MARKED_PASS, x, y), chance * risk)
+            add_row(desk, plane_row(tables, PASS + desk.moving, x, y), chance)
+            add_row(desk, plane_row(tables, MARKED_PASS, x, y), chance * risk)
             total, unmarked, shots = total + chance, unmarked + chance * (1 - risk), shots + chance * shot
             forward += chance if dy > 0 else 0.0
             advance = max(advance, chance * dy)
@@ -91,7 +91,9 @@ def add_passes(rules: Tables, judge: Judge, desk: Desk) -> None:
                     cuts, cut_threats, kept = cuts + chance * steps, cut_threats + stays * threat, kept * (1 - stays)
                     safe += steps if chance > 0.4 else 0
                     safest, second_safest = best_two(safest, second_safest, stays * threat)
-                reached = from_bits(-1 << max(abs(dx), abs(dy))) * int(GOAL * receivers_threat(rules, desk, x, y, risk))
+                reached = from_bits(-1 << max(abs(dx), abs(dy))) * int(
+                    GOAL * receivers_threat(tables, desk, x, y, risk)
+                )
                 straight, bent = most(straight, reached * (1 if is_straight(dx, dy) else 0)), most(bent, reached)
     chances = 1 / (1 + 2 * total), 1 / (1 + 2 * unmarked), min(2.0, forward) / 2, advance / 4, offside / 2
     add_facts(desk, PASSES_AT, (*chances, shots, 2 * best, 2 * second, 2 * best_unmarked, waiting / 2))

@@ -38,28 +38,28 @@ class Lesson(NamedTuple):
 
 
 @compiled
-def luck_of(state: State, after: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, action: int) -> float:
+def luck_of(state: State, after: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, action: int) -> float:
     """What the dice of the move gave the mover beyond their average."""
-    button = action - rules.squares
+    button = action - tables.squares
     if after.events & events.TACKLE:
-        return worth(after, rules, judge, desk) - tackle_worth(state, rules, judge, desk, copies, state.runner)
+        return worth(after, tables, judge, desk) - tackle_worth(state, tables, judge, desk, copies, state.runner)
     if after.events & SAVES and state.phase == AIM:
-        target = in_frame(rules, state.to_move, action)
-        return worth(after, rules, judge, desk) - target_worth(state, rules, judge, desk, copies, target)
+        target = in_frame(tables, state.to_move, action)
+        return worth(after, tables, judge, desk) - target_worth(state, tables, judge, desk, copies, target)
     if button == ONE or button == TWO:
-        plan_before_rolling(state, rules, judge, desk, copies)
-        expected = roll_worth(state, rules, judge, desk, copies, button, 0.0)
+        plan_before_rolling(state, tables, judge, desk, copies)
+        expected = roll_worth(state, tables, judge, desk, copies, button, 0.0)
         double = button == TWO and after.faces[0] == after.faces[1]
         return desk.by_roll[1 if double else 0, after.faces[0] + (after.faces[1] if button == TWO else 0)] - expected
     if button == KICK:
-        expected = kick_worth(state, rules, judge, desk, copies, 0.0)
+        expected = kick_worth(state, tables, judge, desk, copies, 0.0)
     elif button == HEAD:
-        expected = header_worth(state, rules, judge, desk, copies)
+        expected = header_worth(state, tables, judge, desk, copies)
     elif button == SHOOT:
-        expected = roll_worth(state, rules, judge, desk, copies, SHOOT, 0.0)
+        expected = roll_worth(state, tables, judge, desk, copies, SHOOT, 0.0)
     else:
         return 0.0
-    return (best_target(after, rules, judge, desk, copies, False) if after.phase == AIM else 0.0) - expected
+    return (best_target(after, tables, judge, desk, copies, False) if after.phase == AIM else 0.0) - expected
 
 
 @compiled
@@ -85,7 +85,7 @@ def write_position(after: State, judge: Judge, desk: Desk, out: Lesson, index: i
 def _review(
     states: Array,
     actions: Array,
-    tables: Array,
+    tables_array: Array,
     judges: Array,
     desks: Array,
     copies: Array,
@@ -93,19 +93,19 @@ def _review(
     luck: Array,
     out: Lesson,
 ) -> int:
-    rules, judge, desk, count = tables[0], judges[0], desks[0], 0
+    tables, judge, desk, count = tables_array[0], judges[0], desks[0], 0
     for row in range(len(states)):
-        state = begin_decision(states[row], rules, judge, desk, copies, effort)
+        state = begin_decision(states[row], tables, judge, desk, copies, effort)
         after = copy_of(states[row], copies, PLAYED)
-        move(after, rules, actions[row])
+        move(after, tables, actions[row])
         after.stream = state.stream
         luck[row] = (
-            luck_of(state, after, rules, judge, desk, copies, actions[row]) if is_legal(state, actions[row]) else 0
+            luck_of(state, after, tables, judge, desk, copies, actions[row]) if is_legal(state, actions[row]) else 0
         )
         if is_judged(state, after):
-            out.expected[count] = worth(after, rules, judge, desk) - luck[row]
+            out.expected[count] = worth(after, tables, judge, desk) - luck[row]
             write_position(after, judge, desk, out, count)
-            out.matches[count], out.bases[count] = row, gain_in_standing(after, rules, judge, desk) - luck[row]
+            out.matches[count], out.bases[count] = row, gain_in_standing(after, tables, judge, desk) - luck[row]
             count += 1
     return count
 

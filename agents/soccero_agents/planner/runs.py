@@ -18,14 +18,14 @@ LEAST_GAIN, MOST_GAIN = 0.006, 0.0056
 
 
 @compiled
-def plan_first_runs(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def plan_first_runs(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """Offers single runs, and notes the best of each cost."""
     for cost in range(RANGE + 1):
         desk.best_run[cost], desk.hopes[cost] = WORST, WORST
     desk.stage, desk.paths[0, 0], desk.good, desk.surveyed_ball = 0, END, 0, NOWHERE
-    desk.hopes[0] = desk.best_run[0] = worth_if_ended(copy_of(state, copies, OUTCOME), rules, judge, desk)
+    desk.hopes[0] = desk.best_run[0] = worth_if_ended(copy_of(state, copies, OUTCOME), tables, judge, desk)
     desk.stage_worths[0] = desk.hopes[0]
-    try_runs(state, rules, judge, desk, copies)
+    try_runs(state, tables, judge, desk, copies)
 
 
 @compiled
@@ -38,14 +38,14 @@ def is_promising(desk: Desk, stage: int) -> bool:
 
 
 @compiled
-def plan_runs(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def plan_runs(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """Offers whole turns."""
-    plan_first_runs(state, rules, judge, desk, copies)
+    plan_first_runs(state, tables, judge, desk, copies)
     copy_of(state, copies, STAGES)
     for stage in range(1, state.points):
         if is_promising(desk, stage):
             copy = copy_of(copies[STAGES + desk.parents[stage]], copies, STAGES + stage)
-            run_at_cost(copy, rules, desk.movers[stage], desk.ends[stage], stage - desk.parents[stage])
+            run_at_cost(copy, tables, desk.movers[stage], desk.ends[stage], stage - desk.parents[stage])
             desk.stage = stage
             if copy.phase == SELECT:
-                try_runs(copy, rules, judge, desk, copies)
+                try_runs(copy, tables, judge, desk, copies)

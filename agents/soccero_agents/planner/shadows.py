@@ -58,10 +58,10 @@ def shadow_table() -> Array:
 
 
 @compiled
-def cast_shadows(rules: Tables, judge: Judge, desk: Desk) -> None:
+def cast_shadows(tables: Tables, judge: Judge, desk: Desk) -> None:
     count = 0
     for team in range(2):
-        for shirt in range(rules.players):
+        for shirt in range(tables.players):
             dx, dy = desk.x[team, shirt] - desk.ball_x, desk.y[team, shirt] - desk.ball_y
             desk.picked[count & 63] = in_window(dx, dy)
             count += 1 if max(abs(dx), abs(dy)) < RANGE else 0
@@ -97,16 +97,16 @@ def reaches(gap: int) -> float:
 
 
 @compiled
-def reaches_by_air(rules: Tables, gap: int) -> float:
-    return DOUBLE_REACHES[min(gap, OUT_OF_RANGE) & 15] if rules.air else 0.0
+def reaches_by_air(tables: Tables, gap: int) -> float:
+    return DOUBLE_REACHES[min(gap, OUT_OF_RANGE) & 15] if tables.air else 0.0
 
 
 @compiled
-def pass_chance(rules: Tables, desk: Desk, x: int, y: int) -> float:
+def pass_chance(tables: Tables, desk: Desk, x: int, y: int) -> float:
     """That two dice and the kick die allow a pass to the square."""
     dx, dy = x - desk.ball_x, y - desk.ball_y
     gap = max(abs(dx), abs(dy))
     if gap > RANGE:
         return 0.0
-    way = 2 if rolls_to(desk, dx, dy) else 1 if rules.air else 0
+    way = 2 if rolls_to(desk, dx, dy) else 1 if tables.air else 0
     return PASS_CHANCES[way, 1 if is_straight(dx, dy) else 0, gap & 15]

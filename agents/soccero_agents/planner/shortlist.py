@@ -60,52 +60,52 @@ class Shortlist(NamedTuple):
 
 
 @compiled
-def plan_plainly(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
-    action = next_legal(state, rules, 0)
+def plan_plainly(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+    action = next_legal(state, tables, 0)
     while action >= 0 and desk.options < MAX_TRIED:
         copy = copy_of(state, copies, OUTCOME)
-        move(copy, rules, action)
+        move(copy, tables, action)
         ends = state.phase == RUN and copy.phase <= RUN and copy.turn == state.turn
         offer(
             desk,
             action,
-            worth_if_ended(copy, rules, judge, desk) if ends else worth(copy, rules, judge, desk),
+            worth_if_ended(copy, tables, judge, desk) if ends else worth(copy, tables, judge, desk),
             BUTTON,
             0,
         )
-        action = next_legal(state, rules, action + 1)
+        action = next_legal(state, tables, action + 1)
 
 
 @compiled
-def plan_buttons(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def plan_buttons(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """In the phases select and header."""
-    ended = worth_if_ended(copy_of(state, copies, OUTCOME), rules, judge, desk)
-    offer(desk, rules.squares + DONE, ended, BUTTON, 0)
-    if is_legal(state, rules.squares + KICK):
-        offer(desk, rules.squares + KICK, kick_worth(state, rules, judge, desk, copies, ended), BUTTON, state.points)
-    if is_legal(state, rules.squares + HEAD):
-        offer(desk, rules.squares + HEAD, header_worth(state, rules, judge, desk, copies), BUTTON, 0)
+    ended = worth_if_ended(copy_of(state, copies, OUTCOME), tables, judge, desk)
+    offer(desk, tables.squares + DONE, ended, BUTTON, 0)
+    if is_legal(state, tables.squares + KICK):
+        offer(desk, tables.squares + KICK, kick_worth(state, tables, judge, desk, copies, ended), BUTTON, state.points)
+    if is_legal(state, tables.squares + HEAD):
+        offer(desk, tables.squares + HEAD, header_worth(state, tables, judge, desk, copies), BUTTON, 0)
 
 
 @compiled
-def plan(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> float:
+def plan(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> float:
     """Offers at least one option. Returns the judge's value before a declaration, and otherwise WORST."""
-    now = value(state, rules, judge, desk) if state.phase == DECLARE else WORST
+    now = value(state, tables, judge, desk) if state.phase == DECLARE else WORST
     if state.phase == DECLARE:
-        plan_declaration(state, rules, judge, desk, copies, now)
+        plan_declaration(state, tables, judge, desk, copies, now)
     if state.phase == SELECT or state.phase == RUN:
-        plan_runs(state, rules, judge, desk, copies)
-        plan_tackles(state, rules, judge, desk, copies)
+        plan_runs(state, tables, judge, desk, copies)
+        plan_tackles(state, tables, judge, desk, copies)
     if state.phase == SELECT or state.phase == HEADER:
-        plan_buttons(state, rules, judge, desk, copies)
+        plan_buttons(state, tables, judge, desk, copies)
     elif state.phase == AIM:
-        best_target(state, rules, judge, desk, copies, True)
+        best_target(state, tables, judge, desk, copies, True)
     elif state.phase == LIFT:
-        plan_lift(state, rules, judge, desk, copies)
+        plan_lift(state, tables, judge, desk, copies)
     elif state.phase == PLACE:
-        plan_place(state, rules, judge, desk, copies)
+        plan_place(state, tables, judge, desk, copies)
     if desk.options == 0:
-        plan_plainly(state, rules, judge, desk, copies)
+        plan_plainly(state, tables, judge, desk, copies)
     return now
 
 
@@ -118,22 +118,22 @@ def best_option(desk: Desk) -> int:
 
 
 @compiled
-def write_option(state: State, rules: Tables, desk: Desk, index: int, best: float, out: Array) -> float:
+def write_option(state: State, tables: Tables, desk: Desk, index: int, best: float, out: Array) -> float:
     """Returns its prior."""
     tolerance = (DECLARING_TOLERANCE if state.phase == DECLARE else TOLERANCE) * desk.stake
     behind, cost = math.log1p((best - desk.worths[index]) / tolerance), desk.costs[index]
     put(out, 0, (behind / 2, on(behind == 0), cost / 6, on(cost == state.points)))
     out[KIND_AT + desk.kinds[index]] = 1
-    if desk.plans[index, 0] >= rules.squares:
-        out[BUTTON_AT + desk.plans[index, 0] - rules.squares] = 1
+    if desk.plans[index, 0] >= tables.squares:
+        out[BUTTON_AT + desk.plans[index, 0] - tables.squares] = 1
     return -3 * behind
 
 
 @compiled
-def write_decision(state: State, rules: Tables, desk: Desk, best: float, anchor: float, out: Array) -> None:
+def write_decision(state: State, tables: Tables, desk: Desk, best: float, anchor: float, out: Array) -> None:
     side = state.to_move
     ball = on(holds_ball(state, side)), on(holds_ball(state, 1 - side))
-    height = 2 * row_in_frame(rules, side, ball_or_spot(state, rules)) / rules.height - 1
+    height = 2 * row_in_frame(tables, side, ball_or_spot(state, tables)) / tables.height - 1
     turn = state.points / 6, on(state.spent), on(state.restart != OPEN_PLAY), on(state.turn_side == side)
     worths = 2 * anchor / desk.stake, 10 * (best - anchor) / desk.stake, desk.stake / 2
     facts = (*ball, height, *turn, *worths, max(-1.0, min(1.0, desk.standing / 2)))
@@ -143,21 +143,21 @@ def write_decision(state: State, rules: Tables, desk: Desk, best: float, anchor:
 
 @kernel
 def _list_options(
-    states: Array, tables: Array, judges: Array, desks: Array, copies: Array, effort: int, out: Shortlist
+    states: Array, tables_array: Array, judges: Array, desks: Array, copies: Array, effort: int, out: Shortlist
 ) -> None:
-    rules, judge, desk = tables[0], judges[0], desks[0]
+    tables, judge, desk = tables_array[0], judges[0], desks[0]
     for row in range(len(states)):
-        state = begin_decision(states[row], rules, judge, desk, copies, effort)
-        now = plan(state, rules, judge, desk, copies)
+        state = begin_decision(states[row], tables, judge, desk, copies, effort)
+        now = plan(state, tables, judge, desk, copies)
         best = desk.worths[best_option(desk)]
         for place in range(min(LISTED, desk.options)):
             index, step = best_option(desk), 0
             while desk.plans[index, step] != END:
                 out.plans[row, place, step], step = desk.plans[index, step], step + 1
-            out.priors[row, place] = write_option(state, rules, desk, index, best, out.options[row, place])
+            out.priors[row, place] = write_option(state, tables, desk, index, best, out.options[row, place])
             desk.worths[index] = WORST
         out.anchors[row] = best if now == WORST else now
-        write_decision(state, rules, desk, best, out.anchors[row], out.decisions[row])
+        write_decision(state, tables, desk, best, out.anchors[row], out.decisions[row])
 
 
 def workplace() -> tuple[Array, Array]:

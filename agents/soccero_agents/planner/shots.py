@@ -37,8 +37,8 @@ def nearest_column(columns: int, x: int) -> int:
 
 
 @compiled
-def rows_to_goal(rules: Tables, desk: Desk) -> int:
-    return rules.height - 1 - desk.ball_y
+def rows_to_goal(tables: Tables, desk: Desk) -> int:
+    return tables.height - 1 - desk.ball_y
 
 
 @compiled
@@ -52,58 +52,60 @@ def in_line_with(rows: int) -> int:
 
 
 @compiled
-def shadow_on_goal(rules: Tables, judge: Judge, desk: Desk, route: int, x: int, y: int) -> int:
+def shadow_on_goal(tables: Tables, judge: Judge, desk: Desk, route: int, x: int, y: int) -> int:
     dx, dy = x - desk.ball_x, y - desk.ball_y
     if max(abs(dx), abs(dy)) > RANGE:
         return 0
-    return judge.shadows[in_window(dx, dy), shadow_word(route, rows_to_goal(rules, desk))]
+    return judge.shadows[in_window(dx, dy), shadow_word(route, rows_to_goal(tables, desk))]
 
 
 @compiled
-def open_goal(rules: Tables, desk: Desk, route: int) -> int:
-    return desk.goal_routes[route] & ~int(desk.blocked[shadow_word(route, rows_to_goal(rules, desk))])
+def open_goal(tables: Tables, desk: Desk, route: int) -> int:
+    return desk.goal_routes[route] & ~int(desk.blocked[shadow_word(route, rows_to_goal(tables, desk))])
 
 
 @compiled
-def ground_chance(rules: Tables, desk: Desk, first: int, last: int) -> float:
+def ground_chance(tables: Tables, desk: Desk, first: int, last: int) -> float:
     """Given the goal squares that each route reaches. Half of all kicks may bend, and half of covered ones score."""
-    rows, either = rows_to_goal(rules, desk), first | last
+    rows, either = rows_to_goal(tables, desk), first | last
     clear, line = (first & ~desk.covered[DIAGONAL_FIRST]) | (last & ~desk.covered[DIAGONAL_LAST]), in_line_with(rows)
     bent = reaches(goal_gap(rows, either)) + reaches(goal_gap(rows, clear))
     return 0.25 * (bent + reaches(goal_gap(rows, either & line)) + reaches(goal_gap(rows, clear & line)))
 
 
 @compiled
-def find_goal(state: State, rules: Tables, judge: Judge, desk: Desk) -> int:
+def find_goal(state: State, tables: Tables, judge: Judge, desk: Desk) -> int:
     """Note the routes to the goal and the keeper's cover of them. Returns the goal squares that are clear by air."""
-    rows, left, by_air = rows_to_goal(rules, desk), rules.goal_left - desk.ball_x + RANGE, 0
-    goal = columns_between(left, min(SPAN - 1, left + rules.goal_right - rules.goal_left))
+    rows, left, by_air = rows_to_goal(tables, desk), tables.goal_left - desk.ball_x + RANGE, 0
+    goal = columns_between(left, min(SPAN - 1, left + tables.goal_right - tables.goal_left))
     desk.goal_routes[DIAGONAL_FIRST] = goal & columns_between(RANGE - rows, RANGE + rows)  # not along the border
     desk.goal_routes[DIAGONAL_LAST] = goal
     x, y = desk.x[DEFENCE, 0], desk.y[DEFENCE, 0]
-    at_home = x >= 0 and in_zone(rules, desk.attacker, board_square(rules, desk, x, y), FAR_PENALTY_AREA)
+    at_home = x >= 0 and in_zone(tables, desk.attacker, board_square(tables, desk, x, y), FAR_PENALTY_AREA)
     for route in range(2):
-        arms = shadow_on_goal(rules, judge, desk, route, x - 1, y) | shadow_on_goal(rules, judge, desk, route, x + 1, y)
-        desk.covered[route] = arms if at_home and (rules.intercept or state.restart == PENALTY) else 0
-        body = shadow_on_goal(rules, judge, desk, route, x, y) if at_home else 0
+        arms = shadow_on_goal(tables, judge, desk, route, x - 1, y) | shadow_on_goal(
+            tables, judge, desk, route, x + 1, y
+        )
+        desk.covered[route] = arms if at_home and (tables.intercept or state.restart == PENALTY) else 0
+        body = shadow_on_goal(tables, judge, desk, route, x, y) if at_home else 0
         by_air |= desk.goal_routes[route] & ~(desk.covered[route] | body)
     return by_air
 
 
 @compiled
-def add_shot(state: State, rules: Tables, judge: Judge, desk: Desk) -> None:
-    rows, desk.shot, desk.ground_shot = rows_to_goal(rules, desk), 0.0, 0.0
+def add_shot(state: State, tables: Tables, judge: Judge, desk: Desk) -> None:
+    rows, desk.shot, desk.ground_shot = rows_to_goal(tables, desk), 0.0, 0.0
     if rows > RANGE:
         return
-    by_air, line, goal = find_goal(state, rules, judge, desk), in_line_with(rows), desk.goal_routes[DIAGONAL_LAST]
-    first, last = open_goal(rules, desk, DIAGONAL_FIRST), open_goal(rules, desk, DIAGONAL_LAST)
-    ground = ground_chance(rules, desk, first, last)
-    air = reaches_by_air(rules, goal_gap(rows, goal)) + reaches_by_air(rules, goal_gap(rows, by_air))
-    air += reaches_by_air(rules, goal_gap(rows, goal & line)) + reaches_by_air(rules, goal_gap(rows, by_air & line))
+    by_air, line, goal = find_goal(state, tables, judge, desk), in_line_with(rows), desk.goal_routes[DIAGONAL_LAST]
+    first, last = open_goal(tables, desk, DIAGONAL_FIRST), open_goal(tables, desk, DIAGONAL_LAST)
+    ground = ground_chance(tables, desk, first, last)
+    air = reaches_by_air(tables, goal_gap(rows, goal)) + reaches_by_air(tables, goal_gap(rows, by_air))
+    air += reaches_by_air(tables, goal_gap(rows, goal & line)) + reaches_by_air(tables, goal_gap(rows, by_air & line))
     header = (max(0, 7 - goal_gap(rows, goal & line)) + max(0, 7 - goal_gap(rows, by_air & line))) / 12
     reach, ways = reaches(goal_gap(rows, first | last)), count_bits(first) + count_bits(last)
     straight = reaches(goal_gap(rows, last & line))
-    desk.ground_shot, desk.shot = ground, ground * (5 / 6 if rules.air else 1.0) + air / 4
+    desk.ground_shot, desk.shot = ground, ground * (5 / 6 if tables.air else 1.0) + air / 4
     add_facts(
-        desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if rules.headers else 0.0, reach * ways / 4)
+        desk, SHOT_AT, (2 * ground, reach, straight, 1.5 * air, header if tables.headers else 0.0, reach * ways / 4)
     )

@@ -57,151 +57,151 @@ def reach_of(role: int, points: int) -> int:
 
 
 @compiled
-def start_of(state: State, rules: Tables, player: int) -> int:
+def start_of(state: State, tables: Tables, player: int) -> int:
     """A player who is off the board starts from his goal."""
-    return state.square[player] if state.square[player] >= 0 else in_frame(rules, state.to_move, rules.goal_mouth)
+    return state.square[player] if state.square[player] >= 0 else in_frame(tables, state.to_move, tables.goal_mouth)
 
 
 @compiled
-def mark_lane(rules: Tables, desk: Desk, route: int, dx: int, dy: int, gain: float) -> None:
+def mark_lane(tables: Tables, desk: Desk, route: int, dx: int, dy: int, gain: float) -> None:
     for steps in range(1, max(abs(dx), abs(dy))):
         x, y = along_route(route, dx, dy, steps)
-        desk.lanes[((desk.ball_y + y) * rules.width + desk.ball_x + x) & SQUARE_MASK] += gain
+        desk.lanes[((desk.ball_y + y) * tables.width + desk.ball_x + x) & SQUARE_MASK] += gain
 
 
 @compiled
-def mark_lanes(rules: Tables, judge: Judge, desk: Desk) -> None:
+def mark_lanes(tables: Tables, judge: Judge, desk: Desk) -> None:
     """What the defence gains by standing in the way of a shot or a pass."""
-    for square in range(rules.squares):
+    for square in range(tables.squares):
         desk.lanes[square] = 0
-    rows = rows_to_goal(rules, desk)
-    ways = count_bits(open_goal(rules, desk, 0)) + count_bits(open_goal(rules, desk, 1)) if desk.shot > 0 else 0
+    rows = rows_to_goal(tables, desk)
+    ways = count_bits(open_goal(tables, desk, 0)) + count_bits(open_goal(tables, desk, 1)) if desk.shot > 0 else 0
     for route in range(2 if ways else 0):
-        targets = open_goal(rules, desk, route)
+        targets = open_goal(tables, desk, route)
         while targets:
             dx, targets = lowest_bit(targets) - RANGE, targets & (targets - 1)
             share = (0.8 if is_straight(dx, rows) else 0.4) * reaches(max(rows, abs(dx))) / ways
             share *= 0.2 if desk.situation == LOOSE else 1.0
-            mark_lane(rules, desk, route, dx, rows, SHOT_LANE * share * desk.stake)
-    for shirt in range(rules.players):
+            mark_lane(tables, desk, route, dx, rows, SHOT_LANE * share * desk.stake)
+    for shirt in range(tables.players):
         x, y = desk.x[ATTACK, shirt], desk.y[ATTACK, shirt]
-        chance = pass_chance(rules, desk, x, y) if y <= desk.onside else 0.0
+        chance = pass_chance(tables, desk, x, y) if y <= desk.onside else 0.0
         if chance > 0:
-            dx, dy, threat = x - desk.ball_x, y - desk.ball_y, shot_from(rules, desk, ATTACK, x, y)
-            loss = desk.stake * (PASS_LANE_SHOT * threat + PASS_LANE_THREAT * threat_at(rules, desk, x, y))
-            loss -= dot_row(judge.table, plane_row(rules, PASS + 1, x, y), desk.slope)
+            dx, dy, threat = x - desk.ball_x, y - desk.ball_y, shot_from(tables, desk, ATTACK, x, y)
+            loss = desk.stake * (PASS_LANE_SHOT * threat + PASS_LANE_THREAT * threat_at(tables, desk, x, y))
+            loss -= dot_row(judge.table, plane_row(tables, PASS + 1, x, y), desk.slope)
             share = 0.5 if is_straight(dx, dy) else 0.3 if is_open(desk, 0, dx, dy) == is_open(desk, 1, dx, dy) else 1.0
             for route in range(2):
                 if is_open(desk, route, dx, dy):
-                    mark_lane(rules, desk, route, dx, dy, share * chance * loss)
+                    mark_lane(tables, desk, route, dx, dy, share * chance * loss)
 
 
 @compiled
-def promise_with_ball(rules: Tables, judge: Judge, desk: Desk, x: int, y: int) -> float:
-    ahead = dot_row(judge.table, plane_row(rules, BALL, min(x, rules.width - 1 - x), y), desk.slope)
-    gain = danger_at(rules, desk, x, y) + CARRY_SHOT * shot_from(rules, desk, ATTACK, x, y)
+def promise_with_ball(tables: Tables, judge: Judge, desk: Desk, x: int, y: int) -> float:
+    ahead = dot_row(judge.table, plane_row(tables, BALL, min(x, tables.width - 1 - x), y), desk.slope)
+    gain = danger_at(tables, desk, x, y) + CARRY_SHOT * shot_from(tables, desk, ATTACK, x, y)
     return CARRY_SLOPE * ahead + desk.stake * (gain - CARRY_RISK * tackle_risk(desk, x, y))
 
 
 @compiled
-def promise_without_ball(rules: Tables, judge: Judge, desk: Desk, role: int, x: int, y: int) -> float:
+def promise_without_ball(tables: Tables, judge: Judge, desk: Desk, role: int, x: int, y: int) -> float:
     team, dx, dy = ATTACK if desk.attacker == desk.side else DEFENCE, x - desk.ball_x, y - desk.ball_y
-    total = dot_row(judge.table, plane_row(rules, (KEEPERS if role == KEEPER else PLAYERS) + team, x, y), desk.slope)
+    total = dot_row(judge.table, plane_row(tables, (KEEPERS if role == KEEPER else PLAYERS) + team, x, y), desk.slope)
     if max(abs(dx), abs(dy)) <= RANGE:
         total += dot_row(judge.table, around_row(team, dx, dy), desk.slope)
     if team == DEFENCE:
         gap = max(abs(dx), abs(dy), 1)
         if desk.situation == MAY_CARRY:
-            in_way = max(0.0, threat_at(rules, desk, x, y) - threat_at(rules, desk, desk.ball_x, desk.ball_y)) / gap
-            total += desk.stake * (GUARD * danger_at(rules, desk, x, y) * reaches(gap) + IN_THE_WAY * in_way)
-        return total + desk.lanes[(y * rules.width + x) & SQUARE_MASK]
-    chance = pass_chance(rules, desk, x, y) if y <= desk.onside else 0.0
-    total += WAITING_THREAT * desk.stake * threat_at(rules, desk, x, y) * (1 if y <= desk.onside else 0)
+            in_way = max(0.0, threat_at(tables, desk, x, y) - threat_at(tables, desk, desk.ball_x, desk.ball_y)) / gap
+            total += desk.stake * (GUARD * danger_at(tables, desk, x, y) * reaches(gap) + IN_THE_WAY * in_way)
+        return total + desk.lanes[(y * tables.width + x) & SQUARE_MASK]
+    chance = pass_chance(tables, desk, x, y) if y <= desk.onside else 0.0
+    total += WAITING_THREAT * desk.stake * threat_at(tables, desk, x, y) * (1 if y <= desk.onside else 0)
     if chance > 0:
         risk = tackle_risk(desk, x, y)
-        gain = dot_row(judge.table, plane_row(rules, PASS + desk.moving, x, y), desk.slope)
-        gain += risk * dot_row(judge.table, plane_row(rules, MARKED_PASS, x, y), desk.slope)
-        better = max(0.0, threat_at(rules, desk, x, y) * (1 - MARKED * risk) - OTHER_PASSES * desk.passing)
+        gain = dot_row(judge.table, plane_row(tables, PASS + desk.moving, x, y), desk.slope)
+        gain += risk * dot_row(judge.table, plane_row(tables, MARKED_PASS, x, y), desk.slope)
+        better = max(0.0, threat_at(tables, desk, x, y) * (1 - MARKED * risk) - OTHER_PASSES * desk.passing)
         total += chance * (
-            PASS_SLOPE * gain + desk.stake * (PASS_SHOT * shot_from(rules, desk, ATTACK, x, y) + PASS_THREAT * better)
+            PASS_SLOPE * gain + desk.stake * (PASS_SHOT * shot_from(tables, desk, ATTACK, x, y) + PASS_THREAT * better)
         )
     return total
 
 
 @compiled
-def mark_wanted(state: State, rules: Tables, desk: Desk, players: int, points: int) -> None:
+def mark_wanted(state: State, tables: Tables, desk: Desk, players: int, points: int) -> None:
     """The squares within reach of the players, who are a bit each by shirt."""
     for role in range(3):
-        for y in range(rules.height):
+        for y in range(tables.height):
             desk.wanted[role, y] = 0
     while players:
         player, players = keeper_of(desk.side) + lowest_bit(players), players & (players - 1)
-        role, start = role_of(state, player), in_frame(rules, desk.attacker, start_of(state, rules, player))
-        x, reach = flip(rules, desk, x_of(rules, start)), reach_of(role, points)
-        columns = columns_between(max(1, x - reach), min(rules.width - 2, x + reach))
-        for y in range(max(1, y_of(rules, start) - reach), min(rules.height - 1, y_of(rules, start) + reach + 1)):
+        role, start = role_of(state, player), in_frame(tables, desk.attacker, start_of(state, tables, player))
+        x, reach = flip(tables, desk, x_of(tables, start)), reach_of(role, points)
+        columns = columns_between(max(1, x - reach), min(tables.width - 2, x + reach))
+        for y in range(max(1, y_of(tables, start) - reach), min(tables.height - 1, y_of(tables, start) + reach + 1)):
             desk.wanted[role, y] |= columns
 
 
 @compiled
-def look_ahead(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def look_ahead(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """Describes the position with the other side to move, as it will be."""
     copy = copy_of(state, copies, OUTCOME)
     copy.phase = LIFT if state.restart != OPEN_PLAY and state.to_move == state.turn_side else DECLARE
     copy.to_move = 1 - state.to_move
-    value(copy, rules, judge, desk)
+    value(copy, tables, judge, desk)
 
 
 @compiled
-def mark_promises(state: State, rules: Tables, judge: Judge, desk: Desk, players: int, points: int) -> None:
+def mark_promises(state: State, tables: Tables, judge: Judge, desk: Desk, players: int, points: int) -> None:
     """After `look_ahead`."""
     find_slope(judge, desk)
     if desk.attacker != desk.side:
-        mark_lanes(rules, judge, desk)
-    mark_wanted(state, rules, desk, players, points)
+        mark_lanes(tables, judge, desk)
+    mark_wanted(state, tables, desk, players, points)
     scale = 1 / (UNIT * desk.stake)
     for role in range(3):
-        for square in range(rules.squares):
+        for square in range(tables.squares):
             desk.promise[role, square] = NO_PROMISE
         spread = (HOLDERS_JITTER if role == HOLDER else JITTER) / UNIT
-        for y in range(1, rules.height - 1):
+        for y in range(1, tables.height - 1):
             columns, closed = desk.wanted[role, y], desk.taken[y] | (0 if role == KEEPER else judge.goal_areas[y])
             while columns:
                 x, columns = lowest_bit(columns), columns & (columns - 1)
                 if role == HOLDER:
-                    gain = promise_with_ball(rules, judge, desk, x, y)
+                    gain = promise_with_ball(tables, judge, desk, x, y)
                 else:
-                    gain = promise_without_ball(rules, judge, desk, role, x, y)
-                square, limit = board_square(rules, desk, x, y), -NO_PROMISE / 2
+                    gain = promise_without_ball(tables, judge, desk, role, x, y)
+                square, limit = board_square(tables, desk, x, y), -NO_PROMISE / 2
                 promise = int(max(-limit, min(limit, gain * scale)) + spread * jitter(desk, square))
                 desk.promise[role, square & SQUARE_MASK] = NO_PROMISE if (closed >> x) & 1 else promise
 
 
 @compiled
-def survey(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, players: int, points: int) -> None:
-    look_ahead(state, rules, judge, desk, copies)
-    mark_promises(state, rules, judge, desk, players, points)
+def survey(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, players: int, points: int) -> None:
+    look_ahead(state, tables, judge, desk, copies)
+    mark_promises(state, tables, judge, desk, players, points)
 
 
 @compiled
-def own_promise(state: State, rules: Tables, judge: Judge, desk: Desk, player: int) -> int:
+def own_promise(state: State, tables: Tables, judge: Judge, desk: Desk, player: int) -> int:
     """What his present square promises, after `look_ahead`."""
     team, shirt = ATTACK if desk.attacker == desk.side else DEFENCE, player % MAX_TEAM
     x, y = desk.x[team, shirt], desk.y[team, shirt]
-    return int(promise_without_ball(rules, judge, desk, role_of(state, player), x, y) / (UNIT * desk.stake))
+    return int(promise_without_ball(tables, judge, desk, role_of(state, player), x, y) / (UNIT * desk.stake))
 
 
 @compiled
-def next_key(rules: Tables, desk: Desk, role: int, start: int, reach: int, price: int, ceiling: int) -> int:
+def next_key(tables: Tables, desk: Desk, role: int, start: int, reach: int, price: int, ceiling: int) -> int:
     """The best promise within reach, less the price of each step, whose key is below the ceiling.
 
     A key holds the promise above the square's number. It is 0 when none is left.
     """
-    x, y, best = x_of(rules, start), y_of(rules, start), 0
-    left, right = max(1, x - reach), min(rules.width - 1, x + reach + 1)
-    for row in range(max(1, y - reach), min(rules.height - 1, y + reach + 1)):
+    x, y, best = x_of(tables, start), y_of(tables, start), 0
+    left, right = max(1, x - reach), min(tables.width - 1, x + reach + 1)
+    for row in range(max(1, y - reach), min(tables.height - 1, y + reach + 1)):
         for column in range(left, right):
-            square = (row * rules.width + column) & SQUARE_MASK
+            square = (row * tables.width + column) & SQUARE_MASK
             promise = desk.promise[role, square] - NO_PROMISE - price * max(abs(column - x), abs(row - y))
             key = promise * SQUARES + square
             best = max(best, key if key < ceiling else 0)

@@ -19,38 +19,38 @@ from soccero_gym.engine.tackling import tackle
 
 @compiled
 def tackle_with_dice(
-    state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, player: int, tacklers: int, holders: int
+    state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, player: int, tacklers: int, holders: int
 ) -> float:
     copy = copy_of(state, copies, OUTCOME)
     copy.runner = player
     give_dice(copy, tacklers, holders)
-    tackle(copy, rules)
-    return worth_if_ended(copy, rules, judge, desk)
+    tackle(copy, tables)
+    return worth_if_ended(copy, tables, judge, desk)
 
 
 @compiled
-def tackle_worth(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, player: int) -> float:
-    won = tackle_with_dice(state, rules, judge, desk, copies, player, 2, 1)
-    lost = tackle_with_dice(state, rules, judge, desk, copies, player, 1, 2)
-    tied = tackle_with_dice(state, rules, judge, desk, copies, player, 1, 1) if rules.fouls else lost
+def tackle_worth(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, player: int) -> float:
+    won = tackle_with_dice(state, tables, judge, desk, copies, player, 2, 1)
+    lost = tackle_with_dice(state, tables, judge, desk, copies, player, 1, 2)
+    tied = tackle_with_dice(state, tables, judge, desk, copies, player, 1, 1) if tables.fouls else lost
     return (15 * won + 15 * lost + 6 * tied) / 36
 
 
 @compiled
-def plan_tackles(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
+def plan_tackles(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array) -> None:
     """Offers them, and notes the best of each cost."""
     side = state.to_move
     for cost in range(RANGE + 1):
         desk.best_tackle[cost] = WORST
     if state.roll != ONE_DIE or state.spent or not holds_ball(state, 1 - side):
         return
-    shirts = runners(state, rules)
+    shirts = runners(state, tables)
     while shirts:
         player, shirts = keeper_of(side) + lowest_bit(shirts), shirts & (shirts - 1)
-        if can_reach_holder(state, rules, player, min(6, state.points)):
-            found = tackle_worth(state, rules, judge, desk, copies, player)
-            cost = distance(rules, state.square[player], state.ball)
+        if can_reach_holder(state, tables, player, min(6, state.points)):
+            found = tackle_worth(state, tables, judge, desk, copies, player)
+            cost = distance(tables, state.square[player], state.ball)
             desk.best_tackle[cost] = max(desk.best_tackle[cost], found)
-            index = offer(desk, first_action(state, rules, player, state.ball), found, TACKLING, state.points)
+            index = offer(desk, first_action(state, tables, player, state.ball), found, TACKLING, state.points)
             if index >= 0 and state.phase != RUN:
-                desk.plans[index, 1], desk.plans[index, 2] = in_frame(rules, side, state.ball), END
+                desk.plans[index, 1], desk.plans[index, 2] = in_frame(tables, side, state.ball), END

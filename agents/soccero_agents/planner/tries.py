@@ -34,31 +34,31 @@ def faces_shot(desk: Desk) -> bool:
 
 
 @compiled
-def first_action(state: State, rules: Tables, player: int, square: int) -> int:
+def first_action(state: State, tables: Tables, player: int, square: int) -> int:
     """The square if the player has been selected, and otherwise his own."""
-    return in_frame(rules, state.to_move, square if state.phase == RUN else state.square[player])
+    return in_frame(tables, state.to_move, square if state.phase == RUN else state.square[player])
 
 
 @compiled
-def write_path(state: State, rules: Tables, desk: Desk, player: int, out: Array) -> int:
+def write_path(state: State, tables: Tables, desk: Desk, player: int, out: Array) -> int:
     """The actions that led to the present stage, and then those of the path last found. Returns how many they are."""
     count, square = 0, state.square[player] + 0
     while desk.paths[desk.stage, count] != END:
         out[count], count = desk.paths[desk.stage, count], count + 1
     for leg in range(desk.legs - 1, -1, -1):
         if count or state.phase != RUN:
-            out[count], count = in_frame(rules, desk.side, square), count + 1
+            out[count], count = in_frame(tables, desk.side, square), count + 1
         square = desk.leg_ends[leg]
-        out[count], count = in_frame(rules, desk.side, square), count + 1
+        out[count], count = in_frame(tables, desk.side, square), count + 1
     out[count] = END
     return count
 
 
 @compiled
-def run_at_cost(copy: State, rules: Tables, player: int, target: int, cost: int) -> None:
+def run_at_cost(copy: State, tables: Tables, player: int, target: int, cost: int) -> None:
     copy.runner = player
-    copy.points -= cost - distance(rules, copy.square[player], target)
-    run_to(copy, rules, target)
+    copy.points -= cost - distance(tables, copy.square[player], target)
+    run_to(copy, tables, target)
 
 
 @compiled
@@ -78,12 +78,12 @@ def remember(desk: Desk, name: int, gain: float, cost: int) -> None:
 
 
 @compiled
-def count_blocks(copy: State, rules: Tables, judge: Judge, desk: Desk, spent: int, left: int, found: float) -> float:
+def count_blocks(copy: State, tables: Tables, judge: Judge, desk: Desk, spent: int, left: int, found: float) -> float:
     """Notes what the run is worth with each number of points more. Returns how much of a shot all would block."""
     desk.best_run[spent] = max(desk.best_run[spent], found)
     if left == 0 or copy.phase != DECLARE or not faces_shot(desk):
         return 0.0
-    find_blocks(rules, judge, desk, left)
+    find_blocks(tables, judge, desk, left)
     for more in range(1, left + 1):
         hope = found + BLOCKED * desk.stake * (desk.shot_left[0] - desk.shot_left[more])
         desk.best_run[spent + more] = max(desk.best_run[spent + more], hope)
@@ -91,27 +91,27 @@ def count_blocks(copy: State, rules: Tables, judge: Judge, desk: Desk, spent: in
 
 
 @compiled
-def try_run(state: State, rules: Tables, judge: Judge, desk: Desk, copies: Array, player: int, target: int) -> bool:
+def try_run(state: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, player: int, target: int) -> bool:
     """Offers the turn that ends with it. False if he cannot get there."""
-    cost = find_path(state, rules, judge, desk, player, target)
+    cost = find_path(state, tables, judge, desk, player, target)
     if cost == NO_WAY:
         return False
     copy, role = copy_of(state, copies, OUTCOME), role_of(state, player)
-    run_at_cost(copy, rules, player, target, cost)
+    run_at_cost(copy, tables, player, target, cost)
     left = copy.points
-    spent, found = desk.stage + cost, worth_if_ended(copy, rules, judge, desk)
+    spent, found = desk.stage + cost, worth_if_ended(copy, tables, judge, desk)
     remember(desk, name_run(state, player, target), found - desk.stage_worths[desk.stage], cost)
-    hope = found + HOPED * desk.stake * count_blocks(copy, rules, judge, desk, spent, left, found)
+    hope = found + HOPED * desk.stake * count_blocks(copy, tables, judge, desk, spent, left, found)
     if hope > desk.hopes[spent]:
         desk.hopes[spent], desk.parents[spent], desk.movers[spent], desk.ends[spent] = hope, desk.stage, player, target
         desk.stage_worths[spent] = found
-        write_path(state, rules, desk, player, desk.paths[spent])
+        write_path(state, tables, desk, player, desk.paths[spent])
     kind = FETCHING if target == state.ball else CARRYING if role == HOLDER else KEEPING if role == KEEPER else RUNNING
     first = (
-        desk.paths[desk.stage, 0] if desk.stage else first_action(state, rules, player, desk.leg_ends[desk.legs - 1])
+        desk.paths[desk.stage, 0] if desk.stage else first_action(state, tables, player, desk.leg_ends[desk.legs - 1])
     )
     index = offer(desk, first, found, kind, spent)
     if index >= 0:
-        count = write_path(state, rules, desk, player, desk.plans[index])
-        desk.plans[index, count], desk.plans[index, count + 1] = rules.squares + DONE if left else END, END
+        count = write_path(state, tables, desk, player, desk.plans[index])
+        desk.plans[index, count], desk.plans[index, count + 1] = tables.squares + DONE if left else END, END
     return True

@@ -50,125 +50,125 @@ ATTACKING_FREE_MOVES = 3
 
 
 @compiled
-def roll_worth(state: State, rules: Tables, style: Style, notes: Array, book: Array, now: float, points: int) -> float:
+def roll_worth(state: State, tables: Tables, style: Style, notes: Array, book: Array, now: float, points: int) -> float:
     """The best of running, kicking and tackling, once the dice show these points."""
     worth = now + best_plan(style, book, points)[1] if state.restart == OPEN_PLAY else NO_PLAN
     if holds_ball(state, state.to_move):
-        return max(worth, kick_worth(state, rules, style, notes, points))
-    return max(worth, best_tackle(state, rules, style, points, NOBODY)[1]) if state.roll == ONE_DIE else worth
+        return max(worth, kick_worth(state, tables, style, notes, points))
+    return max(worth, best_tackle(state, tables, style, points, NOBODY)[1]) if state.roll == ONE_DIE else worth
 
 
 @compiled
-def declare(state: State, rules: Tables, style: Style, notes: Array, book: Array) -> int:
-    may_shoot = is_legal(state, rules.squares + SHOOT)
-    if state.restart == PENALTY or (may_shoot and turns_left(state, rules) <= 1):
+def declare(state: State, tables: Tables, style: Style, notes: Array, book: Array) -> int:
+    may_shoot = is_legal(state, tables.squares + SHOOT)
+    if state.restart == PENALTY or (may_shoot and turns_left(state, tables) <= 1):
         return SHOOT
-    if is_legal(state, rules.squares + HANDS):
+    if is_legal(state, tables.squares + HANDS):
         return HANDS
     state.points = 12 if holds_ball(state, state.to_move) else 9  # longer runs without the ball are not planned
-    now = plan_runs(state, rules, style, book, NOBODY) if state.restart == OPEN_PLAY else 0.0
+    now = plan_runs(state, tables, style, book, NOBODY) if state.restart == OPEN_PLAY else 0.0
     one, two = 0.0, 0.0
     state.roll = ONE_DIE
     for points in range(1, 7):
-        one += roll_worth(state, rules, style, notes, book, now, points) / 6
+        one += roll_worth(state, tables, style, notes, book, now, points) / 6
     state.roll = TWO_DICE
     for points in range(2, 13):
-        two += roll_worth(state, rules, style, notes, book, now, points) * (6 - abs(points - 7)) / 36
-    if may_shoot and shot_worth(style, read_shot(state, rules, state.to_move, state.ball)[0]) > max(one, two):
+        two += roll_worth(state, tables, style, notes, book, now, points) * (6 - abs(points - 7)) / 36
+    if may_shoot and shot_worth(style, read_shot(state, tables, state.to_move, state.ball)[0]) > max(one, two):
         return SHOOT
     return ONE if one > two else TWO
 
 
 @compiled
-def select_or_run(state: State, rules: Tables, style: Style, notes: Array, book: Array) -> int:
+def select_or_run(state: State, tables: Tables, style: Style, notes: Array, book: Array) -> int:
     """The same plan is made twice: among all players in `select`, and for the chosen one in `run`."""
     side, runner, points = state.to_move, state.runner, state.points
-    may_kick = is_legal(state, rules.squares + KICK)
-    now = plan_runs(state, rules, style, book, runner)
+    may_kick = is_legal(state, tables.squares + KICK)
+    now = plan_runs(state, tables, style, book, runner)
     row, gain = best_plan(style, book, points)
     if state.roll == ONE_DIE and not state.spent:
-        tackler, worth = best_tackle(state, rules, style, points, runner)
+        tackler, worth = best_tackle(state, tables, style, points, runner)
         if tackler != NOBODY and (worth > now + gain or (row == 0 and runner != NOBODY)):
-            return in_frame(rules, side, state.square[tackler] if runner == NOBODY else state.ball)
-    if may_kick and kick_worth(state, rules, style, notes, points) > now + gain:
-        return rules.squares + KICK
+            return in_frame(tables, side, state.square[tackler] if runner == NOBODY else state.ball)
+    if may_kick and kick_worth(state, tables, style, notes, points) > now + gain:
+        return tables.squares + KICK
     if runner != NOBODY:
-        return in_frame(rules, side, int(book[row, FIRST_RUN])) if row else by_habit(state, rules, True)
-    return in_frame(rules, side, state.square[int(book[row, PLAYER])]) if row else rules.squares + DONE
+        return in_frame(tables, side, int(book[row, FIRST_RUN])) if row else by_habit(state, tables, True)
+    return in_frame(tables, side, state.square[int(book[row, PLAYER])]) if row else tables.squares + DONE
 
 
 @compiled
-def head_or_hold(state: State, rules: Tables, style: Style, notes: Array) -> int:
-    held, headed = exposed_worth(state, rules, style, state.to_move, rules.carry_turns > 0), 0.0
+def head_or_hold(state: State, tables: Tables, style: Style, notes: Array) -> int:
+    held, headed = exposed_worth(state, tables, style, state.to_move, tables.carry_turns > 0), 0.0
     state.roll, state.in_air, state.headers = HEADED_BALL, True, state.headers + 1
     for points in range(1, 7):
-        headed += imagine_play(state, rules, style, notes, points, False) / 6
+        headed += imagine_play(state, tables, style, notes, points, False) / 6
     return HEAD if headed > held else DONE
 
 
 @compiled
-def lift(state: State, rules: Tables, style: Style) -> int:
+def lift(state: State, tables: Tables, style: Style) -> int:
     """The field player who would be missed least; of those, the one who is furthest from his post."""
     side = state.to_move
-    best, most, action = rules.squares + DONE, NO_PLAN, next_legal(state, rules, 0)
+    best, most, action = tables.squares + DONE, NO_PLAN, next_legal(state, tables, 0)
     if side == state.turn_side and (count_placed(state, side) >= ATTACKING_FREE_MOVES or state.restart == PENALTY):
         return best
-    while action < rules.squares:
-        square = in_frame(rules, side, action)
+    while action < tables.squares:
+        square = in_frame(tables, side, action)
         player = player_at(state, square)
         move_player(state, player, TAKEN_OFF)
-        worth = present_worth(state, rules, style) + style.shape * out_of_shape(state, rules, player, square)
+        worth = present_worth(state, tables, style) + style.shape * out_of_shape(state, tables, player, square)
         move_player(state, player, square)
         best, most = (action, worth) if worth > most and not is_keeper(player) else (best, most)
-        action = next_legal(state, rules, action + 1)
+        action = next_legal(state, tables, action + 1)
     return best
 
 
 @compiled
-def place(state: State, rules: Tables, style: Style) -> int:
+def place(state: State, tables: Tables, style: Style) -> int:
     """The best square near the ball or near his post."""
-    player, action = next_to_place(state, rules), next_legal(state, rules, 0)
+    player, action = next_to_place(state, tables), next_legal(state, tables, 0)
     best, most = action, NO_PLAN
     while action >= 0:
-        square = in_frame(rules, state.to_move, action)
-        if distance(rules, square, state.ball) <= 7 or out_of_shape(state, rules, player, square) <= 2:
-            worth = worth_with(state, rules, style, player, square)
+        square = in_frame(tables, state.to_move, action)
+        if distance(tables, square, state.ball) <= 7 or out_of_shape(state, tables, player, square) <= 2:
+            worth = worth_with(state, tables, style, player, square)
             best, most = (action, worth) if worth > most else (best, most)
-        action = next_legal(state, rules, action + 1)
+        action = next_legal(state, tables, action + 1)
     return best
 
 
 @compiled
-def by_planning(state: State, rules: Tables, style: Style, notes: Array, book: Array) -> int:
-    for square in range(rules.squares):
+def by_planning(state: State, tables: Tables, style: Style, notes: Array, book: Array) -> int:
+    for square in range(tables.squares):
         notes[square] = UNKNOWN
     if state.phase == DECLARE:
-        return rules.squares + declare(state, rules, style, notes, book)
+        return tables.squares + declare(state, tables, style, notes, book)
     if state.phase == SELECT or (state.phase == RUN and not state.left_ball):
-        return select_or_run(state, rules, style, notes, book)
+        return select_or_run(state, tables, style, notes, book)
     if state.phase == AIM:
-        return best_target(state, rules, style, notes)[0]
+        return best_target(state, tables, style, notes)[0]
     if state.phase == HEADER:
-        return rules.squares + head_or_hold(state, rules, style, notes)
+        return tables.squares + head_or_hold(state, tables, style, notes)
     if state.phase == LIFT:
-        return lift(state, rules, style)
+        return lift(state, tables, style)
     if state.phase == PLACE:
-        return place(state, rules, style)
-    return by_habit(state, rules, True)
+        return place(state, tables, style)
+    return by_habit(state, tables, True)
 
 
 @compiled
-def can_stall(state: State, rules: Tables) -> bool:
+def can_stall(state: State, tables: Tables) -> bool:
     """The side leads and has the ball, and will not be whistled for keeping it before its next turn is over."""
     side = state.to_move
-    in_time = rules.possession_turns - state.possession_count > min(3, turns_left(state, rules))
+    in_time = tables.possession_turns - state.possession_count > min(3, turns_left(state, tables))
     return state.score[side] > state.score[1 - side] and holds_ball(state, side) and in_time
 
 
 @kernel
 def decide_by_planning(
-    states: Array, rules: Tables, style: Style, when_leading: Style, notes: Array, book: Array, actions: Array
+    states: Array, tables: Tables, style: Style, when_leading: Style, notes: Array, book: Array, actions: Array
 ) -> None:
     for index in range(len(states)):
         state = states[index]
-        actions[index] = by_planning(state, rules, when_leading if can_stall(state, rules) else style, notes, book)
+        actions[index] = by_planning(state, tables, when_leading if can_stall(state, tables) else style, notes, book)
