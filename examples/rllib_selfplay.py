@@ -18,8 +18,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from soccero_gym import Rules
-from soccero_gym.envs.observations import observation_space
 from soccero_gym.errors import require_extra
+from soccero_gym.observations.kinds import observation_space
 
 WEIGHTS = Path("runs/rllib_selfplay.safetensors")
 POLICY = "both_sides"

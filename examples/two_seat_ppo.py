@@ -15,8 +15,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from soccero_gym import Rules
-from soccero_gym.envs.observations import observation_space
 from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.observations.kinds import observation_space
 
 WEIGHTS = Path("runs/two_seat_ppo.safetensors")
 MATCHES, HORIZON, MINIBATCH, EPOCHS = 256, 32, 1024, 2

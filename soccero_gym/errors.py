@@ -28,6 +28,11 @@ def shown(value: Any) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
+def printable(text: str, stand_in: str = " ") -> str:
+    """A user's text without the control characters that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else stand_in for letter in text)
+
+
 def unknown(kind: str, given: Any, choices: Iterable[str]) -> str:
     """A message that names the value, the likeliest intended one, and every valid one."""
     choices = list(choices)

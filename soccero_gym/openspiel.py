@@ -18,9 +18,9 @@ from open_spiel.python.observation import IIGObserverForPublicInfoGame
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import BUTTONS
 from soccero_gym.engine.penalties import MOST_KICKS
-from soccero_gym.envs.observations import observation_shape, observe
-from soccero_gym.envs.threats import MOST_POINTS
 from soccero_gym.game import Game
+from soccero_gym.observations.kinds import observation_shape, observe
+from soccero_gym.observations.threats import MOST_POINTS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed

@@ -11,7 +11,6 @@ from soccero_gym.engine.actions import is_legal, random_legal, write_mask
 from soccero_gym.engine.names import AWAY, HOME, OVER
 from soccero_gym.engine.state import STATE
 from soccero_gym.envs.batch import Batch, Results
-from soccero_gym.envs.observations import NO_GRIDS, NO_VECTORS, write_observation
 from soccero_gym.envs.stepping import (
     COMPILED_RANDOM,
     NEW_MATCH,
@@ -24,6 +23,7 @@ from soccero_gym.envs.stepping import (
 )
 from soccero_gym.errors import InputError, unknown
 from soccero_gym.files.text import AnyPath
+from soccero_gym.observations.kinds import NO_GRIDS, NO_VECTORS, write_observation
 from soccero_gym.render.watching import WatchedBatch
 
 _ARGUMENTS = ("scenario", "opponent", "observation", "illegal_action", "render_mode")

@@ -9,14 +9,14 @@ from gymnasium import spaces
 from soccero_gym.compiling import Array
 from soccero_gym.engine.names import AWAY, HOME, OVER, PHASES
 from soccero_gym.envs import stepping
-from soccero_gym.envs.crew import Crew
-from soccero_gym.envs.observations import NO_GRIDS, NO_VECTORS, observation_space
 from soccero_gym.envs.recycling import array_maker
 from soccero_gym.envs.rewards import REWARDS
 from soccero_gym.envs.stepping import COMPILED_RANDOM, NEW_MATCH, REPORT_ROWS, WAITING, advance
+from soccero_gym.envs.threads import Crew
 from soccero_gym.errors import IllegalActionError, InputError, one_of, shown, unknown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.managers import Manager, RandomManager, ask, manager_from
+from soccero_gym.observations.kinds import NO_GRIDS, NO_VECTORS, observation_space
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import stream_from

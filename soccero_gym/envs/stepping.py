@@ -6,6 +6,7 @@ import numpy as np
 
 from soccero_gym.compiling import Array, Flag, Int8, Int32, Stream, compiled, kernel, record_dtype
 from soccero_gym.compiling.atomics import atomic_load, atomic_raise_to, pause
+from soccero_gym.compiling.prefetching import prefetch
 from soccero_gym.engine.actions import is_legal, random_legal, write_mask
 from soccero_gym.engine.dice import STREAM_STEP, below, scramble
 from soccero_gym.engine.moves import move
@@ -13,9 +14,8 @@ from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.turns import outcome
-from soccero_gym.envs.observations import write_observation
-from soccero_gym.envs.prefetching import prefetch
 from soccero_gym.envs.rewards import standing
+from soccero_gym.observations.kinds import write_observation
 
 NEW_MATCH = -3  # in place of an action
 RANDOM_SIDE = -1

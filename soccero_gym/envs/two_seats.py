@@ -12,11 +12,11 @@ from soccero_gym.engine.dice import STREAM_STEP, scramble
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
 from soccero_gym.envs.batch import MAX_MATCHES, checked_actions
-from soccero_gym.envs.observations import observation_space, observe
 from soccero_gym.envs.rewards import REWARDS, standing
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game
+from soccero_gym.observations.kinds import observation_space, observe
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from

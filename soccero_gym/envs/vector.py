@@ -12,11 +12,11 @@ from gymnasium.vector.utils import batch_space
 from soccero_gym.compiling import Array
 from soccero_gym.engine.names import OVER
 from soccero_gym.envs.batch import Batch, Results, refuse_unknown
-from soccero_gym.envs.observations import observe
 from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, ILLEGAL, RESULT, REWARD
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import plain_name
 from soccero_gym.game import Game
+from soccero_gym.observations.kinds import observe
 from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.states import action_masks, as_games, take
 

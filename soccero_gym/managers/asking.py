@@ -6,8 +6,8 @@ import numpy as np
 
 from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.dice import STREAM_STEP, scramble
-from soccero_gym.envs.observations import observe
 from soccero_gym.managers.kinds import Manager, StateManager
+from soccero_gym.observations.kinds import observe
 from soccero_gym.rules import Rules
 from soccero_gym.states import action_masks, as_games, take
 

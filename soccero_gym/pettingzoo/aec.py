@@ -11,11 +11,11 @@ from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.names import HOME
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
-from soccero_gym.envs.observations import observation_space, observe
 from soccero_gym.envs.rewards import REWARDS, standing
 from soccero_gym.errors import InputError, one_of, unknown
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game, checked_action
+from soccero_gym.observations.kinds import observation_space, observe
 from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of

@@ -4,6 +4,7 @@ import itertools
 
 from soccero_gym.engine import names
 from soccero_gym.engine.board import step_towards
+from soccero_gym.errors import printable
 from soccero_gym.render.scene import Scene, cards, figures, legal_squares
 from soccero_gym.render.words import clock, shirt_label, situation
 from soccero_gym.rules.compile import tables_of
@@ -24,8 +25,7 @@ def _score_line(scene: Scene) -> str:
     sides = []
     for side, name in enumerate(scene.names):
         shown = [f"{n} {kind}" for n, kind in zip(cards(scene.game, side), ("yellow", "sent off"), strict=True) if n]
-        printable = "".join(letter if letter.isprintable() else " " for letter in name)
-        sides.append(f"{printable} ({', '.join(shown)})" if shown else printable)
+        sides.append(printable(f"{name} ({', '.join(shown)})" if shown else name))
     return "{} {}-{} {} | {}".format(sides[0], *scene.game.score, sides[1], clock(scene.game))
 
 

@@ -14,7 +14,7 @@ from soccero_agents.arena.results import Results
 from soccero_agents.arena.scoresheet import Scoresheet
 from soccero_agents.arena.workers import play_blocks
 from soccero_gym import Game, InputError, Rules
-from soccero_gym.envs.crew import usable_cores
+from soccero_gym.envs.threads import usable_cores
 from soccero_gym.errors import unknown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.replay import Replay

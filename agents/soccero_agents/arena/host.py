@@ -16,7 +16,7 @@ from soccero_agents.arena.answers import Answers, Direct, describe_error
 from soccero_agents.arena.entrants import Entrant
 from soccero_gym import InputError, Rules
 from soccero_gym.compiling import Array
-from soccero_gym.envs.observations import observe
+from soccero_gym.observations.kinds import observe
 from soccero_gym.states import as_bytes, from_bytes, kick_offs
 
 SECONDS_TO_LOAD = 300

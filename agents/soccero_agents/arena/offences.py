@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.scripted import medium
-from soccero_agents.scripted.habits import by_habit
+from soccero_agents.managers.scripted import medium
+from soccero_agents.managers.scripted.habits import by_habit
 from soccero_gym import Rules
 from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine import events

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from soccero_gym.errors import printable
+
 FAULTS = {"illegal": "illegal actions", "errors": "errors", "sandglass": "late moves", "forfeits": "forfeits"}
-
-
-def printable(text: str) -> str:
-    """A name cannot move the cursor or break a row."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """The first column is aligned left, the others right."""
-    cells = [[printable(str(cell)).replace("|", "\\|") for cell in row] for row in (header, *rows)]
+    cells = [[printable(str(cell), "?").replace("|", "\\|") for cell in row] for row in (header, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
     aligned = [[row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in cells]
@@ -73,4 +70,4 @@ def caption(data: dict[str, Any]) -> str:
 
 def as_text(data: dict[str, Any]) -> str:
     table = _ratings(data) if data["kind"] == "tournament" else [*_against(data), ""]
-    return "\n".join([*table, *map(printable, [caption(data), *verdicts(data), *_faults(data)])])
+    return "\n".join([*table, *(printable(line, "?") for line in [caption(data), *verdicts(data), *_faults(data)])])

@@ -7,8 +7,8 @@ import numpy as np
 
 from soccero_gym import InputError, Rules
 from soccero_gym.compiling import Array
-from soccero_gym.envs.observations import OBSERVATIONS, observation_shape
 from soccero_gym.errors import require_extra
+from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape
 
 
 class ZipManager:

@@ -3,8 +3,8 @@
 import argparse
 
 from soccero_agents.cli.options import MANAGER_HELP, add_rules, progress_bar
-from soccero_gym.envs.observations import OBSERVATIONS
 from soccero_gym.envs.rewards import REWARDS
+from soccero_gym.observations.kinds import OBSERVATIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from soccero_gym import InputError, __version__
-from soccero_gym.errors import MissingExtraError, unknown
+from soccero_gym.errors import MissingExtraError, printable, unknown
 
 COMMANDS = {
     "train": "train a manager by self-play",
@@ -74,6 +74,5 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    printable = "".join(letter if letter.isprintable() else " " for letter in message)
-    print(f"soccero: {printable}", file=sys.stderr)
+    print(f"soccero: {printable(message)}", file=sys.stderr)
     return status

@@ -9,7 +9,7 @@ from typing import Any
 
 from soccero_agents.arena import match
 from soccero_agents.cli.options import add_budget, command_name, progress_bar
-from soccero_agents.networks.saved import BEST, CARD
+from soccero_agents.managers.saved import BEST, CARD
 from soccero_agents.training.config import Config
 from soccero_agents.training.folder import check_budget, read_run
 from soccero_gym import InputError, Rules

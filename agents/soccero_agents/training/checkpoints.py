@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from soccero_agents.networks.saved import parse_tensors
+from soccero_agents.managers.saved import parse_tensors
 from soccero_gym import InputError
 from soccero_gym.compiling import Array
 from soccero_gym.files.atomic import write_atomically

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from soccero_agents.planner.vectors import LANES
 from soccero_gym import InputError, Rules
+from soccero_gym.compiling.vectors import LANES
 from soccero_gym.errors import shown
 from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
 from soccero_gym.files.shipped import locate

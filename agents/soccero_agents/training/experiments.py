@@ -16,7 +16,7 @@ from soccero_agents.training.config import Config
 from soccero_agents.training.curves import plot_curves
 from soccero_agents.training.folder import RUN, check_budget, read_curve
 from soccero_gym import InputError
-from soccero_gym.envs.crew import usable_cores
+from soccero_gym.envs.threads import usable_cores
 from soccero_gym.errors import require_extra, whole_number
 from soccero_gym.files.atomic import write_atomically
 from soccero_gym.files.text import AnyPath

@@ -8,8 +8,8 @@ import numpy as np
 
 from soccero_agents.arena import match
 from soccero_agents.arena.ratings import fit, seed_points, win_matrix
-from soccero_agents.networks.designs import Weights
-from soccero_agents.networks.manager import NetworkManager
+from soccero_agents.managers.designs import Weights
+from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.training.config import Config
 from soccero_gym.compiling import Array
 

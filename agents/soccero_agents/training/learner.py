@@ -10,16 +10,16 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
-from soccero_agents.networks.designs import Weights
-from soccero_agents.networks.manager import NetworkManager
-from soccero_agents.networks.objective import RESULT_IN_GOALS, Objective
-from soccero_agents.planner.weights import build_judge
+from soccero_agents.managers.common.objective import RESULT_IN_GOALS, Objective
+from soccero_agents.managers.designs import Weights
+from soccero_agents.managers.planner.weights import build_judge
+from soccero_agents.managers.trained import NetworkManager
+from soccero_agents.policies.common.rollouts import TwoSeatBuffer
+from soccero_agents.policies.common.self_play import ITSELF, SelfPlayEnv
+from soccero_agents.policies.planner.policy import LessonBuffer, PlannerEnv, PlannerPolicy, effort_after
+from soccero_agents.policies.scorer import ScorerEnv, ScorerPolicy
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
-from soccero_agents.training.planning import LessonBuffer, PlannerEnv, PlannerPolicy, effort_after
-from soccero_agents.training.rollouts import TwoSeatBuffer
-from soccero_agents.training.scoring import ScorerEnv, ScorerPolicy
-from soccero_agents.training.self_play import ITSELF, SelfPlayEnv
 from soccero_gym import InputError, Manager, load_manager
 from soccero_gym.compiling import Array
 from soccero_gym.seeds import stream_from

@@ -18,8 +18,8 @@ from torch.utils.tensorboard import SummaryWriter
 
 from soccero_agents.arena import match
 from soccero_agents.folders import claim_folder
-from soccero_agents.networks.designs import Weights
-from soccero_agents.networks.saved import BEST, save_manager
+from soccero_agents.managers.designs import Weights
+from soccero_agents.managers.saved import BEST, save_manager
 from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint, save_checkpoint
 from soccero_agents.training.config import Config
 from soccero_agents.training.folder import Point, check_budget, read_run, thinned, write_curve, write_run

@@ -1,0 +1,1 @@
+"""All that plays: the scripted ladder, the trained designs and the champions. Needs no torch."""

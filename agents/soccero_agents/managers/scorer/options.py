@@ -1,0 +1,118 @@
+"""The actions that the network scores: all the legal ones, or a fair sample of them.
+
+A free move offers some 350 squares, against about 15 in other phases. Training scores a sample,
+and adds to each sampled action's logit the log of how many it stands for, so that the sample's
+softmax estimates the whole one. Buttons and squares that matter are always in it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.managers.scorer.context import CONTEXT_FEATURES, write_context
+from soccero_agents.managers.scorer.scene import SCENE, Scene, read_scene
+from soccero_agents.managers.scorer.squares import ACTION_FEATURES, write_action
+from soccero_gym import Rules
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.toolkit import (
+    FAR_GOAL,
+    OWN_PENALTY_AREA,
+    State,
+    Tables,
+    below,
+    in_frame,
+    in_zone,
+    is_empty,
+    list_legal,
+    scramble,
+    tables_of,
+    x_of,
+    y_of,
+)
+
+ALWAYS = 0  # in place of a weight
+SALT = np.uint64(0x5A17)  # keeps the sample apart from the dice that the same stream gives
+
+
+@compiled
+def sampling_weight(state: State, tables: Tables, scene: Scene, action: int) -> int:
+    if action >= tables.squares:
+        return ALWAYS
+    square = in_frame(tables, state.to_move, action)
+    steps = max(abs(x_of(tables, action) - scene.ball_x), abs(y_of(tables, action) - scene.ball_y))
+    is_key = action == tables.width * scene.key_y + scene.key_x
+    if steps == 0 or is_key or not is_empty(state, square) or in_zone(tables, 0, action, FAR_GOAL):
+        return ALWAYS
+    return 4 if steps <= 7 or in_zone(tables, 0, action, OWN_PENALTY_AREA) else 1
+
+
+@compiled
+def list_options(state: State, tables: Tables, scene: Scene, sample: int, actions: Array, offsets: Array) -> int:
+    """Write the actions and their offsets, and return how many. `sample` 0 takes them all."""
+    count = list_legal(state, tables, actions)
+    if sample == 0 or count <= sample + 4:
+        for index in range(count):
+            offsets[index] = 0
+        return count
+    total = 0
+    for index in range(count):
+        total += sampling_weight(state, tables, scene, actions[index])
+    kept, due = 0, below(scramble(state.stream ^ SALT), 4096) / 4096
+    for index in range(count):
+        weight = sampling_weight(state, tables, scene, actions[index])
+        chance = 1.0 if weight == ALWAYS else min(1.0, sample * weight / total)
+        due += chance
+        if due >= 1:
+            due -= 1
+            actions[kept], offsets[kept] = actions[index], -math.log(chance)
+            kept += 1
+    return kept
+
+
+@kernel
+def _describe(
+    states: Array,
+    tables_array: Array,
+    scenes: Array,
+    sample: int,
+    context: Array,
+    features: Array,
+    actions: Array,
+    offsets: Array,
+    starts: Array,
+) -> int:
+    """Returns how many matches it had room for."""
+    tables, scene = tables_array[0], scenes[0]
+    for row in range(len(states)):
+        state, start = states[row], starts[row]
+        if start + tables.squares + 8 > len(actions):
+            return row
+        read_scene(state, tables, scene)
+        write_context(state, tables, scene, context[row])
+        starts[row + 1] = start + list_options(state, tables, scene, sample, actions[start:], offsets[start:])
+        for option in range(start, starts[row + 1]):
+            write_action(state, tables, scene, actions[option], features[option])
+    return len(states)
+
+
+class Options(NamedTuple):
+    """A batch of decisions. The options of decision `i` are the rows from `starts[i]` up to `starts[i + 1]`."""
+
+    context: Array
+    features: Array
+    actions: Array
+    offsets: Array
+    starts: Array
+
+
+def describe(rules: Rules, states: Array, sample: int = 0) -> Options:
+    """The features of unfinished matches, in new arrays."""
+    context, starts = np.empty((len(states), CONTEXT_FEATURES), np.float32), np.zeros(len(states) + 1, np.int64)
+    room = len(states) * (sample or 24) + rules.board.actions
+    while True:
+        rows = np.empty((room, ACTION_FEATURES), np.float32), np.empty(room, np.int64), np.empty(room, np.float32)
+        if _describe(states, tables_of(rules).base, np.empty(1, SCENE), sample, context, *rows, starts) == len(states):
+            features, actions, offsets = (each[: starts[-1]] for each in rows)
+            return Options(context, features, actions, offsets, starts)
+        room *= 4

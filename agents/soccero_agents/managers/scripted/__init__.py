@@ -1,0 +1,50 @@
+"""The scripted ladder. Each manager is frozen: a change to its play makes a new version, beside this one."""
+
+import numpy as np
+
+from soccero_agents.managers.scripted.habits import decide_by_habit
+from soccero_agents.managers.scripted.planning import decide_by_planning
+from soccero_agents.managers.scripted.style import HARD, STALLING, style_record
+from soccero_gym import Rules
+from soccero_gym.compiling import Array
+from soccero_gym.managers import StateManager
+from soccero_gym.toolkit import tables_of
+
+
+class HabitManager(StateManager):
+    def __init__(self, rules: Rules, name: str, careful: bool) -> None:
+        super().__init__(rules)
+        self.name, self._careful, self._tables = name, careful, tables_of(rules)
+
+    def decide(self, states: Array) -> Array:
+        actions = np.empty(len(states), np.int64)
+        decide_by_habit(states, self._tables, self._careful, actions)
+        return actions
+
+
+class PlanningManager(StateManager):
+    def __init__(self, rules: Rules, name: str, style: dict[str, float], when_leading: dict[str, float]) -> None:
+        super().__init__(rules)
+        self.name, self._tables = name, tables_of(rules)
+        self._styles = style_record(style), style_record(when_leading)
+
+    def decide(self, states: Array) -> Array:
+        actions, notes, book = np.empty(len(states), np.int64), np.empty(self.rules.board.squares), np.empty((13, 3))
+        decide_by_planning(states, self._tables, *self._styles, notes, book, actions)
+        return actions
+
+
+def easy(rules: Rules) -> StateManager:
+    return HabitManager(rules, "easy-v0", careful=False)
+
+
+def medium(rules: Rules) -> StateManager:
+    return HabitManager(rules, "medium-v0", careful=True)
+
+
+def hard(rules: Rules) -> StateManager:
+    return PlanningManager(rules, "hard-v0", HARD, HARD)
+
+
+def staller(rules: Rules) -> StateManager:
+    return PlanningManager(rules, "staller-v0", HARD, STALLING)

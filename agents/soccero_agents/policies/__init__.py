@@ -1,0 +1,1 @@
+"""The torch networks, and what each needs from a rollout."""

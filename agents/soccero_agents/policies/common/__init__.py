@@ -1,0 +1,1 @@
+"""What the designs share in training: the matches, the rollout buffer and the sampling."""

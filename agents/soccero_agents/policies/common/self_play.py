@@ -1,0 +1,139 @@
+"""The learner's matches, as a `VecEnv`: it has both seats in some, and faces a frozen manager in the rest."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+
+from soccero_agents.managers.common.objective import Objective
+from soccero_agents.training.config import Config
+from soccero_gym import Manager
+from soccero_gym.compiling import Array
+from soccero_gym.envs.two_seats import Transition, TwoSeats
+from soccero_gym.managers import RandomManager
+from soccero_gym.managers.asking import show
+from soccero_gym.sb3 import BatchVecEnv
+from soccero_gym.states import take
+from soccero_gym.toolkit import tables_of
+
+ITSELF = -1  # in place of an opponent's number
+
+Note = Callable[[Array, Transition], None]  # told of each move, with its rows
+
+
+class SelfPlayEnv(BatchVecEnv):
+    """A step is one decision of the learner in each match, with the reward seen by the side that made it.
+
+    `links` then holds the factor by which the next decision's value counts for that side: the
+    discount for the turns that ended, negative if the other side is to move, and zero at full time.
+    """
+
+    skips_forced = True
+
+    def __init__(self, config: Config, seed: int, rng: np.random.Generator) -> None:
+        self.seats = TwoSeats(
+            config.rules, config.matches, seed=seed, illegal_action="foul", skip_forced=self.skips_forced
+        )
+        super().__init__(config.matches, self.seats.single_observation_space, self.seats.single_action_space)
+        self.config, self.rng = config, rng
+        self.objective = Objective.of(0.0)
+        self.links = np.zeros(config.matches, np.float32)
+        self.opponents: Mapping[int, Manager] = {}
+        self.odds: dict[int, float] = {ITSELF: 1.0}  # of each opponent, for the matches that start
+        self.opponent = np.full(config.matches, ITSELF)
+        self.opponents_side = np.zeros(config.matches, np.int64)
+        self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
+        self.tables = tables_of(config.rules).base
+
+    def observe(self) -> Any:
+        return self.seats.observations()
+
+    def action_masks(self) -> Array:
+        return self.seats.action_masks()
+
+    def fresh_copies(self, rows: Array) -> Array:
+        """Whatever decides on these cannot see the dice to come."""
+        copies = take(self.seats.states, rows)
+        copies["stream"] = self.rng.bit_generator.random_raw(len(rows))
+        return copies
+
+    def draw_opponents(self, rows: Array) -> None:
+        self.opponent[rows] = self.rng.choice(list(self.odds), len(rows), p=list(self.odds.values()))
+        self.opponents_side[rows] = self.rng.integers(2, size=len(rows))
+
+    def stagger(self) -> None:
+        """Play each match on at random for a while, so that they do not all reach half time together."""
+        turns = self.rng.integers(2 * self.config.rules.turns_per_half, size=self.num_envs) % 100
+        chance = RandomManager(self.config.rules)
+        while len(rows := np.flatnonzero(turns > 0)):
+            turns[rows] -= self.seats.step(chance.decide(self.fresh_copies(rows)), rows).turns
+        self.draw_opponents(np.arange(self.num_envs))
+
+    def reset(self) -> Any:
+        """The matches go on from where they are: they belong to the run, and are in its checkpoints."""
+        self._play_opponents(np.arange(self.num_envs), lambda rows, transition: None)
+        return self.observe()
+
+    def _play_opponents(self, rows: Array, note: Note) -> None:
+        while True:
+            to_move = self.seats.states["to_move"][rows]
+            rows = rows[(self.opponent[rows] != ITSELF) & (to_move == self.opponents_side[rows])]
+            if not len(rows):
+                return
+            actions, copies, numbers = np.empty(len(rows), np.int64), self.fresh_copies(rows), self.opponent[rows]
+            for number in set(numbers.tolist()):
+                own = (numbers == number).nonzero()[0]
+                actions[own] = self._ask(self.opponents[number], rows[own], take(copies, own))
+            self._play_opponent(rows, actions, note)
+
+    def _ask(self, opponent: Manager, rows: Array, copies: Array) -> Any:
+        return show(opponent, self.config.rules, copies, self.rng)
+
+    def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
+        self._play(rows, actions, note)
+
+    def _play(self, rows: Array, actions: Array, note: Note) -> None:
+        transition = self.seats.step(actions, rows)
+        note(rows, transition)
+        if transition.terminated.any():
+            for index in transition.terminated.nonzero()[0].tolist():
+                order = -1 if transition.movers[index] == self.opponents_side[rows[index]] else 1
+                self.scores.append((int(self.opponent[rows[index]]), *transition.scores[index].tolist()[::order]))
+            self.draw_opponents(rows[transition.terminated])
+
+    def step_wait(self) -> VecEnvStepReturn:
+        everyone, movers = np.arange(self.num_envs), self.seats.to_move
+        before = self.objective.standings(self.seats.states, self.tables)
+        turns, dones, leads = np.zeros(self.num_envs), np.zeros(self.num_envs, bool), np.zeros(self.num_envs)
+
+        def note(rows: Array, transition: Transition) -> None:
+            turns[rows] += transition.turns
+            if transition.terminated.any():
+                ended = transition.terminated & ~dones[rows]
+                leads[rows[ended]] = (-np.diff(transition.scores)[:, 0] * (1 - 2 * transition.movers))[ended]
+                dones[rows[ended]] = True
+
+        self._play(everyone, self._actions, note)
+        self._play_opponents(everyone, note)
+        after = np.where(dones, self.objective.final(leads), self.objective.standings(self.seats.states, self.tables))
+        self.links = (np.where(self.seats.to_move == movers, 1, -1) * self.config.discount**turns * ~dones).astype(
+            np.float32
+        )
+        return (
+            self.observe(),
+            ((after - before) * (1 - 2 * movers)).astype(np.float32),
+            dones,
+            [{}] * self.num_envs,
+        )
+
+    def state(self) -> dict[str, Any]:
+        return {
+            **self.seats.state(),
+            "opponent": self.opponent.tolist(),
+            "opponents_side": self.opponents_side.tolist(),
+        }
+
+    def restore(self, data: dict[str, Any]) -> None:
+        self.seats.restore(data)
+        self.opponent[:], self.opponents_side[:] = data["opponent"], data["opponents_side"]

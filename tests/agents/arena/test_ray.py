@@ -1,0 +1,35 @@
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from soccero_agents.arena import match, tournament
+from soccero_agents.training.run import train
+from soccero_gym import InputError
+from tests.agents.tiny import TINY_TOML, digests
+from tests.places import ROOT
+
+
+def test_a_cluster_that_loses_a_node_gives_the_same_results(tmp_path):
+    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, RULES
+
+    (tmp_path / "tiny.toml").write_text(TINY_TOML)
+    command = [sys.executable, "-m", "tests.agents.arena.ray_nodes", tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    found = json.loads((tmp_path / "found.json").read_text())
+    assert 0 < found["killed_at"][0] < 3 * GAMES
+    assert found["results"] == tournament(MANAGERS, RULES, GAMES, workers=1).data
+    train(tmp_path / "tiny.toml", tmp_path / "here", steps=1, seed=1)
+    assert digests(tmp_path / "experiment" / "tiny" / "seed-1") == digests(tmp_path / "here")
+
+
+def test_an_address_where_nothing_listens_is_refused_at_once():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="no Ray cluster answers"):
+            match("easy", "easy", "basic", 2, ray=f"127.0.0.1:{closed.getsockname()[1]}")
+    with pytest.raises(InputError, match="HOST:PORT"):
+        match("easy", "easy", "basic", 2, ray="local")

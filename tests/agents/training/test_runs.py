@@ -1,0 +1,154 @@
+import errno
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from soccero_agents.folders import claim_folder
+from soccero_agents.training import checkpoints, learner
+from soccero_agents.training import run as runs
+from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint
+from soccero_agents.training.curves import mean_curve
+from soccero_agents.training.experiments import experiment
+from soccero_agents.training.folder import Point
+from soccero_agents.training.run import train
+from soccero_gym import InputError, Rules, load_manager
+from tests.agents.tiny import ROLLOUT, TINY, TINY_TOML, digests
+from tests.places import ROOT
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_same_seed_and_steps_give_the_same_manager(run, tmp_path):
+    train(TINY, tmp_path / "same", steps=10 * ROLLOUT, seed=1)
+    train(TINY, tmp_path / "other", steps=10 * ROLLOUT, seed=2)
+    assert digests(tmp_path / "same") == digests(run) != digests(tmp_path / "other")
+
+
+def test_a_resumed_run_is_the_same_as_an_unbroken_one(run, tmp_path):
+    train(TINY, tmp_path, steps=5 * ROLLOUT, seed=1)
+    assert train(None, tmp_path, steps=5 * ROLLOUT, resume=True).steps == 10 * ROLLOUT
+    assert digests(tmp_path) == digests(run)
+
+
+def test_a_damaged_checkpoint_falls_back_to_the_one_before(run, tmp_path, capsys):
+    train(TINY, tmp_path, steps=5 * ROLLOUT, seed=1)
+    train(None, tmp_path, steps=ROLLOUT, resume=True)
+    newest = checkpoints_in(tmp_path)[0]
+    newest.write_bytes(newest.read_bytes()[:-9] + b"different")
+    train(None, tmp_path, steps=5 * ROLLOUT, resume=True)
+    assert "damaged" in capsys.readouterr().err
+    assert digests(tmp_path) == digests(run)
+
+
+def test_a_full_disk_leaves_the_last_good_checkpoint(run, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    train(TINY, tmp_path, steps=5 * ROLLOUT, seed=1)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr("os.fsync", full)
+        train(None, tmp_path, steps=ROLLOUT, resume=True)
+    train(None, tmp_path, steps=5 * ROLLOUT, resume=True)
+    assert digests(tmp_path) == digests(run)
+
+
+def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
+    train(TINY, tmp_path, steps=ROLLOUT)
+    before = digests(tmp_path), checkpoints_in(tmp_path)
+    monkeypatch.setattr(learner.Objective, "standings", lambda self, states, tables: np.full(len(states), np.nan))
+    with pytest.raises(InputError, match="stopped being finite"):
+        train(None, tmp_path, steps=ROLLOUT, resume=True)
+    assert (digests(tmp_path), checkpoints_in(tmp_path)) == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_goes_on_after_a_signal(tmp_path, stop):
+    (tmp_path / "tiny.toml").write_text(TINY_TOML)
+    program = "import sys; from soccero_agents.training import run; run.CHECKPOINT_SECONDS = 0.1; "
+    program += "from soccero_agents.cli.main import main; sys.exit(main())"
+    words = ["train", tmp_path / "tiny.toml", "--out", tmp_path / "run", "--minutes", "2"]
+    process = subprocess.Popen([sys.executable, "-c", program, *words], stderr=subprocess.PIPE, text=True)
+    while len(checkpoints_in(tmp_path / "run")) < 2 and process.poll() is None:
+        time.sleep(0.05)
+    with pytest.raises(InputError, match="another process"):
+        train(None, tmp_path / "run", resume=True)
+    process.send_signal(stop)
+    errors = process.communicate(timeout=100)[1]
+    assert ("--resume" in errors, "Traceback" in errors) == (stop == signal.SIGINT, False)
+    steps = load_checkpoint(checkpoints_in(tmp_path / "run")[0])[0]["steps"]
+    assert train(None, tmp_path / "run", steps=1, resume=True).steps == steps + ROLLOUT
+
+
+def test_an_earlier_run_is_never_overwritten_or_changed(run):
+    before = files(run)
+    with pytest.raises(InputError, match="not empty"):
+        train(TINY, run, steps=1)
+    with pytest.raises(InputError, match=r"rules.air was True, now False; .*width was 16, now 32; seed was 1, now 2"):
+        train(
+            TINY.replace(width=32, rules=TINY.rules.replace(air=False, headers=False)),
+            run,
+            steps=1,
+            seed=2,
+            resume=True,
+        )
+    assert files(run) == before
+
+
+def test_two_writers_cannot_share_a_folder(tmp_path):
+    lock = claim_folder(tmp_path, False)
+    with pytest.raises(InputError, match="another process"):
+        train(TINY, tmp_path, steps=1)
+    lock.release()
+
+
+def test_the_disk_and_the_pool_stay_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "CHECKPOINT_SECONDS", 0)
+    train(TINY, tmp_path, steps=12 * ROLLOUT)
+    assert len(list(tmp_path.rglob("*.safetensors"))) == checkpoints.KEPT + 2
+    assert len(load_checkpoint(checkpoints_in(tmp_path)[0])[0]["league"]["pool"]) == TINY.pool
+
+
+def test_the_manual_explains_every_logged_metric(run):
+    tags = EventAccumulator(str(run / "tensorboard")).Reload().Tags()["scalars"]
+    assert {"strength/margin_over_random", "league/rating", "train/loss", "play/points"} <= set(tags)
+    assert [tag for tag in tags if f"`{tag}`" not in (ROOT / "docs" / "training.md").read_text()] == []
+
+
+def test_a_run_starts_from_another_manager_under_other_rules(run, tmp_path):
+    config = TINY.replace(rules=Rules.basic(turns_per_half=6), start_from=str(run), learning_rate=1e-9)
+    train(config, tmp_path / "new", steps=1)
+    weights = [load_manager(each, "basic").weights["judge.parts"] for each in (run, tmp_path / "new")]
+    assert weights[0] == pytest.approx(weights[1], abs=1e-6)
+    with pytest.raises(InputError, match="another policy, width or units"):
+        train(config.replace(width=32), tmp_path / "wider", steps=1)
+    assert not (tmp_path / "wider").exists()
+
+
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v1-planner"])
+def test_a_run_in_format_1_resumes(tmp_path, fixture):
+    shutil.copytree(ROOT / "tests" / "fixtures" / fixture, tmp_path / "run")
+    steps = load_checkpoint(checkpoints_in(tmp_path / "run")[0])[0]["steps"]
+    assert train(None, tmp_path / "run", steps=1, resume=True).steps > steps
+
+
+def test_an_experiment_trains_each_seed_and_plots(tmp_path):
+    (tmp_path / "tiny.toml").write_text(TINY_TOML)
+    found = experiment([tmp_path / "tiny.toml"], [0, 1], tmp_path / "out", steps=ROLLOUT, workers=1)
+    train(tmp_path / "tiny.toml", tmp_path / "alone", steps=ROLLOUT, seed=1)
+    assert digests(found["tiny"][0]) != digests(found["tiny"][1]) == digests(tmp_path / "alone")
+    assert (tmp_path / "out" / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_curves_have_student_s_interval():
+    steps, mean, half = mean_curve(
+        [[Point(1, 0, value, 0), Point(2 + value, 0, 0, 0)] for value in (1, 2, 3)], "margin_over_random"
+    )
+    assert (steps.tolist(), mean.tolist(), half[0]) == ([1], [2], pytest.approx(4.303 / 3**0.5, abs=1e-3))

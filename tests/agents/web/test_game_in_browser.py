@@ -1,0 +1,207 @@
+import random
+
+import pytest
+
+from soccero_agents.web import lobby as lobbies
+from soccero_agents.web import match as matches
+from soccero_agents.web.lobby import Lobby
+from soccero_gym import Rules
+from soccero_gym.replay import Replay
+from tests.agents.web import tutor
+from tests.gym.render.matches import OFFICIALS, at, position
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+OFFERED = "[data-target]:not(.picked), #buttons [aria-disabled=false]:not([data-name=BACK])"
+
+
+class Screen:
+    """The page, used as a person uses it: by the mouse at a place, by the words on a button, or by a key."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def kick_off(self, home="A person", away="A person", rules="basic", turns=45, speed="Instant"):
+        for field, choice in (("#home", home), ("#away", away), ("#rules", rules)):
+            self.page.select_option(field, label=choice)
+        self.page.fill("#turns", str(turns))
+        self.page.select_option("#speed", label=speed)
+        self.page.click("#kick-off")
+        return self
+
+    def settle(self):
+        self.page.wait_for_function("() => document.querySelector('#decision').ariaBusy === 'false'", timeout=180_000)
+        return self
+
+    def place_of(self, selector):
+        box = self.page.eval_on_selector(selector, "element => element.getBoundingClientRect().toJSON()")
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click(self, x, y):
+        self.page.mouse.click(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        return self.settle()
+
+    def press(self, words):
+        self.page.locator("#buttons").get_by_role("button", name=words).click()
+        return self.settle()
+
+    def key(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
+    def text(self, selector):
+        return self.page.text_content(selector)
+
+    def square_of(self, side, shirt):
+        return int(self.page.get_attribute(f"#figure-{side}-{shirt}", "data-at"))
+
+    def download(self):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("link", name="Download").click()
+        return Replay.load(download.value.path())
+
+
+@pytest.fixture
+def starting_from(served, visit, monkeypatch):
+    """Two people at one screen, in a position of the test's own."""
+
+    def start(game, lobby=None, speed="Instant"):
+        page = visit(served(lobby or Lobby()))
+        monkeypatch.setattr(lobbies, "Game", lambda rules, seed: game)
+        return Screen(page).kick_off(speed=speed).settle()
+
+    return start
+
+
+@pytest.mark.parametrize(
+    ("rules", "home", "away", "options"), [("basic", "A person", "easy", {}), ("extended", "easy", "A person", PHONE)]
+)
+def test_a_whole_match_by_clicks(rules, home, away, options, served, visit):
+    page, rng = visit(served(Lobby(seed=2)), **options), random.Random(0)
+    screen = Screen(page).kick_off(home, away, rules, turns=6).settle()
+    while screen.text("#whose") != "Full time":
+        places = page.eval_on_selector_all(OFFERED, "all => all.map(each => each.getBoundingClientRect().toJSON())")
+        assert all(box["bottom"] <= page.viewport_size["height"] for box in places), "a turn needs no scrolling"
+        box, version = rng.choice(places), page.get_attribute("#decision", "data-version")
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        assert screen.settle().text("#refusal") == ""
+        assert page.get_attribute("#decision", "data-version") != version
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    replay = screen.download()
+    assert replay.game().over
+    assert replay.rules == Rules.load(rules).replace(turns_per_half=6)
+    assert screen.text("#score").split()[::2] == [str(goals) for goals in replay.score]
+    assert screen.square_of(1, 4) == replay.game().position()["players"][1][4]
+
+
+def test_a_corner_with_free_moves_that_is_headed_on(starting_from):
+    dice = [2, 3, 1, 5, 3, 3, 1, 2]
+    screen = starting_from(position(Rules.extended(), {9: (8, 22)}, {}, (8, 22), dice), speed="Fast")
+    screen.press("Shoot").page.mouse.click(*screen.place_of(f'[data-square="{at(8, 26)}"]'))
+    screen.page.locator("#banner").get_by_text("The keeper tips it wide").wait_for()
+    assert "Corner to home: the keeper tips it wide" in screen.settle().text("#remarks")
+    screen.page.select_option("#speed", label="Instant")
+    assert screen.text("#whose") == "Away to move"
+    screen.click(1, 25).click(3, 9)  # the defenders choose the flag, and home its taker
+    assert screen.text("#heading").startswith("Corner: free moves")
+    assert "goal area" in screen.click(8, 22).click(7, 25).text("#refusal")
+    screen.press("Think again").click(11, 11).click(4, 25).click(8, 22).click(7, 19).press("Ready")
+    assert "stand back" in screen.click(3, 17).click(2, 24).text("#refusal")
+    screen.click(3, 25).press("Ready")
+    assert [screen.square_of(*player) for player in ((0, 5), (0, 10), (1, 8))] == [at(1, 25), at(4, 25), at(3, 25)]
+    assert screen.press("Long kick").click(7, 19).text("#heading") == "Head it on?"
+    screen.press("Head it on")
+    assert screen.text("#dice") == "Header"
+    assert "Home 9 heads it into space" in screen.click(9, 19).text("#remarks")
+
+
+def test_a_headed_goal(starting_from):
+    screen = starting_from(position(Rules.extended(), {9: (3, 19), 10: (7, 23)}, {1: (15, 24)}, (3, 19), [2, 2, 1, 3]))
+    screen.press("Roll two dice").press("Pass").click(7, 23).press("Head it on")
+    assert screen.page.locator(f'.sure[data-target="{at(7, 26)}"]').count() == 1
+    assert "Goal for home, 1-0: home 10 heads it in" in screen.click(7, 26).text("#remarks")
+    assert screen.text("#heading") == "Kick-off: roll for the kick"
+
+
+def test_the_referee_gives_a_penalty_after_a_review(starting_from):
+    game = position(Rules.extended(**OFFICIALS), {1: (9, 4)}, {9: (9, 3)}, (9, 3), [1, 2, 2, 1, 1, 1])
+    screen = starting_from(game).press("Roll one die").click(9, 4).click(9, 3)
+    assert "Penalty to away: after a video review, home 1 fouls away 9" in screen.text("#remarks")
+    assert screen.text("#dice") == "TacklerHolderRefereeReview"
+    assert screen.text("#team-0 .booking.yellow") == "1"
+
+
+def test_the_keyboard_alone_and_a_reload_in_the_middle_of_a_run(starting_from):
+    screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), [3]))
+    screen.key("1", "n", "Enter", "Escape")
+    assert screen.text("#heading") == "3 points: pass, or pick a player"
+    screen.key("p", "Enter")
+    before = screen.text("aside #prompt"), screen.text("#caption"), screen.page.inner_html("#targets-layer")
+    screen.page.reload()
+    screen.settle()
+    assert (screen.text("aside #prompt"), screen.text("#caption"), screen.page.inner_html("#targets-layer")) == before
+    screen.key("ArrowRight", "ArrowRight", "ArrowRight")
+    assert screen.text("#pointed") == "Run here for 2 points (9, 14)"
+    screen.key("Enter")
+    assert screen.square_of(0, 9) == at(9, 14)
+
+
+def test_a_double_click_and_a_second_tab_move_once(starting_from, visit):
+    screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), seed=0))
+    other = Screen(visit(screen.page.url)).settle()
+    screen.page.mouse.dblclick(*screen.place_of("[data-name=TWO]"), delay=80)
+    other.press("Roll one die")
+    assert other.text("#heading") == screen.settle().text("#heading")
+    assert screen.download().moves == (514,)
+
+
+def test_names_stay_text(served, visit):
+    name, page = "</script><img src=x onerror=f()>$data", visit(served(Lobby()))
+    page.fill("#home-name", name)
+    screen = Screen(page).kick_off().settle()
+    assert screen.text("#team-0 strong") == name
+    page.goto(page.eval_on_selector("#review", "link => link.href"))
+    assert screen.text("#team-0 strong") == name
+    assert page.locator("img").count() == 0
+
+
+def test_two_managers_can_be_watched_paused_and_stepped(served, visit):
+    page = visit(served(Lobby(seed=0)))
+    screen = Screen(page).kick_off("easy", "random", "five_a_side", turns=4, speed="Normal")
+    page.get_by_role("button", name="Pause").click(timeout=180_000)
+    moves = len(screen.settle().download())
+    assert len(screen.press("One move").download()) == moves + 1
+    page.select_option("#speed", label="Instant")
+    assert screen.press("Play on").text("#whose") == "Full time"
+
+
+def test_the_sandglass_runs_out_by_itself(served, visit, monkeypatch):
+    monkeypatch.setattr(matches, "SANDGLASS_SECONDS", 0.05)
+    page = visit(served(Lobby(sandglass=True)))
+    screen = Screen(page).kick_off(turns=1)
+    page.locator("#whose", has_text="Full time").wait_for()
+    assert "Home runs out of time" in screen.text("#remarks")
+    assert set(screen.download().moves) == {-1}
+
+
+def test_the_coach_overlay(starting_from):
+    screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), [2, 1]), Lobby(coach=tutor.NAME))
+    screen.page.get_by_role("button", name="Coach").click()
+    assert screen.settle().text("[data-name=TWO] .chance") == "75%"
+    assert screen.text("#verdict") == "Home is winning: expected result +0.50"
+    assert screen.press("Roll one die").press("Pass").text(f'[data-odds="{at(11, 14)}"]') == "75%"
+
+
+def test_single_rules_bring_in_what_they_need(served, visit):
+    page = visit(served(Lobby()))
+    page.click("summary")
+    page.get_by_label("Headers").check()
+    page.get_by_label("Shoot-out").check()
+    page.click("#kick-off")
+    assert Screen(page).settle().download().rules == Rules.basic(air=True, headers=True, shootout=True)
+
+
+def test_a_match_that_the_server_has_forgotten(served, visit):
+    page = visit(served(Lobby()) + "#0123")
+    page.locator("#setup-error", has_text="no longer on the server").wait_for()
+    assert Screen(page).kick_off().settle().text("#heading") == "Kick-off: roll for the kick"

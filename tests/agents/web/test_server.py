@@ -1,0 +1,153 @@
+import json
+
+import pytest
+
+from soccero_agents.web import lobby as lobbies
+from soccero_agents.web import match as matches
+from soccero_agents.web.app import create_app
+from soccero_agents.web.lobby import Lobby
+from soccero_gym.replay import Replay
+from tests.agents.web import tutor
+
+ORDER = {"home": {}, "away": {}, "rules": "basic"}
+
+
+@pytest.fixture
+def client():
+    return create_app(Lobby(seed=1)).test_client()
+
+
+def open_match(client, **order):
+    answer = client.post("/matches", json=ORDER | order)
+    assert answer.status_code == 201, answer.json
+    return f"/matches/{answer.json['key']}"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "soccero.example"},
+        {"Host": "localhost.example:80"},
+        {"Host": ""},
+        {"Origin": "http://soccero.example"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(client, headers):
+    assert client.get("/", headers=headers).status_code == 403
+    assert client.post("/matches", json=ORDER, headers=headers).status_code == 403
+    assert client.post("/matches", json=ORDER, headers={"Origin": "http://localhost"}).status_code == 201
+
+
+def test_it_listens_on_loopback(served):
+    assert served(Lobby()).startswith("http://127.0.0.1:")
+
+
+def test_a_request_cannot_name_a_file(client, tmp_path):
+    (path := tmp_path / "rules.toml").write_text('base = "basic"')
+    for order in (
+        {"rules": str(path)},
+        {"referee": str(path)},
+        {"away": {"manager": str(tmp_path)}},
+        {"away": {"manager": tutor.NAME}},
+    ):
+        answer = client.post("/matches", json=ORDER | order)
+        assert (answer.status_code, answer.json["error"][:7]) == (400, "unknown")
+    assert client.post("/matches", json=ORDER | {"switches": {"chart": True}}).status_code == 400
+    assert {client.get(path).status_code for path in ("/static/page.css", "/assets/play.js", "/matches/x")} == {404}
+
+
+@pytest.mark.parametrize(
+    ("sent", "status", "message"),
+    [
+        ({"data": json.dumps(ORDER)}, 415, "application/json"),
+        ({"data": "{", "content_type": "application/json"}, 400, "not JSON"),
+        ({"data": "[" * 8000, "content_type": "application/json"}, 400, "not JSON"),
+        ({"json": ORDER | {"replaces": "x" * 9000}}, 413, "8,192 bytes"),
+        ({"json": []}, 400, "dictionary"),
+        ({"json": ORDER | {"turns_per_half": 0}}, 400, "turns_per_half"),
+        ({"json": ORDER | {"switches": {"headers": True}}}, 400, "headers needs air"),
+        ({"json": ORDER | {"home": {"name": "x" * 41}}}, 400, "40 characters"),
+    ],
+)
+def test_a_bad_order_is_named(client, sent, status, message):
+    answer = client.post("/matches", **sent)
+    assert answer.status_code == status
+    assert message in answer.json["error"]
+
+
+def test_stale_doubled_and_refused_clicks_change_nothing(client):
+    path = open_match(client)
+    assert client.post(f"{path}/click", json={"version": 0, "button": "TWO"}).status_code == 200
+    before = client.get(path).json, client.get(f"{path}/replay.json").data
+    for click, status in (
+        ({"version": 0, "button": "TWO"}, 409),
+        ({"version": 1, "button": "TWO"}, 422),
+        ({"version": 1, "square": 0}, 422),
+        ({"version": 1, "square": 513}, 400),
+        ({"version": 1, "square": True}, 400),
+        ({"version": 1, "button": "FLY"}, 400),
+        ({"version": 1}, 400),
+    ):
+        assert client.post(f"{path}/click", json=click).status_code == status
+    assert (client.get(path).json, client.get(f"{path}/replay.json").data) == before
+
+
+def test_nobody_moves_for_a_manager_and_the_dice_to_come_stay_on_the_server(client):
+    path = open_match(client, home={"manager": "random"})
+    assert client.post(f"{path}/click", json={"version": 0, "button": "ONE"}).json == {"error": "It is not your turn."}
+    other = open_match(client, home={"manager": "random"})  # its dice differ
+    assert all(client.get(path + part).data == client.get(other + part).data for part in ("", "/replay.json"))
+
+
+def test_open_matches_are_capped_without_losing_one_in_play(client, monkeypatch):
+    paths = [open_match(client) for _ in range(lobbies.MAX_OPEN_MATCHES)]
+    assert client.post("/matches", json=ORDER).status_code == 429
+    open_match(client, replaces=paths[3].rpartition("/")[2])
+    assert [index for index, path in enumerate(paths) if client.get(path).status_code == 404] == [3]
+    monkeypatch.setattr(lobbies, "IDLE_SECONDS", -1)
+    assert client.get(open_match(client)).status_code == 200
+
+
+def test_the_sandglass_lasts_a_turn_and_a_late_click_is_not_played(client, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(matches, "monotonic", lambda: now[0])
+    path = open_match(client, sandglass=True)
+
+    def send(verb, after=0, **click):
+        now[0] += after
+        return client.post(f"{path}/{verb}", json={"version": client.get(path).json["version"], **click}).json
+
+    send("click", square=send("click", button="ONE")["choice"]["targets"][0]["square"])
+    assert send("advance", after=100)["secondsLeft"] == 30
+    assert send("click", after=20, button="ONE")["secondsLeft"] == 10
+    late = send("click", after=11, button="DONE")
+    assert late["frames"][0]["remarks"][0]["text"] == "Away runs out of time, and loses the rest of the turn"
+    assert json.loads(client.get(f"{path}/replay.json").data)["moves"][-1][0] == -1
+
+
+def test_a_seed_repeats_a_watched_match(tmp_path):
+    files = []
+    for _ in range(2):
+        client, status = create_app(Lobby(seed=5)).test_client(), {"version": 0, "over": False}
+        path = open_match(client, home={"manager": "random"}, away={"manager": "random"}, turns_per_half=3)
+        while not status["over"]:
+            status = client.post(f"{path}/advance", json={"version": status["version"]}).json
+        files.append(client.get(f"{path}/replay.json").data)
+    (tmp_path / "match.json").write_bytes(files[0])
+    assert files[0] == files[1]
+    assert Replay.load(tmp_path / "match.json").game().over
+
+
+def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice():
+    lobby = Lobby(coach=tutor.NAME, seed=1)
+    client = create_app(lobby).test_client()
+    path = open_match(client, turns_per_half=1)
+    first = client.post(f"{path}/click", json={"version": 0, "button": "ONE"}).json["choice"]["targets"][0]
+    client.post(f"{path}/click", json={"version": 1, "square": first["square"]})
+    targets = client.post(f"{path}/click", json={"version": 2, "button": "ONE"}).json["choice"]["targets"]
+    advice = client.get(f"{path}/coach").json
+    assert (advice["name"], advice["outlook"]) == (tutor.NAME, -0.5)
+    assert dict(advice["squares"])[targets[0]["square"]] == 0.75
+    assert tutor.seen[-1].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]

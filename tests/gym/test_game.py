@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+
+from soccero_gym import Game, IllegalActionError, InputError, OutOfDiceError, Rules
+from tests.pitch import BASIC, EXTENDED, ONE, TWO, play, setup, wander
+from tests.places import FIXTURES
+
+FIXTURE = FIXTURES / "game-v1.json"
+
+
+@pytest.mark.parametrize("action", [0, -1, 521, 10**30, 513.0, "513", None, True, [513]])
+def test_step_refuses_anything_but_a_legal_action(action):
+    game = Game(BASIC, seed=0)
+    before = game.state()
+    with pytest.raises(IllegalActionError):
+        game.step(action)
+    assert game.state() == before
+
+
+@pytest.mark.parametrize("action", [ONE, -1, 521, None])
+def test_infringe_takes_only_an_illegal_action_in_range(action):
+    with pytest.raises(IllegalActionError):
+        Game(BASIC, seed=0).infringe(action)
+
+
+@pytest.mark.parametrize("action", [np.int16(ONE), np.uint64(ONE), np.array(ONE)])
+def test_numpy_integers_are_actions(action):
+    game = Game(BASIC, seed=0)
+    game.step(action)
+    assert game.phase == "aim"
+
+
+@pytest.mark.parametrize("move", [lambda game: game.step(ONE), lambda game: game.infringe(0), Game.timeout])
+def test_nothing_is_played_after_full_time(move):
+    *_, game = wander(Game(Rules.basic(turns_per_half=2), seed=0), 0)
+    with pytest.raises(IllegalActionError, match="over"):
+        move(game)
+
+
+def test_running_out_of_dice_changes_nothing():
+    game = Game(BASIC, dice=[3, 2])
+    before = game.state()
+    with pytest.raises(OutOfDiceError, match="dice ran out"):
+        game.step(TWO)
+    assert game.state() == before
+    assert play(game, ONE).last_dice == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"dice": [0]}, {"dice": [7]}, {"dice": [1.5]}, {"dice": 3}, {"seed": -1}, {"seed": "a"}, {"seed": 1, "dice": [1]}],
+)
+def test_bad_dice_and_seeds_are_refused(arguments):
+    with pytest.raises(InputError):
+        Game(BASIC, **arguments)
+
+
+def test_a_clone_with_a_seed_has_fresh_dice_and_knows_nothing_of_the_old():
+    clones = [play(Game(BASIC, dice=[1, 1, *rest]), ONE).clone(seed=5) for rest in ([6] * 9, [2] * 9)]
+    assert clones[0].record.tobytes() == clones[1].record.tobytes()
+    assert len({tuple(play(Game(BASIC, seed=0).clone(seed=seed), TWO).last_dice) for seed in range(20)}) > 10
+
+
+def test_a_game_saved_in_format_1_opens_and_plays_on():
+    stored = json.loads(FIXTURE.read_text())
+    game = Game.from_state(stored["game"])
+    assert game.position() == stored["position"]
+    while not game.over:
+        game.step(game.legal_actions()[-1] if game.phase == "lift" else game.legal_actions()[0])
+    assert game.position() == stored["final_position"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"version": 2}, "version 2"),
+        ({"format": "other"}, "not a soccero-game"),
+        ({"dice": "zz"}, "dice"),
+        ({"rules": {"referee": "strict", "fouls": True}}, "written out"),
+        ({"position": {}}, "missing"),
+    ],
+)
+def test_damaged_saves_are_refused(change, words):
+    with pytest.raises(InputError, match=words):
+        Game.from_state({**Game(BASIC, seed=0).state(), **change})
+
+
+@pytest.mark.parametrize(
+    ("home", "ball", "more", "words"),
+    [
+        ({1: (9, 25)}, (3, 3), {}, "share a square"),
+        ({1: (0, 5)}, (3, 3), {}, "off the pitch"),
+        ({1: (7, 1)}, (3, 3), {}, "goal area"),
+        ({}, (0, 3), {}, "ball is off the pitch"),
+        ({}, (3, 3), {"phase": "aim", "points": 3, "roll": "one_die"}, "must hold the ball"),
+        ({}, (3, 3), {"phase": "run", "points": 3, "roll": "one_die"}, "runner"),
+        ({}, (3, 3), {"turn": 45}, "45 turns"),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_reason(home, ball, more, words):
+    with pytest.raises(InputError, match=words):
+        setup(EXTENDED, home, {}, ball, **more)
+
+
+def test_a_tampered_save_is_refused_or_plays_to_the_end():
+    rng, accepted = np.random.default_rng(0), 0
+    saves = [game.state() for game in wander(Game(Rules.extended(turns_per_half=12), seed=1), 1, offences=0.1)]
+    for trial in range(400):
+        save, donor = (saves[index] for index in rng.integers(len(saves), size=2))
+        keys = rng.choice(list(save["position"]), 2)
+        try:
+            game = Game.from_state(
+                {**save, "position": save["position"] | {key: donor["position"][key] for key in keys}}
+            )
+        except InputError:
+            continue
+        accepted += 1
+        assert all(each.legal_actions() for _, each in zip(range(25), wander(game, trial), strict=False))
+    assert 50 < accepted < 400
