@@ -1,6 +1,7 @@
 """Matches, tournaments and ratings. docs/evaluation.md is the manual."""
 
-from soccero_agents.arena.events import evaluate, match, tournament
+from soccero_agents.arena.evaluation import evaluate
+from soccero_agents.arena.events import match, tournament
 from soccero_agents.arena.results import Results
 
 __all__ = ["Results", "evaluate", "match", "tournament"]

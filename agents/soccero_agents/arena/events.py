@@ -1,4 +1,4 @@
-"""A match, a tournament and the standard benchmark: three plans, run the same way."""
+"""A match and a tournament, and how the plan of any event is made and run."""
 
 import contextlib
 import itertools
@@ -18,9 +18,6 @@ from soccero_gym.envs.threads import usable_cores
 from soccero_gym.errors import unknown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.replay import Replay
-
-LADDER = ("random-v0", "easy-v0", "medium-v0", "hard-v0", "staller-v0")
-BENCHMARK_GAMES, BENCHMARK_SEED = 400, 1
 
 
 class Options(TypedDict, total=False):
@@ -42,7 +39,7 @@ def match(
     a: Any, b: Any, rules: Rules | AnyPath, games: int = 200, seed: int = 0, **options: Unpack[Options]
 ) -> Results:
     """A against B, with sides swapped and seeds paired."""
-    return _run("match", [a, b], rules, games, seed, options)
+    return run_plan(make_plan("match", [a, b], rules, games, seed, options), "match", options)
 
 
 def tournament(
@@ -53,20 +50,16 @@ def tournament(
     **options: Unpack[Options],
 ) -> Results:
     """A round robin with `games` a pair. A mapping gives the managers its own names."""
-    return _run("tournament", managers, rules, games, seed, options)
+    return run_plan(make_plan("tournament", managers, rules, games, seed, options), "tournament", options)
 
 
-def evaluate(manager: Any, rules: Rules | AnyPath, games: int = BENCHMARK_GAMES, **options: Unpack[Options]) -> Results:
-    """The manager against each rung of the frozen ladder, on fixed seeds."""
-    return _run("evaluation", [manager, *LADDER], rules, games, BENCHMARK_SEED, options)
-
-
-def _plan(kind: str, managers: Any, rules: Rules, games: int, seed: int, options: Options) -> Plan:
+def make_plan(kind: str, managers: Any, rules: Rules | AnyPath, games: int, seed: int, options: Options) -> Plan:
     for key in options:
         if key not in Options.__annotations__:
             raise InputError(unknown("argument", key, Options.__annotations__))
     if options.get("replays") and options.get("out") is None:
         raise InputError("replays need a folder: add --out")
+    rules = Rules.load(rules)
     entrants = enter(managers, rules, options.get("trust_zip", False), first_yields=kind == "evaluation")
     pairs = itertools.combinations(range(len(entrants)), 2)
     pairings = tuple(pair for pair in pairs if kind != "evaluation" or pair[0] == 0)
@@ -74,11 +67,10 @@ def _plan(kind: str, managers: Any, rules: Rules, games: int, seed: int, options
     return Plan(rules, entrants, pairings, games, seed, **settings)
 
 
-def _run(kind: str, managers: Any, rules: Rules | AnyPath, games: int, seed: int, options: Options) -> Results:
-    return run_plan(_plan(kind, managers, Rules.load(rules), games, seed, options), kind, options)
-
-
-def run_plan(plan: Plan, kind: str, options: Options) -> Results:
+def run_plan(
+    plan: Plan, kind: str, options: Options, score: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+) -> Results:
+    """`score` is given the data of the results, and what it returns is stored in them under that name."""
     asked, out = options.get("workers"), options.get("out")
     workers = usable_cores() if asked is None else whole_number("workers", asked, 1, 1024)
     sheet, report = Scoresheet(plan), options.get("progress") or (lambda settled, total: None)
@@ -99,7 +91,8 @@ def run_plan(plan: Plan, kind: str, options: Options) -> Results:
                 journal.add(played)
             sheet.add(played)
             report(sheet.games_settled, plan.games * len(plan.pairings))
-        results = Results(sheet.to_data(kind))
+        data = sheet.to_data(kind)
+        results = Results(data if score is None else data | {"score": score(data)})
         if out is not None:
             results.save(out)
     return results
@@ -113,3 +106,12 @@ def _save_replays(plan: Plan, played: Played, folder: Path) -> None:
         start = Game(plan.rules, seed=dice_seed(plan.seed, game))
         replay = Replay.from_moves(start, moves, names[::-1] if game % 2 else names)
         replay.save(folder / f"{block.a + 1}-{block.b + 1}-{game:04}.json")
+
+
+def __getattr__(name: str) -> Any:
+    """Until the command imports these from `evaluation`."""
+    if name not in ("evaluate", "BENCHMARK_GAMES"):
+        raise AttributeError(name)
+    from soccero_agents.arena import evaluation
+
+    return getattr(evaluation, name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from soccero_agents.arena.tables import FAULTS, caption, spread, verdicts
+from soccero_agents.arena.tables import FAULTS, caption, score_lines, spread, verdicts
 from soccero_gym import Rules
 
 # The rows of the statistics table: a heading, and the counts that it adds up.
@@ -70,7 +70,7 @@ def report_html(data: dict[str, Any]) -> str:
         board=rules.board,
         turns=2 * rules.turns_per_half - 1,
         caption=caption(data),
-        verdicts=verdicts(data),
+        verdicts=[*score_lines(data), *verdicts(data)],
         ticks=_axis(managers),
         cells=_head_to_head(data),
         statistics=STATISTICS,

@@ -46,6 +46,11 @@ class Results:
         """Each manager's `estimate`, `low` and `high`, by name."""
         return {each["name"]: each["rating"] for each in self.data["managers"]}
 
+    @property
+    def score(self) -> dict[str, Any] | None:
+        """An evaluation's `estimate`, `low` and `high` on the fixed scale. Other events have none."""
+        return self.data.get("score")
+
     def to_json(self) -> str:
         return json.dumps(self.data, allow_nan=False)
 

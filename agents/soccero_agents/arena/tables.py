@@ -53,6 +53,12 @@ def verdicts(data: dict[str, Any]) -> list[str]:
     return lines
 
 
+def score_lines(data: dict[str, Any]) -> list[str]:
+    """An evaluation's one figure, and what must be said about it."""
+    score = data.get("score")
+    return [] if score is None else [f"Score: {spread(score, '.0f')}", *score.get("notes", ())]
+
+
 def _faults(data: dict[str, Any]) -> list[str]:
     lines = []
     for each in data["managers"]:
@@ -70,4 +76,5 @@ def caption(data: dict[str, Any]) -> str:
 
 def as_text(data: dict[str, Any]) -> str:
     table = _ratings(data) if data["kind"] == "tournament" else [*_against(data), ""]
-    return "\n".join([*table, *(printable(line, "?") for line in [caption(data), *verdicts(data), *_faults(data)])])
+    lines = [caption(data), *verdicts(data), *_faults(data), *score_lines(data)]
+    return "\n".join([*table, *(printable(line, "?") for line in lines)])
