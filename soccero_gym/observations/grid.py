@@ -1,6 +1,7 @@
 """The "grid" observation. Frozen: a change makes a new version of the environments."""
 
 import numpy as np
+from gymnasium import spaces
 
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine.board import in_frame
@@ -37,14 +38,15 @@ def ledger_names(players: int) -> list[str]:
     return [*LEDGER_MATCH, *(f"{side}_{name}" for side in ("own", "opponent") for name in per_side)]
 
 
-def grid_bounds(board: Board) -> Array:
-    """The greatest value of each cell, by plane, y and x."""
+def grid_space(board: Board) -> spaces.Box:
+    """By plane, y and x."""
     highest = dict.fromkeys(PLANES[:LEDGER], 1)
     highest |= {"shirt": board.players, "yellow": 2, "phase": OVER, "restart": PENALTY, "roll": THROWN_BALL}
     highest |= {"points": 12, "holder": 2, "clock": CLOCK_TICKS, "lead": 2 * MOST_LEAD}
     ledger_planes = -(-DIGITS * len(ledger_names(board.players)) // board.squares)
     planes = np.array([*highest.values(), *[BASE - 1] * ledger_planes], np.uint8)
-    return np.broadcast_to(planes[:, None, None], (len(planes), board.height, board.width)).copy()
+    high = np.broadcast_to(planes[:, None, None], (len(planes), board.height, board.width)).copy()
+    return spaces.Box(0, high, dtype=np.uint8)
 
 
 @compiled

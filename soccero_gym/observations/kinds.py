@@ -1,6 +1,8 @@
-"""The two observations, by name."""
+"""The one table of observations. A new kind needs a line in `KINDS` and a branch in `observe_into`, and no more."""
 
 import functools
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,26 +11,51 @@ from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import one_of
-from soccero_gym.observations.grid import grid_bounds, write_grid
-from soccero_gym.observations.vector import vector_names, write_vector
+from soccero_gym.observations.grid import grid_space, write_grid
+from soccero_gym.observations.vector import vector_space, write_vector
 from soccero_gym.rules import Board, Rules
 from soccero_gym.rules.compile import tables_of
 
-OBSERVATIONS = ("vector", "grid")
+KINDS: dict[str, Callable[[Board], spaces.Box]] = {"vector": vector_space, "grid": grid_space}
+OBSERVATIONS = tuple(KINDS)
+VECTOR, GRID = range(len(KINDS))
+NO_OBSERVATION = -1  # a kind for which `observe_into` writes nothing
 
 NO_VECTORS, NO_GRIDS = np.empty((0, 0), np.float32), np.empty((0, 0), np.uint8)
 
 
+@compiled
+def observe_into(state: State, tables: Tables, side: int, kind: int, row: Array) -> None:
+    """Fill a row of `byte_rows` with what `side` sees. `kind` is a `kind_number`."""
+    if kind == VECTOR:
+        write_vector(state, tables, side, row.view(np.float32))
+    elif kind == GRID:
+        write_grid(state, tables, side, row)
+
+
+def kind_number(kind: str) -> int:
+    return OBSERVATIONS.index(one_of("observation", kind, OBSERVATIONS))
+
+
 def observation_space(board: Board, kind: str) -> spaces.Box:
-    if one_of("observation", kind, OBSERVATIONS) == "grid":
-        return spaces.Box(0, grid_bounds(board), dtype=np.uint8)
-    signed = [name == "lead" or name.endswith(("_x", "_y")) for name in vector_names(board.players)]
-    return spaces.Box(np.where(signed, -1, 0).astype(np.float32), 1, dtype=np.float32)
+    return KINDS[one_of("observation", kind, OBSERVATIONS)](board)
 
 
-@functools.lru_cache(maxsize=64)
+_shared_space = functools.lru_cache(maxsize=64)(observation_space)
+
+
 def observation_shape(board: Board, kind: str) -> tuple[int, ...]:
-    return observation_space(board, kind).shape
+    return _shared_space(board, one_of("observation", kind, OBSERVATIONS)).shape
+
+
+def observation_dtype(board: Board, kind: str) -> Any:
+    return _shared_space(board, one_of("observation", kind, OBSERVATIONS)).dtype
+
+
+def byte_rows(observations: Array) -> Array:
+    """A view of contiguous observations as a row of bytes for each match, so that one kernel serves every kind."""
+    cells = observations.size // len(observations) if len(observations) else 0
+    return observations.reshape(len(observations), cells).view(np.uint8)
 
 
 @compiled
@@ -41,15 +68,16 @@ def write_observation(state: State, tables: Tables, side: int, vectors: Array, g
 
 
 @kernel
-def _observe_all(states: Array, tables: Tables, sides: Array, vectors: Array, grids: Array) -> None:
-    for row in range(len(states)):
-        write_observation(states[row], tables, sides[row], vectors, grids, row)
+def _observe_all(states: Array, tables: Tables, sides: Array, kind: int, rows: Array) -> None:
+    for match in range(len(states)):
+        observe_into(states[match], tables, sides[match], kind, rows[match])
 
 
 def observe(rules: Rules, states: Array, kind: str = "vector", sides: Array | None = None) -> Array:
     """A new observation of each match: for `sides`, or else for the side to move (home, once it is over)."""
-    shape = observation_shape(rules.board, kind)
-    rows = np.empty((len(states), int(np.prod(shape))), np.float32 if kind == "vector" else np.uint8)
+    number = kind_number(kind)
+    space = _shared_space(rules.board, kind)
+    observations = np.empty((len(states), *space.shape), space.dtype)
     sides = np.clip(states["to_move"] if sides is None else np.broadcast_to(sides, len(states)), 0, 1).astype(np.int64)
-    _observe_all(states, tables_of(rules), sides, *((rows, NO_GRIDS) if kind == "vector" else (NO_VECTORS, rows)))
-    return rows.reshape(len(states), *shape)
+    _observe_all(states, tables_of(rules), sides, number, byte_rows(observations))
+    return observations

@@ -1,6 +1,7 @@
 """The "vector" observation. Frozen: a change makes a new version of the environments."""
 
 import numpy as np
+from gymnasium import spaces
 
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
@@ -23,6 +24,7 @@ from soccero_gym.engine.running import may_carry
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.observations.threats import MOST_POINTS, reach_of, straight_shot
+from soccero_gym.rules import Board
 
 # The entries, in order. `write_vector` writes each group below with one function.
 STAGE = (
@@ -56,6 +58,11 @@ def vector_names(players: int) -> list[str]:
         *(f"{side}_{name}" for side in sides for name in SIDE),
         *(f"{side}_{shirt}_{name}" for side in sides for shirt in range(players) for name in PLAYER),
     ]
+
+
+def vector_space(board: Board) -> spaces.Box:
+    signed = [name == "lead" or name.endswith(("_x", "_y")) for name in vector_names(board.players)]
+    return spaces.Box(np.where(signed, -1, 0).astype(np.float32), 1, dtype=np.float32)
 
 
 @compiled
