@@ -13,7 +13,7 @@ from numba.core import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling.records import Array
 from soccero_gym.compiling.vectors import fold_lanes, load_row, operands, pick, spread_number, store_row
 
 STRIP = 16

@@ -10,10 +10,13 @@ from numba.extending import lower_builtin, type_callable
 from soccero_gym.compiling.records import Array
 
 LANES = 64  # in a row
-POINTS = 16  # in a set of coordinates
+POINTS = 16  # in a group
 FAR = 10_000
-_INDEX, _SHORT = ir.IntType(32), ir.IntType(16)
-_ROW, _BITS, _TEAM = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INDEX, LANES), ir.VectorType(_SHORT, POINTS)
+_INDEX = ir.IntType(32)
+_SHORT = ir.IntType(16)
+_ROW = ir.VectorType(ir.FloatType(), LANES)
+_BITS = ir.VectorType(_INDEX, LANES)
+_GROUP = ir.VectorType(_SHORT, POINTS)
 
 
 def sum_rows(table: Array, rows: Array, weights: Array, count: int, out: Array) -> None:
@@ -34,14 +37,17 @@ def unite_rows(table: Array, rows: Array, count: int, out: Array) -> None:
     out[:] = np.bitwise_or.reduce(table[rows[:count]], axis=0)
 
 
-def least_gap(xs: Array, ys: Array, team: int, x: int, y: int, in_line: bool) -> int:
-    """From (x, y) to the team's nearest player, or its nearest in line, or else FAR. The coordinates are int16."""
-    dx, dy = abs(xs[team] - x), abs(ys[team] - y)
+def least_gap(xs: Array, ys: Array, group: int, x: int, y: int, in_line: bool) -> int:
+    """The Chebyshev distance from (x, y) to the nearest point of a group. The coordinates are int16, a row a group.
+
+    With `in_line`, only points in the same row, column or diagonal count, and the distance is FAR if there is none.
+    """
+    dx, dy = abs(xs[group] - x), abs(ys[group] - y)
     return int(np.where((dx == 0) | (dy == 0) | (dx == dy) | (not in_line), np.maximum(dx, dy), FAR).min())
 
 
 type_callable(unite_rows)(lambda context: lambda table, rows, count, out: types.none)
-type_callable(least_gap)(lambda context: lambda xs, ys, team, x, y, in_line: types.int64)
+type_callable(least_gap)(lambda context: lambda xs, ys, group, x, y, in_line: types.int64)
 type_callable(sum_rows)(lambda context: lambda table, rows, weights, count, out: types.none)
 type_callable(dot_row)(lambda context: lambda table, row, vector: types.float64)
 
@@ -115,17 +121,17 @@ def _unite_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(least_gap, types.Array, types.Array, types.Integer, types.Integer, types.Integer, types.Boolean)
 def _least_gap(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    xs, ys, team, x, y, in_line = operands(context, builder, signature, args)
+    xs, ys, group, x, y, in_line = operands(context, builder, signature, args)
 
     def apart(coordinates: Any, own: Any) -> Any:
-        own = spread_number(builder, builder.trunc(own, _SHORT), _TEAM)
-        difference = builder.sub(load_row(builder, coordinates, team, _TEAM), own)
-        return pick(builder, ">", difference, builder.sub(_TEAM(None), difference))
+        own = spread_number(builder, builder.trunc(own, _SHORT), _GROUP)
+        difference = builder.sub(load_row(builder, coordinates, group, _GROUP), own)
+        return pick(builder, ">", difference, builder.sub(_GROUP(None), difference))
 
     dx, dy = apart(xs, x), apart(ys, y)
     lined = builder.or_(
-        builder.icmp_signed("==", pick(builder, "<", dx, dy), _TEAM(None)), builder.icmp_signed("==", dx, dy)
+        builder.icmp_signed("==", pick(builder, "<", dx, dy), _GROUP(None)), builder.icmp_signed("==", dx, dy)
     )
-    lined_gaps = builder.select(lined, pick(builder, ">", dx, dy), _TEAM([FAR] * POINTS))
+    lined_gaps = builder.select(lined, pick(builder, ">", dx, dy), _GROUP([FAR] * POINTS))
     gaps = builder.select(in_line, lined_gaps, pick(builder, ">", dx, dy))
-    return builder.sext(fold_lanes(builder, gaps, lambda a, b: pick(builder, "<", a, b)), team.type)
+    return builder.sext(fold_lanes(builder, gaps, lambda a, b: pick(builder, "<", a, b)), group.type)
