@@ -5,10 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from soccero_agents.managers.common.clock import likely_result, turns_to_play
-from soccero_gym.compiling import Array, kernel
-from soccero_gym.toolkit import potential
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.toolkit import HOME, State, Tables, potential
 
 RESULT_IN_GOALS = 2.5  # at kick-off, a goal moves the likely result by about 0.4
+
+
+@compiled
+def standing(state: State, tables: Tables, side: int, more_goals: int, goal: float, result: float) -> float:
+    """What the side's lead is worth, had it `more_goals` more: `goal` for each, and `result` for the likely result."""
+    lead = state.score[side] - state.score[1 - side] + more_goals
+    return goal * lead + result * likely_result(lead, turns_to_play(state, tables))
 
 
 @kernel
@@ -16,9 +23,7 @@ def _standings(states: Array, tables_array: Array, goal: float, result: float, s
     tables = tables_array[0]
     for row in range(len(states)):
         state = states[row]
-        lead = state.score[0] - state.score[1]
-        chances = likely_result(lead, turns_to_play(state, tables))
-        out[row] = goal * lead + result * chances + shaping * potential(state, tables, 0)
+        out[row] = standing(state, tables, HOME, 0, goal, result) + shaping * potential(state, tables, HOME)
 
 
 class Objective(NamedTuple):

@@ -1,9 +1,9 @@
 """The runs that bring a player to a square, around whoever stands in the way."""
 
+from soccero_agents.managers.common.footwork import can_stand, first_run
 from soccero_agents.managers.planner.layout import RANGE
 from soccero_agents.managers.planner.records import MAX_HEIGHT, Desk, Judge
 from soccero_agents.managers.planner.shots import columns_between
-from soccero_agents.managers.scripted.footwork import can_stand, first_run
 from soccero_gym.compiling import compiled
 from soccero_gym.toolkit import HOME, NOWHERE, State, Tables, distance, is_keeper, keeper_of, side_of, x_of, y_of
 
