@@ -6,6 +6,7 @@ Importing the package registers `Soccero/Basic-v0` and `Soccero/Extended-v0` wit
 from soccero_gym.envs.registration import register_environments
 from soccero_gym.errors import IllegalActionError, InputError, OutOfDiceError
 from soccero_gym.game import Game
+from soccero_gym.games import Games
 from soccero_gym.managers import Manager, load_manager
 from soccero_gym.rules import Board, Rules
 from soccero_gym.version import __version__
@@ -13,6 +14,7 @@ from soccero_gym.version import __version__
 __all__ = [
     "Board",
     "Game",
+    "Games",
     "IllegalActionError",
     "InputError",
     "Manager",

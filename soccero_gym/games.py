@@ -1,0 +1,237 @@
+"""`Games`: many matches under one set of rules, held as one array."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, overload
+
+import numpy as np
+
+from soccero_gym.compiling import Array
+from soccero_gym.engine import events
+from soccero_gym.engine.dice import STREAM_STEP
+from soccero_gym.engine.infringements import SANDGLASS
+from soccero_gym.engine.names import OVER
+from soccero_gym.engine.state import STATE
+from soccero_gym.errors import InputError, one_of, shown, whole_number
+from soccero_gym.files.text import AnyPath
+from soccero_gym.game import Game
+from soccero_gym.observations.kinds import observe
+from soccero_gym.rules import Rules
+from soccero_gym.rules.compile import tables_of
+from soccero_gym.seeds import checked_seed, stream_from
+from soccero_gym.states import action_masks, as_bytes, from_bytes, kick_offs, stack, take
+from soccero_gym.stepping.checks import as_array, checked_actions, checked_rows, distinct_rows
+from soccero_gym.stepping.dice import deal_streams
+from soccero_gym.stepping.moves import play_moves
+
+MAX_MATCHES = 1 << 22
+
+Rows = slice | Iterable[int] | Array
+
+
+class Games:
+    """Copies of some games, each with its dice to come. Nothing here restarts by itself.
+
+    Arrays have a row a match, and are new at each call. A call that raises changes no match. A game
+    that was given a list of dice rolls from a stream here: the list stays with the `Game`.
+    """
+
+    __slots__ = ("_everyone", "_tables", "rules", "states")
+
+    SANDGLASS = SANDGLASS  # in place of an action, for `step_or_punish`
+
+    rules: Rules
+    states: Array  # the engine's `State` records, live: for compiled code
+
+    def __init__(self, games: Iterable[Game]) -> None:
+        if isinstance(games, Games):
+            self._adopt(games.rules, from_bytes(as_bytes(games.states).copy()))
+        else:
+            listed = _checked_games(games)
+            self._adopt(listed[0].rules, stack(listed))
+
+    def _adopt(self, rules: Rules, states: Array) -> None:
+        self.rules = rules
+        self.states = states
+        self._tables = tables_of(rules).base
+        self._everyone = np.arange(len(states))
+
+    @classmethod
+    def new(cls, rules: Rules | AnyPath, n: int, seed: int | None = None) -> "Games":
+        """`n` kick-offs, where match `i` is `Game(rules, seed=seed + i)`."""
+        rules = Rules.load(rules)
+        first = checked_seed(seed)
+        states = kick_offs(rules, whole_number("the number of matches", n, 0, MAX_MATCHES))
+        states["stream"] = np.array([stream_from(first + row, "dice") for row in range(len(states))], np.uint64)
+        return cls.wrap(rules, states)
+
+    @classmethod
+    def wrap(cls, rules: Rules | AnyPath, states: Array) -> "Games":
+        """Matches that live in an array of valid `State` records, which is not copied."""
+        is_records = isinstance(states, np.ndarray) and states.ndim == 1 and states.dtype == STATE
+        if not (is_records and states.flags.c_contiguous and states.flags.writeable):
+            raise InputError("states must be a contiguous, writable array of State records, such as games.states")
+        games = cls.__new__(cls)
+        games._adopt(Rules.load(rules), states)
+        return games
+
+    # Copies
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __iter__(self) -> Iterator[Game]:
+        return (Game.wrap(self.rules, bytearray(row)) for row in as_bytes(self.states))
+
+    @overload
+    def __getitem__(self, rows: int) -> Game: ...
+
+    @overload
+    def __getitem__(self, rows: Rows) -> "Games": ...
+
+    def __getitem__(self, rows: int | Rows) -> "Game | Games":
+        """A copy of one match as a `Game`, or of some as a `Games`. Rows may repeat."""
+        if _is_one_row(rows):
+            (row,) = checked_rows([rows], len(self))
+            return Game.wrap(self.rules, bytearray(as_bytes(self.states)[row]))
+        return Games.wrap(self.rules, take(self.states, checked_rows(rows, len(self))))
+
+    def __setitem__(self, rows: int | Rows, others: Game | Iterable[Game]) -> None:
+        """Overwrite some matches: each with one of `others`, or all with a single `Game`."""
+        chosen = distinct_rows([rows] if _is_one_row(rows) else rows, len(self))
+        source = others if isinstance(others, Games) else Games([others] if isinstance(others, Game) else others)
+        if source.rules != self.rules:
+            raise InputError(f"these matches are under the rules {self.rules}, and the others under {source.rules}")
+        if len(source) != len(chosen) and not isinstance(others, Game):
+            raise InputError(f"{len(chosen)} rows cannot take {len(source)} matches")
+        as_bytes(self.states)[chosen] = as_bytes(source.states).copy()  # the two may share memory
+
+    def __copy__(self) -> "Games":
+        return Games(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_bytes, (self.rules, self.states.tobytes())
+
+    def __repr__(self) -> str:
+        return f"<Games: {len(self)} under {self.rules}, {np.count_nonzero(self.over)} over>"
+
+    # The positions
+
+    @property
+    def to_move(self) -> Array:
+        """0 for home, 1 for away, and -1 where the match is over."""
+        return self.states["to_move"].astype(np.int64)
+
+    @property
+    def over(self) -> Array:
+        return np.equal(self.states["phase"], OVER)
+
+    @property
+    def score(self) -> Array:
+        """(home, away) for each match."""
+        return self.states["score"].astype(np.int64)
+
+    @property
+    def result(self) -> Array:
+        """For home: 1 if won, by goals or the shoot-out, -1 if lost, and 0 for a draw or an unfinished match."""
+        home, away = (self.score + self.states["shootout"]).T
+        return np.where(self.over, np.sign(home - away), 0)
+
+    def happened(self, event: str) -> Array:
+        """Whether each match's last move had that event: a name of `Game.last_events`, such as "goal"."""
+        return np.not_equal(self.states["events"] & events.BY_NAME[one_of("event", event, events.BY_NAME)], 0)
+
+    def observations(self, kind: str = "vector", sides: int | Iterable[int] | None = None) -> Array:
+        """As an environment would give them to `sides`, or else to the side to move (home, once it is over)."""
+        return observe(self.rules, self.states, kind, None if sides is None else _checked_sides(sides, len(self)))
+
+    def action_masks(self) -> Array:
+        """Booleans, by match and action, for the side to move."""
+        return action_masks(self.rules, self.states)
+
+    # Moves
+
+    def step(self, actions: Iterable[int], rows: Rows | None = None) -> None:
+        """Play a legal action in every match, or in each of `rows`. That of a finished match is ignored."""
+        chosen = self._distinct(rows)
+        checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=True)
+        play_moves(self.states, self._tables, chosen, checked)
+
+    def step_or_punish(self, actions: Iterable[int], rows: Rows | None = None) -> Array:
+        """Like `step`, but the referee punishes an illegal action, and at `Games.SANDGLASS` the sandglass runs out.
+
+        Returns whether each action was an illegal one.
+        """
+        chosen = self._distinct(rows)
+        checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=False, least=SANDGLASS)
+        judged = (checked != SANDGLASS) & (self.states["phase"][chosen] != OVER)
+        words = self.states["legal"][chosen, np.where(judged, checked >> 5, 0)]
+        play_moves(self.states, self._tables, chosen, checked)
+        return np.logical_and(judged, words >> (checked & 31) & 1 == 0)
+
+    def _distinct(self, rows: Rows | None) -> Array:
+        return self._everyone if rows is None else distinct_rows(rows, len(self))
+
+    def play_out(self, home: Any, away: Any, turns: int | None = None) -> None:
+        """Two managers, in any form, play on to full time, or until that many turns have ended in each match."""
+        from soccero_gym.managers.playing import play_out  # managers are shown `Games`, so they import this module
+
+        play_out(self, home, away, turns)
+
+    # Dice
+
+    def reseed(self, seed: int | None) -> None:
+        """Fresh dice, different in each match and for each seed. None makes them unpredictable."""
+        self.deal(stream_from(checked_seed(seed), "reseed"), self._everyone)
+
+    def deal(self, counters: int | Array, draws: int | Array) -> None:
+        """Fresh dice by number: matches get the same dice to come if they have the same 64-bit counter and draw.
+
+        That compares several actions on common dice. Give one number for all the matches, or one for each.
+        """
+        counters = _one_a_match("counters", counters, len(self)).astype(np.uint64)
+        deal_streams(self.states, counters, _one_a_match("draws", draws, len(self)).astype(np.int64))
+
+    def fresh_copies(self, rows: Rows, counters: Array) -> "Games":
+        """Copies to show a manager. Their dice come from `counters`, a uint64 a match, which advance."""
+        chosen = checked_rows(rows, len(self))
+        copies = take(self.states, chosen)
+        counters[chosen] += STREAM_STEP
+        deal_streams(copies, counters[chosen], np.zeros(len(chosen), np.int64))
+        return Games.wrap(self.rules, copies)
+
+
+def _from_bytes(rules: Rules, states: bytes) -> Games:
+    return Games.wrap(rules, np.frombuffer(bytearray(states), STATE))
+
+
+def _is_one_row(rows: Any) -> bool:
+    return hasattr(rows, "__index__") and np.ndim(rows) == 0
+
+
+def _checked_games(games: Any) -> list[Game]:
+    if not isinstance(games, Iterable):
+        raise InputError(f"Games takes a list of Game objects, not {shown(games)}; see also Games.new")
+    listed = list(games)
+    if not listed:
+        raise InputError("Games needs at least one Game, to know the rules; for none, use Games.new(rules, 0)")
+    for index, game in enumerate(listed):
+        if not isinstance(game, Game):
+            raise InputError(f"Games takes Game objects, but item {index} is {shown(game)}; see also Games.new")
+        if game.rules is not listed[0].rules and game.rules != listed[0].rules:
+            mixed = f"game 0 is under {listed[0].rules}, and game {index} under {game.rules}"
+            raise InputError(f"Games holds matches under one set of rules, but {mixed}")
+    return listed
+
+
+def _one_a_match(name: str, given: Any, size: int) -> Array:
+    numbers = as_array(given)
+    if numbers.shape not in ((), (size,)) or (numbers.size and numbers.dtype.kind not in "iu"):
+        raise InputError(f"{name} must be one whole number or {size}, not {shown(given)}")
+    return np.broadcast_to(numbers, size)
+
+
+def _checked_sides(given: Any, size: int) -> Array:
+    sides = _one_a_match("sides", given, size)
+    if ((sides < 0) | (sides > 1)).any():
+        raise InputError(f"each side must be 0 for home or 1 for away, not {shown(given)}")
+    return sides
