@@ -1,141 +1,158 @@
-"""Where compiled code is kept between runs.
+"""Where compiled code is kept between runs. Whatever goes wrong here costs only time.
 
-Numba's own cache watches only the file that defines a function, and sits beside that file. This
-one is named after the contents of every folder that the function draws code from, and sits in the
-user's cache folder, so an edit anywhere invalidates it and a read-only install can use it.
+Numba's own cache watches one source file, sits beside it, and trusts an index. Here each kernel has a folder in the
+user's cache, named after its fingerprint, and its code is used only if a checksum ties it to that name.
 """
 
 import contextlib
 import functools
 import getpass
 import hashlib
+import itertools
 import os
+import pickle
+import secrets
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numba
-import numpy as np
 import platformdirs
-from numba.core import caching
+from numba.core import caching, serialize, sigutils
+from numba.core.bytecode import FunctionIdentity
+from numba.core.compiler import CompileResult
 
 UNUSED_FOR_SECONDS = 30 * 24 * 3600
+LONGEST_WAIT_SECONDS = 300  # for another process's compiler, which may have been suspended
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def cache_root() -> Path | None:
+    """The first writable one of `NUMBA_CACHE_DIR`, the user's cache folder and a private temporary one."""
+    return _roots()[1]
 
 
 @functools.cache
-def cache_root() -> Path:
-    """The first usable one of `NUMBA_CACHE_DIR`, the user's cache folder and a private temporary one."""
-    for folder in _candidate_roots():
-        with contextlib.suppress(OSError):
+def _roots() -> tuple[list[Path], Path | None]:
+    """The folders to read, and the one to write. A read-only one may have been filled when an image was built."""
+    readable = []
+    for candidate in (_chosen_root, _home_root, _temporary_root):
+        with contextlib.suppress(OSError, KeyError, RuntimeError):  # the last two: no such variable, user or home
+            folder = candidate()
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            # The cache holds machine code, so a folder that someone else made is never read.
-            if sys.platform == "win32" or folder.stat().st_uid == os.getuid():
-                return folder
-    return Path(tempfile.mkdtemp(prefix="soccero-"))
+            if _is_trusted(folder):
+                readable.append(folder)
+                tempfile.TemporaryFile(dir=folder).close()
+                return readable, folder
+    return readable, None
 
 
-def _candidate_roots() -> Iterator[Path]:
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        yield Path(chosen) / "soccero"
-    yield platformdirs.user_cache_path("soccero")
+def _chosen_root() -> Path:
+    if not os.environ["NUMBA_CACHE_DIR"]:
+        raise KeyError("NUMBA_CACHE_DIR")
+    return Path(os.environ["NUMBA_CACHE_DIR"]).absolute() / "soccero"
+
+
+def _home_root() -> Path:
+    return platformdirs.user_cache_path("soccero").expanduser().absolute()
+
+
+def _temporary_root() -> Path:
     user = getpass.getuser() if sys.platform == "win32" else os.getuid()
-    yield Path(tempfile.gettempdir()) / f"soccero-{user}"
+    return Path(tempfile.gettempdir()) / f"soccero-{user}"
 
 
-@functools.cache
-def _folder_digest(folder: Path) -> bytes:
-    digest = hashlib.sha256()
-    for source in sorted(folder.glob("*.py")):
-        digest.update(source.name.encode() + source.read_bytes())
-    return digest.digest()
+def _is_trusted(folder: Path) -> bool:
+    """The cache holds machine code, so a folder that another user made is never read."""
+    return sys.platform == "win32" or folder.stat().st_uid in (0, os.getuid())
 
 
-def _source_folders(function: Callable[..., Any]) -> set[Path]:
-    """The folders of `function` and of every compiled function that it can reach by name."""
-    found, pending = {function}, [function]
-    while pending:
-        caller = pending.pop()
-        for name in caller.__code__.co_names:
-            callee = getattr(caller.__globals__.get(name), "__dict__", {}).get("py_func")
-            if callee is not None and callee not in found:
-                found.add(callee)
-                pending.append(callee)
-    return {Path(each.__code__.co_filename).parent for each in found}
-
-
-def source_key(function: Callable[..., Any]) -> str:
-    """Changes whenever the code that `function` compiles to could change."""
-    here = Path(__file__).parent
-    folders = _source_folders(function) | {here, here.parent / "engine"}
-    versions = f"{sys.version} {numba.__version__} {np.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}"
-    return hashlib.sha256(b"".join(sorted(map(_folder_digest, folders))) + versions.encode()).hexdigest()[:20]
-
-
-def remove_unused() -> None:
-    """Delete the code of sources that nobody has run for a month."""
-    for folder in cache_root().glob("code-*"):
+def remove_unused(root: Path) -> None:
+    """Delete the code that nobody has run for a month."""
+    for folder in root.glob("code-*"):
         with contextlib.suppress(OSError):
             if time.time() - folder.stat().st_mtime > UNUSED_FOR_SECONDS:
                 shutil.rmtree(folder)
 
 
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._key = source_key(function)
-        self._py_file = function.__code__.co_filename
-        with contextlib.suppress(OSError):
-            os.utime(self.get_cache_path())
-
-    def get_cache_path(self) -> str:
-        return str(cache_root() / f"code-{self._key}")
-
-    def get_source_stamp(self) -> str:
-        return self._key
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-    @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
-        return cls(py_func)
+@functools.cache
+def _announce() -> None:
+    root = cache_root()
+    place = f"This happens once; see {root}" if root else "Set NUMBA_CACHE_DIR to a writable folder to keep the code."
+    message = f"Compiling Soccero for this machine. {place}".encode("ascii", "backslashreplace").decode()
+    with contextlib.suppress(OSError, ValueError):  # a closed console
+        print(message, file=sys.stderr)
+        if root:
+            remove_unused(root)
 
 
-class _CacheImpl(caching.CompileResultCacheImpl):
-    _locator_classes: Any = [_Locator]  # noqa: RUF012
+def _use_fresh_symbol_names() -> None:
+    """Numba numbers its symbols from 1 in each process, so code from two processes could give two things one name."""
+    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
 
 
-class SourceKeyedCache(caching.FunctionCache):
-    """Numba's function cache at our location. A damaged entry or a full disk costs only time."""
+class CacheEntry(caching.NullCache):
+    """One kernel's code for one signature, as a Numba dispatcher asks for it. Without a key nothing is kept."""
 
-    _impl_class = _CacheImpl
+    def __init__(self, name: str, key: str | None) -> None:
+        self._place = Path(f"code-{key}", f"{name.strip('<>')}.nbc")
+        readable, writable = _roots() if key else ([], None)
+        self._sources = [root / self._place for root in readable]
+        self._target = writable / self._place if writable else None
+
+    def is_stored(self) -> bool:
+        return self._read() is not None
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
+        target_context.refresh()
+        if (code := self._read()) is not None:
+            with contextlib.suppress(Exception):  # it may name a class that has moved, which can raise anything
+                result = CompileResult._rebuild(target_context, *pickle.loads(code))
+                if result.signature.args == tuple(sigutils.normalize_signature(sig)[0]):
+                    return result
+        _announce()
+        _use_fresh_symbol_names()
+        return None
 
-    def save_overload(self, sig: Any, data: Any) -> None:
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if self._target is None or cres.library.has_dynamic_globals:  # addresses, which only this process can use
+            return
+        code = serialize.dumps(cres._reduce())
+        draft = self._target.with_suffix(f".{secrets.token_hex(8)}.part")
         with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+            try:
+                draft.write_bytes(self._checksum(code) + code)
+                draft.replace(self._target)
+            finally:
+                draft.unlink(missing_ok=True)
 
-    def holds(self, sig: Any, target_context: Any) -> bool:
-        """Whether the index lists code for this signature and processor."""
-        try:
-            return self._index_key(sig, target_context.codegen()) in self._cache_file._load_index()
-        except Exception:  # as in load_overload
-            return False
-
-    def lock(self) -> contextlib.AbstractContextManager[Any]:
-        """Excludes other processes that compile the same sources. The system frees it if we die."""
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Wait for another process that is compiling the same. Where there are no locks, both compile."""
         import filelock  # slow to import, and needed only on a cold start
 
-        Path(self.cache_path).mkdir(parents=True, exist_ok=True)
-        return filelock.FileLock(Path(self.cache_path) / "lock", is_singleton=True)
+        with contextlib.ExitStack() as held:
+            with contextlib.suppress(OSError, NotImplementedError):  # a timeout is an OSError too
+                if self._target is not None:
+                    self._target.parent.mkdir(parents=True, exist_ok=True)
+                    held.enter_context(filelock.FileLock(self._target.with_name("lock"), LONGEST_WAIT_SECONDS))
+            yield
+
+    def _read(self) -> bytes | None:
+        for source in self._sources:
+            try:
+                stored = source.read_bytes()
+            except OSError:
+                continue
+            code = stored[_CHECKSUM_BYTES:]
+            if stored[:_CHECKSUM_BYTES] == self._checksum(code):
+                with contextlib.suppress(OSError):
+                    os.utime(source.parent)  # for `remove_unused`
+                return code
+        return None
+
+    def _checksum(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._place.as_posix().encode() + code).digest()

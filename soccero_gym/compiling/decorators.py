@@ -4,20 +4,21 @@ Neither kind may allocate arrays or raise: reference counting is switched off, a
 the arrays to fill. With `NUMBA_DISABLE_JIT=1` both run as plain Python.
 """
 
+import contextlib
 import dis
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import types
+from numba.core import sigutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from soccero_gym.compiling.cache import SourceKeyedCache, cache_root, remove_unused
+from soccero_gym.compiling.cache import CacheEntry
 from soccero_gym.compiling.deferred import DeferredCompiler
+from soccero_gym.compiling.fingerprints import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -89,26 +90,14 @@ class _Inner(_Annotated):
 
 
 class _Kernel(_Annotated):
-    announced = False
+    _cache: Any
 
     def compile(self, sig: Any) -> Any:
         """Load from the cache, or compile while other processes that need the same code wait."""
-        arguments, _ = numba.core.sigutils.normalize_signature(sig)
+        arguments, result = sigutils.normalize_signature(sig)
         with global_compiler_lock:
             if tuple(arguments) in self.overloads:
                 return super().compile(sig)
-            if not isinstance(self._cache, SourceKeyedCache):  # type: ignore[has-type]
-                self._cache = SourceKeyedCache(self.py_func)
-            if self._cache.holds(sig, self.targetctx):
+            self._cache = entry = CacheEntry(self.py_func.__name__, fingerprint(self, (arguments, result)))
+            with contextlib.nullcontext() if entry.is_stored() else entry.lock():
                 return super().compile(sig)
-            with self._cache.lock():
-                if not self._cache.holds(sig, self.targetctx):
-                    self._announce()
-                return super().compile(sig)
-
-    @classmethod
-    def _announce(cls) -> None:
-        if not cls.announced:
-            cls.announced = True
-            print(f"Compiling Soccero for this machine. This happens once; see {cache_root()}", file=sys.stderr)
-            remove_unused()

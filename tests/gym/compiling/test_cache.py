@@ -1,10 +1,15 @@
-"""The cache, on a tiny package of two files, so that each compilation is short."""
+"""The cache, on a tiny package, so that each compilation is short."""
 
+import errno
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 
 import pytest
+
+from soccero_gym.compiling import cache, compiled, kernel
 
 CALLER = """
 from soccero_gym.compiling import kernel
@@ -14,21 +19,29 @@ from tiny.inner.rule import rule
 def run() -> int:
     return rule()
 """
-RULE = "from soccero_gym.compiling import compiled\n\n@compiled\ndef rule() -> int:\n    return {}\n"
+RULE = """
+from soccero_gym.compiling import compiled
+from tiny.far.constants import WORTH
+
+@compiled
+def rule() -> int:
+    return WORTH
+"""
 
 
 @pytest.fixture
 def start(tmp_path):
-    (tmp_path / "tiny" / "inner").mkdir(parents=True)
-    (tmp_path / "tiny" / "caller.py").write_text(CALLER)
-    (tmp_path / "tiny" / "inner" / "rule.py").write_text(RULE.format(1))
+    for name, source in {"caller": CALLER, "inner/rule": RULE, "far/constants": "WORTH = 1"}.items():
+        path = tmp_path / "tiny" / f"{name}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source)
 
-    def start(**variables):
+    def start(folder=tmp_path, **variables):
         environment = (
             os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"} | variables
         )
         command = [sys.executable, "-c", "from tiny.caller import run; print(run())"]
-        return subprocess.Popen(command, cwd=tmp_path, env=environment, text=True, stdout=-1, stderr=-1)
+        return subprocess.Popen(command, cwd=folder, env=environment, text=True, stdout=-1, stderr=-1)
 
     return start
 
@@ -40,24 +53,83 @@ def finish(process):
     return out.strip(), "Compiling" in errors
 
 
-def test_it_compiles_once_for_many_workers_and_again_after_an_edit_or_damage(start, tmp_path):
-    assert sorted(map(finish, [start() for _ in range(3)])) == [("1", False), ("1", False), ("1", True)]
+def test_it_compiles_once_for_many_workers_and_checkouts_and_again_when_a_far_constant_changes(start, tmp_path):
+    assert sorted(map(finish, [start(), start()])) == [("1", False), ("1", True)]
     assert not list((tmp_path / "tiny").rglob("__pycache__"))  # so the install may be read-only
-    (tmp_path / "tiny" / "inner" / "rule.py").write_text(RULE.format(2))
-    assert finish(start()) == ("2", True)
-    for entry in (tmp_path / "cache").rglob("*.nb?"):
-        entry.write_bytes(b"damaged")
-    assert [finish(start()), finish(start())] == [("2", True), ("2", False)]
+    shutil.copytree(tmp_path / "tiny", tmp_path / "copy" / "tiny")
+    assert finish(start(tmp_path / "copy", NUMBA_CACHE_LOCATOR_CLASSES="InTreeCacheLocator")) == ("1", False)
+    (tmp_path / "tiny" / "far" / "constants.py").write_text("WORTH = 2")
+    assert finish(start(NUMBA_CACHE_LOCATOR_CLASSES="InTreeCacheLocator")) == ("2", True)
 
 
-def test_it_falls_back_to_a_temporary_folder(start, tmp_path):
-    (tmp_path / "file").touch()
-    unusable = {
-        "NUMBA_CACHE_DIR": str(tmp_path / "file"),
-        "XDG_CACHE_HOME": str(tmp_path / "file"),
-        "TMPDIR": str(tmp_path),
-    }
-    assert [finish(start(**unusable)), finish(start(**unusable))] == [("1", True), ("1", False)]
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A cold cache in this process, with its three places under one folder."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "chosen"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    cache._roots.cache_clear()
+    yield tmp_path
+    cache._roots.cache_clear()
+
+
+def play(number):
+    """What a new kernel that returns the number gives, and whether it had to be compiled."""
+    rule = compiled(lambda: number)
+    run = kernel(lambda: rule())
+    return run(), bool(run._cache_misses)
+
+
+def test_damaged_code_and_another_entrys_code_are_compiled_again(home):
+    assert [play(1), play(2), play(1)] == [(1, True), (2, True), (1, False)]
+    first, second = home.rglob("*.nbc")
+    codes = first.read_bytes(), second.read_bytes()
+    first.write_bytes(codes[1])
+    second.write_bytes(codes[0])
+    assert [play(1), play(2), play(2)] == [(1, True), (2, True), (2, False)]
+    first.write_bytes(codes[0][:1000] + bytes(8) + codes[0][1008:-1])
+    second.write_bytes(b"")
+    assert [play(1), play(2)] == [(1, True), (2, True)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no flock")
+@pytest.mark.filterwarnings("ignore:.*flock")
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_it_needs_no_locks(home, monkeypatch, code):
+    def refuse(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    assert [play(1), play(1)] == [(1, True), (1, False)]
+
+
+def test_it_falls_back_to_a_temporary_folder_and_then_to_none(home):
+    (home / "chosen").touch()
+    (home / "home").touch()
+    assert [play(1), play(1)] == [(1, True), (1, False)]
+    shutil.rmtree(home / "temporary")
+    (home / "temporary").touch()
+    cache._roots.cache_clear()
+    assert [play(1), play(1)] == [(1, True), (1, True)]
+
+
+def test_a_read_only_cache_is_still_read(home, monkeypatch):
+    def refuse(**arguments):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    play(1)
+    cache._roots.cache_clear()
+    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    assert [play(1), play(2)] == [(1, False), (2, True)]
+
+
+def test_it_says_that_it_compiles_on_a_console_of_any_encoding(home, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(home / "Zoë"))
+    with (home / "console").open("w", encoding="ascii") as console:
+        monkeypatch.setattr(sys, "stderr", console)
+        cache._announce.cache_clear()
+        play(1)
+    assert "Compiling" in (home / "console").read_text()
 
 
 def test_without_the_compiler_everything_plays_the_same():
