@@ -1,10 +1,12 @@
-"""A trained manager that looks ahead: to the end of the turn, on copies with fresh dice, and then asks its value."""
+"""`NAME+search`: it plays on to the end of the turn, on copies with fresh dice, and then asks its value."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from soccero_agents.managers.common.layers import choose
+from soccero_agents.managers.common.choosing import choose
+from soccero_agents.managers.common.design import FULL_WIDTH, Network
 from soccero_agents.managers.common.objective import Objective
-from soccero_agents.managers.trained import NetworkManager
 from soccero_gym.compiling import Array, kernel
 from soccero_gym.errors import whole_number
 from soccero_gym.managers import StateManager
@@ -32,26 +34,24 @@ def _reseed(copies: Array, trials: Array) -> None:
         copies[row].stream = scramble(copies[row].stream + np.uint64(trials[row] + 1) * STREAM_STEP)
 
 
-class SearchManager(StateManager):
-    """Its budget is a number of simulations, not a time, so its games repeat.
+class PlayoutManager(StateManager):
+    """Its budget is a number of simulations, not a time, so its games repeat. `guide` gives the playouts' plans."""
 
-    A network's `trust` is how many goals the look-ahead must gain to overrule a policy that is e times as sure.
-    """
-
-    def __init__(self, manager: NetworkManager, simulations: int) -> None:
-        super().__init__(manager.rules)
-        self.name, self.fingerprint = f"{manager.name}+search", manager.fingerprint
+    def __init__(
+        self, network: Network, guide: Callable[[Array], Array], objective: Objective, simulations: int
+    ) -> None:
+        super().__init__(network.rules)
+        self._network = network
+        self._guide = guide
+        self._objective = objective
         self._trials = whole_number("simulations", simulations, CANDIDATES, 4096) // CANDIDATES
-        self._network, self._objective = manager.network, Objective.of(manager.winning)
-        self._guide = manager.greedy()
-        self._guide.sample = manager.network.hasty_sample
 
     def decide(self, states: Array) -> Array:
         parts = [self._decide(states[first : first + BATCH]) for first in range(0, len(states), BATCH)]
         return np.concatenate([np.empty(0, np.int64), *parts])
 
     def _decide(self, states: Array) -> Array:
-        scores = self._network.score(states, 0, with_values=False)
+        scores = self._network.score(states, FULL_WIDTH, with_values=False)
         probabilities, best = choose(scores.logits / self._network.sharpness, scores.starts, np.full(len(states), -1.0))
         owners = np.repeat(np.arange(len(states)), np.diff(scores.starts))
         ranked = np.lexsort((-probabilities, owners))
@@ -86,7 +86,7 @@ class SearchManager(StateManager):
             ended = np.empty(len(playing), bool)
             _play(copies, tables, playing, chosen, ended)
             playing = playing[~ended]
-            chosen = self._guide.plan(take(copies, playing))
+            chosen = self._guide(take(copies, playing))
         worths = self._objective.standings(copies, tables)
         if len(live := np.flatnonzero(copies["phase"] != OVER)):
             values = self._network.score(take(copies, live), 1, with_values=True).values

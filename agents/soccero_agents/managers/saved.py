@@ -2,11 +2,12 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import safetensors.numpy
 from pydantic import Field
 
+from soccero_agents.managers.designs import DesignName
 from soccero_agents.managers.trained import NetworkManager
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.compiling import Array
@@ -22,7 +23,7 @@ MAX_WEIGHT_BYTES = 200_000_000
 class Card(Model):
     format: str
     version: int
-    design: Literal["planner", "scorer", "mlp"]
+    design: DesignName
     weights: Annotated[str, Field(pattern=r"^[\w-]{1,80}\.safetensors$")]
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     rules: dict[str, Any]

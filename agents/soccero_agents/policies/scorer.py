@@ -1,4 +1,4 @@
-"""Training a scorer. Its twin for playing is in `networks.designs`, with the same tensor names."""
+"""Training a scorer. Its twin for playing is in `managers.scorer`, with the same tensor names."""
 
 from functools import cached_property
 from typing import Any
@@ -9,11 +9,12 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import get_device
 from torch import Tensor, nn
 
-from soccero_agents.managers.planner.shortlist import ABSENT
+from soccero_agents.managers.common.design import ABSENT
 from soccero_agents.managers.scorer.context import CONTEXT_FEATURES
 from soccero_agents.managers.scorer.options import describe
 from soccero_agents.managers.scorer.squares import ACTION_FEATURES
 from soccero_agents.policies.common.lists import ListPolicy
+from soccero_agents.policies.common.recipe import Recipe
 from soccero_agents.policies.common.self_play import SelfPlayEnv
 
 ROWS = 256  # the list is padded to a multiple of this, because torch makes new code for each shape
@@ -23,13 +24,13 @@ class ScorerEnv(SelfPlayEnv):
     @cached_property
     def precision(self) -> torch.dtype:
         """Half-width numbers where the processor multiplies them natively, which is several times faster."""
-        on_cpu = get_device(self.config.device).type == "cpu"
+        on_cpu = get_device(self.setup.device).type == "cpu"
         native = on_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-        return torch.bfloat16 if native and self.config.precision == "auto" else torch.float32
+        return torch.bfloat16 if native and self.setup.settings.precision == "auto" else torch.float32
 
     def observe(self) -> dict[str, Any]:
         """The options of all matches in one list, with the cell of each in a table of matches by options."""
-        options = describe(self.config.rules, self.fresh_copies(np.arange(self.num_envs)), self.config.sample)
+        options = describe(self.setup.rules, self.fresh_copies(np.arange(self.num_envs)), self.setup.settings.sample)
         counts = np.diff(options.starts)
         owners, columns = np.repeat(np.arange(self.num_envs), counts), int(counts.max())
         cells = np.arange(len(owners)) + (np.arange(self.num_envs) * columns - options.starts[:-1])[owners]
@@ -53,7 +54,7 @@ def _dense(layer: nn.Linear, inputs: Tensor) -> Tensor:
 
 class ScorerPolicy(ListPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
-        width, units = self._config.width, self._config.units
+        width, units = self._setup.settings.width, self._setup.settings.units
         self.context, self.option = nn.Linear(CONTEXT_FEATURES, width), nn.Linear(ACTION_FEATURES, units)
         self.shift, self.weigh = nn.Linear(width, units), nn.Linear(width, units)
         self.critic, self.value = nn.Linear(width, units), nn.Linear(units, 1)
@@ -87,3 +88,8 @@ class ScorerPolicy(ListPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._values(self._hidden(obs))
+
+
+class ScorerRecipe(Recipe):
+    env = ScorerEnv
+    policy = ScorerPolicy

@@ -1,13 +1,15 @@
 """A training config: everything that the course of a run depends on, apart from its seed."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from soccero_agents.managers.common.design import Steps
+from soccero_agents.managers.designs import DEFAULT_DESIGN, DESIGNS, DesignName
 from soccero_gym import InputError, Rules
-from soccero_gym.compiling.vectors import LANES
-from soccero_gym.errors import shown
+from soccero_gym.errors import one_of, shown
 from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
 from soccero_gym.files.shipped import locate
 from soccero_gym.files.text import AnyPath, beside, plain_name
@@ -18,8 +20,9 @@ MAX_ROLLOUT = 1 << 20  # decisions; each keeps some 4 KB of features
 
 Share = Annotated[Real, Field(ge=0, le=1)]
 Weight = Annotated[Real, Field(ge=0, le=100)]
-Width = Annotated[Whole, Field(ge=4, le=1024)]
-Steps = Annotated[Whole, Field(ge=1, le=10**15)]
+
+# Each design's own settings, with their defaults.
+OWN_SETTINGS = {name: field.default for each in DESIGNS.values() for name, field in each.settings.model_fields.items()}
 
 
 class Config(Model):
@@ -29,11 +32,8 @@ class Config(Model):
     start_from: str | None = None
     opponent: str | None = None
 
-    policy: Annotated[Literal["planner", "scorer", "mlp"], AnyCase] = "planner"
-    width: Width = 64
-    units: Width = 64
-    sample: Annotated[Whole, Field(ge=0, le=2048)] = 3
-    sample_steps: Steps = 1_000_000
+    policy: Annotated[DesignName, AnyCase] = DEFAULT_DESIGN
+    own: Any  # the design's `Settings`, which are written beside the others
 
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
     rollout: Annotated[Whole, Field(ge=1, le=4096)] = 16
@@ -57,17 +57,33 @@ class Config(Model):
     check_steps: Steps = 100_000
 
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"
-    precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"
     threads: Annotated[Whole, Field(ge=1, le=256)] = 1
+
+    @classmethod
+    def shorthands(cls) -> tuple[str, ...]:
+        return tuple(OWN_SETTINGS)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_own_settings(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if "own" in data:
+            raise ValueError("unknown setting 'own'")
+        policy = plain_name(str(data.get("policy", DEFAULT_DESIGN)))
+        kind = DESIGNS[one_of("policy", policy, DESIGNS)].settings
+        for name in data:
+            if name in OWN_SETTINGS and name not in kind.model_fields and data[name] != OWN_SETTINGS[name]:
+                warnings.warn(f'{name} has no effect on the policy "{policy}"; leave it out', stacklevel=2)
+        own = kind.checked({name: value for name, value in data.items() if name in kind.model_fields})
+        return {**kind.shared_defaults, **{name: data[name] for name in data if name not in OWN_SETTINGS}, "own": own}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.matches * self.rollout > MAX_ROLLOUT:
             raise ValueError(f"matches times rollout is {self.matches * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
-        if self.policy == "planner" and max(self.width, self.units) > LANES:
-            raise ValueError(f"a planner's width and units are at most {LANES}, not {max(self.width, self.units)}")
-        if self.policy == "planner" and self.shaping:
-            raise ValueError('a planner takes no shaping; leave it out, or choose policy "scorer" or "mlp"')
+        if self.shaping and not self.own.takes_shaping:
+            raise ValueError(f'the policy "{self.policy}" takes no shaping; leave it out, or choose another')
         return self
 
     @classmethod
@@ -88,10 +104,12 @@ class Config(Model):
             return cls.checked(table)
 
     def replace(self, **settings: Any) -> Self:
-        return self.checked({**dict(self), **settings})
+        """What was left out stays so, and another design can give it another default."""
+        given = {name: getattr(self, name) for name in self.model_fields_set - {"own"}}
+        return self.checked({**given, **self.own.model_dump(exclude_unset=True), **settings})
 
     def to_data(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
+        return {**self.model_dump(mode="json", exclude={"own"}), **self.own.model_dump(mode="json")}
 
     @classmethod
     def from_data(cls, data: Any) -> Self:

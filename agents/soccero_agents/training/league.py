@@ -8,7 +8,7 @@ import numpy as np
 
 from soccero_agents.arena import match
 from soccero_agents.arena.ratings import fit, seed_points, win_matrix
-from soccero_agents.managers.designs import Weights
+from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.training.config import Config
 from soccero_gym.compiling import Array
@@ -34,7 +34,9 @@ class League:
 
     def snapshot(self, number: int, weights: Weights) -> Snapshot:
         return Snapshot(
-            NetworkManager(self.config.rules, self.config.policy, weights, f"{number:,}", 2 * self.config.sample)
+            NetworkManager(
+                self.config.rules, self.config.policy, weights, f"{number:,}", self.config.own.snapshot_width
+            )
         )
 
     def note_result(self, number: int, points: float) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import pkgutil
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,12 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
+from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.common.objective import RESULT_IN_GOALS, Objective
-from soccero_agents.managers.designs import Weights
-from soccero_agents.managers.planner.weights import build_judge
+from soccero_agents.managers.designs import DESIGNS
 from soccero_agents.managers.trained import NetworkManager
-from soccero_agents.policies.common.rollouts import TwoSeatBuffer
-from soccero_agents.policies.common.self_play import ITSELF, SelfPlayEnv
-from soccero_agents.policies.planner.policy import LessonBuffer, PlannerEnv, PlannerPolicy, effort_after
-from soccero_agents.policies.scorer import ScorerEnv, ScorerPolicy
+from soccero_agents.policies.common.recipe import Recipe
+from soccero_agents.policies.common.self_play import ITSELF, Setup
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
 from soccero_gym import InputError, Manager, load_manager
@@ -25,14 +24,9 @@ from soccero_gym.compiling import Array
 from soccero_gym.seeds import stream_from
 
 TARGET = -2  # the number of the config's `opponent`
+ADAM = {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}
 
 Tensors = dict[str, Array]
-
-PARTS: dict[str, tuple[Any, type[SelfPlayEnv], type[TwoSeatBuffer]]] = {
-    "planner": (PlannerPolicy, PlannerEnv, LessonBuffer),
-    "scorer": (ScorerPolicy, ScorerEnv, TwoSeatBuffer),
-    "mlp": ("MlpPolicy", SelfPlayEnv, TwoSeatBuffer),
-}
 
 
 class DivergedError(InputError):
@@ -50,6 +44,12 @@ def _prepare_torch(config: Config) -> None:
         torch.use_deterministic_algorithms(True, warn_only=True)
 
 
+def _recipe_for(config: Config) -> Recipe:
+    setup = Setup(config.rules, config.matches, config.discount, config.opponent is not None, config.device, config.own)
+    kind: type[Recipe] = pkgutil.resolve_name(f"soccero_agents.policies.{DESIGNS[config.policy].recipe}")
+    return kind(setup)
+
+
 class Learner:
     def __init__(self, config: Config, seed: int) -> None:
         _prepare_torch(config)
@@ -57,11 +57,10 @@ class Learner:
         self.rng = np.random.default_rng(stream_from(seed, "training"))
         self.league = League(config, stream_from(seed, "rating") >> 16)
         self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
-        policy, env, buffer = PARTS[config.policy]
-        shape = {"net_arch": [config.width, config.units]} if config.policy == "mlp" else {"config": config}
-        self.env = env(config, stream_from(seed, "matches") >> 16, self.rng)
+        self.recipe = _recipe_for(config)
+        self.env = self.recipe.env(self.recipe.setup, stream_from(seed, "matches") >> 16, self.rng)
         self.model = MaskablePPO(
-            policy,
+            self.recipe.policy,
             self.env,
             learning_rate=lambda _: config.learning_rate * self._decay,
             n_steps=config.rollout,
@@ -71,9 +70,9 @@ class Learner:
             clip_range=config.clip,
             vf_coef=2.0,
             max_grad_norm=1.0,
-            rollout_buffer_class=buffer,
+            rollout_buffer_class=self.recipe.buffer,
             rollout_buffer_kwargs={"env": self.env},
-            policy_kwargs={**shape, "optimizer_kwargs": {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}},
+            policy_kwargs={**self.recipe.policy_arguments(), "optimizer_kwargs": dict(ADAM)},
             seed=stream_from(seed, "weights") >> 32,
             device=config.device,
         )
@@ -109,10 +108,14 @@ class Learner:
             raise InputError(f"start_from: {name} has another policy, width or units than this config")
         return {key: np.array(manager.weights[key], np.float32) for key in self.average}
 
+    def export(self) -> Weights:
+        """The running average of the weights, which plays better than the latest, as a manager takes it."""
+        return self.recipe.export(self.average)
+
     def manager(self, weights: Weights | None = None) -> NetworkManager:
-        """By default with the running average of the weights, which plays better than the latest."""
-        manager = NetworkManager(self.config.rules, self.config.policy, weights or self.average, "learner")
+        manager = NetworkManager(self.config.rules, self.config.policy, weights or self.export(), "learner")
         manager.winning = self.env.objective.result / RESULT_IN_GOALS
+        manager.shaping = self.env.objective.shaping
         return manager
 
     def _prepare_matches(self) -> None:
@@ -125,11 +128,7 @@ class Learner:
         self.env.opponent[~np.isin(self.env.opponent, list(opponents))] = ITSELF if self.target is None else TARGET
         faded = 1.0 if self.config.start_from else min(1.0, self.steps / self.config.fade_steps)
         self.env.objective = Objective.of(faded * self.config.winning, (1 - faded) * self.config.shaping)
-        if isinstance(self.env, PlannerEnv) and isinstance(self.model.policy, PlannerPolicy):
-            aim = self.model.policy.judge.aim_at(self.env.objective, self.config.discount)
-            self.average = self.average | {"judge.objective": aim}
-            self.env.judges = build_judge(self.average, self.config.rules.board)
-            self.env.effort = effort_after(self.steps, self.config)
+        self.average = dict(self.recipe.prepare_rollout(self.env, self.model.policy, self.average, self.steps))
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""
@@ -139,9 +138,7 @@ class Learner:
         model.ent_coef = self.config.entropy * self._decay
         model._setup_learn(0, None)  # observes the matches, which go on from where they are
         callback.init_callback(model)
-        model.collect_rollouts(
-            self.env, callback, model.rollout_buffer, self.config.rollout, self.config.policy == "mlp"
-        )
+        model.collect_rollouts(self.env, callback, model.rollout_buffer, self.config.rollout, self.recipe.uses_masks)
         model.train()
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
         weights = self._weights()

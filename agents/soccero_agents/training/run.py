@@ -18,7 +18,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from soccero_agents.arena import match
 from soccero_agents.folders import claim_folder
-from soccero_agents.managers.designs import Weights
+from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.saved import BEST, save_manager
 from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint, save_checkpoint
 from soccero_agents.training.config import Config
@@ -69,8 +69,8 @@ class _Run:
         learner, (data, groups) = self.learner, self.learner.state()
         save_checkpoint(self.folder, {**data, "seconds": self.seconds, "curve": self.curve}, groups)
         write_curve(self.folder, self.curve)
-        self.save(LATEST, learner.steps, learner.average)
-        self.save(BEST, *(learner.league.best() if learner.league.pool else (learner.steps, learner.average)))
+        self.save(LATEST, learner.steps, learner.export())
+        self.save(BEST, *(learner.league.best() if learner.league.pool else (learner.steps, learner.export())))
 
     def save(self, name: str, steps: int, weights: Weights) -> None:
         config = {key: value for key, value in self.config.to_data().items() if key != "rules"}
@@ -87,7 +87,7 @@ class _Run:
             self.config.opponent is None
             and learner.steps // self.config.snapshot_steps > before // self.config.snapshot_steps
         ):
-            learner.league.admit(learner.steps, learner.average)
+            learner.league.admit(learner.steps, learner.export())
             log.add_scalar("league/rating", learner.league.pool[learner.steps].rating, learner.steps)
         self.seconds += time.monotonic() - start
         if self._checks_due(learner.steps) > self._checks_due(before):
@@ -182,7 +182,7 @@ def train(
                 saved = time.monotonic()
         run.write_metrics(log)
         run.checkpoint()
-        run.save(BEST, *run.learner.league.best(run.learner.steps, run.learner.average))
+        run.save(BEST, *run.learner.league.best(run.learner.steps, run.learner.export()))
     if stops:
         raise KeyboardInterrupt(f"stopped at {status.steps:,} steps; go on with: soccero train --resume --out {folder}")
     return status

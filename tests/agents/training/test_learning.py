@@ -27,31 +27,37 @@ def test_against_one_opponent_returns_lean_only_on_the_learner_s_own_moves():
     buffer = trained(TINY.replace(rules=EXTENDED, opponent="medium"), 1).model.rollout_buffer
     returns, judged = buffer.returns.copy(), buffer._steps[-1][0]["matches"]
     buffer.values += 1  # among them are the positions that the opponent leaves, which the judge does not learn
-    buffer.rewards -= np.where(buffer._links == 0, 0, 1 - buffer._links)  # as if the opponent were far stronger
+    buffer.rewards -= np.where(
+        buffer._signed_discounts == 0, 0, 1 - buffer._signed_discounts
+    )  # as if the opponent were far stronger
     buffer.compute_returns_and_advantage(torch.full((TINY.matches,), 9.0), None)
     assert len(judged)
     assert buffer.returns[:, judged] == pytest.approx(returns[:, judged], abs=1e-5)
 
 
 def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
-    rewards, links = np.array([[0.0], [1.0], [0.0]]), np.array([[-0.5], [0.0], [1.0]])
-    assert advantages_of(rewards, np.zeros((3, 1)), links, np.array([7.0]), 1.0).ravel().tolist() == [-0.5, 1, 7]
+    rewards, signed_discounts = np.array([[0.0], [1.0], [0.0]]), np.array([[-0.5], [0.0], [1.0]])
+    assert advantages_of(rewards, np.zeros((3, 1)), signed_discounts, np.array([7.0]), 1.0).ravel().tolist() == [
+        -0.5,
+        1,
+        7,
+    ]
 
 
-def test_the_links_discount_by_the_turn():
+def test_the_signed_discounts_go_by_the_turn():
     env = trained(TINY.replace(league=0.0, snapshot_steps=10**9), 1).env
     for _ in range(30):
         movers, turns = env.seats.to_move, env.seats.states["turn"].copy()
         dones = env.step(env.action_masks().argmax(axis=1))[2]
         same_half = ~dones & (env.seats.states["turn"] >= turns)
         expected = np.where(env.seats.to_move == movers, 1, -1) * TINY.discount ** (env.seats.states["turn"] - turns)
-        assert env.links[same_half] == pytest.approx(expected[same_half])
-        assert not env.links[dones].any()
+        assert env.signed_discounts[same_half] == pytest.approx(expected[same_half])
+        assert not env.signed_discounts[dones].any()
 
 
-@pytest.mark.parametrize("policy", ["scorer", "mlp"])
-def test_the_playing_network_equals_the_learning_one(policy):
-    learner = trained(TINY.replace(policy=policy, sample=0, precision="float32", learning_rate=0.02), 4)
+@pytest.mark.parametrize("settings", [{"policy": "scorer", "sample": 0, "precision": "float32"}, {"policy": "mlp"}])
+def test_the_playing_network_equals_the_learning_one(settings):
+    learner = trained(TINY.replace(**settings, learning_rate=0.02), 4)
     manager, env, model = learner.manager(learner.state()[1]["policy"]), learner.env, learner.model
     observations, masks = obs_as_tensor(env.reset(), "cpu"), env.action_masks()
     actions = 520 - masks[:, ::-1].argmax(axis=1)
@@ -105,7 +111,7 @@ def test_the_newest_snapshot_wins_a_tie_within_the_noise(ratings, best):
     assert league.best()[0] == best
 
 
-@pytest.mark.parametrize(("setting", "words"), [({"width": 65}, "at most 64, not 65"), ({"shaping": 1}, "no shaping")])
+@pytest.mark.parametrize(("setting", "words"), [({"width": 65}, "equal to 64, not 65"), ({"shaping": 1}, "no shaping")])
 def test_a_planner_refuses_what_it_cannot_use(setting, words):
     with pytest.raises(InputError, match=words):
         TINY.replace(**setting)

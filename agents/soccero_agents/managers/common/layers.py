@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from soccero_agents.managers.common.design import Weights
+from soccero_gym import InputError
 from soccero_gym.compiling import Array, compiled, kernel
 
 
@@ -34,24 +36,34 @@ def dense(inputs: Array, weights: Array, bias: Array) -> Array:
     return out
 
 
-@kernel
-def _choose(logits: Array, starts: Array, draws: Array, probabilities: Array, chosen: Array) -> None:
-    for row in range(len(chosen)):
-        best, total = starts[row], 0.0
-        for option in range(starts[row], starts[row + 1]):
-            best = option if logits[option] > logits[best] else best
-        for option in range(starts[row], starts[row + 1]):
-            probabilities[option] = np.exp(np.float64(logits[option] - logits[best]))
-            total += probabilities[option]
-        chosen[row], below = best, 0.0
-        for option in range(starts[row], starts[row + 1]):
-            probabilities[option] /= total
-            chosen[row] = option if below <= draws[row] and probabilities[option] > 0 else chosen[row]
-            below += probabilities[option]
+class Layers:
+    """Dense layers by name, checked against the shapes that a design needs."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._given = dict(weights)
+        self._layers: dict[str, tuple[Array, Array]] = {}
+
+    def has(self, name: str) -> bool:
+        return f"{name}.weight" in self._given
+
+    def add(self, name: str, inputs: int, outputs: int | None = None) -> int:
+        """Returns the layer's number of outputs."""
+        weight, bias = self._given.get(f"{name}.weight"), self._given.get(f"{name}.bias")
+        if weight is None or bias is None:
+            raise InputError(f"the layer {name} is missing")
+        wanted = (outputs or bias.size, inputs)
+        if weight.shape != wanted or bias.shape != wanted[:1] or not bias.size:
+            raise InputError(f"the layer {name} has shape {weight.shape}, not {wanted}")
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise InputError(f"the layer {name} has weights that are not finite")
+        self._layers[name] = np.array(weight.T, np.float32, order="C"), np.array(bias, np.float32)
+        return wanted[0]
+
+    def __call__(self, name: str, inputs: Array, plus: Array | None = None) -> Array:
+        weight, bias = self._layers[name]
+        return dense(inputs, weight, bias if plus is None else plus + bias)
 
 
-def choose(logits: Array, starts: Array, draws: Array) -> tuple[Array, Array]:
-    """The softmax of each decision's options, and the one that its draw from 0 to 1 picks, or the best for -1."""
-    probabilities, chosen = np.empty(len(logits)), np.empty(len(draws), np.int64)
-    _choose(logits, starts, draws, probabilities, chosen)
-    return probabilities, chosen
+def relu(values: Array) -> Array:
+    """In place."""
+    return np.maximum(values, 0, out=values)

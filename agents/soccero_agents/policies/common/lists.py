@@ -2,18 +2,18 @@
 
 from typing import Any
 
-import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
-from soccero_agents.training.config import Config
+from soccero_agents.policies.common.legal import gumbel_like
+from soccero_agents.policies.common.self_play import Setup
 
 
 class ListPolicy(MaskableActorCriticPolicy):
     """The observation's "actions" are a table of matches by options. They are all legal, so it needs no mask."""
 
-    def __init__(self, *arguments: Any, config: Config, **keywords: Any) -> None:
-        self._config = config
+    def __init__(self, *arguments: Any, setup: Setup, **keywords: Any) -> None:
+        self._setup = setup
         super().__init__(*arguments, **keywords)
 
     def _score(self, obs: Any) -> tuple[Tensor, Tensor]:
@@ -25,7 +25,7 @@ class ListPolicy(MaskableActorCriticPolicy):
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         values, log_probs = self._score(obs)
-        noise = 0 if deterministic else -torch.rand_like(log_probs).clamp_(min=1e-20).log_().neg_().log_()
+        noise = 0 if deterministic else gumbel_like(log_probs)
         chosen = (log_probs + noise).argmax(dim=1, keepdim=True)
         return obs["actions"].gather(1, chosen)[:, 0], values, log_probs.gather(1, chosen)[:, 0]
 

@@ -12,12 +12,14 @@ from soccero_agents.policies.common.self_play import SelfPlayEnv
 from soccero_gym.compiling import Array
 
 
-def advantages_of(rewards: Array, values: Array, links: Array, last_values: Array, gae_lambda: float | Array) -> Array:
-    """Generalised advantage estimates, by step and match. The links carry the discount and the change of side."""
+def advantages_of(
+    rewards: Array, values: Array, signed_discounts: Array, last_values: Array, gae_lambda: float | Array
+) -> Array:
+    """Generalised advantage estimates, by step and match. A discount is negative where the mover changes."""
     advantages, following, next_values = np.empty_like(rewards), np.zeros_like(last_values), last_values
     lambdas = np.broadcast_to(np.asarray(gae_lambda, rewards.dtype), rewards.shape)
     for step in reversed(range(len(rewards))):
-        following = rewards[step] - values[step] + links[step] * (next_values + lambdas[step] * following)
+        following = rewards[step] - values[step] + signed_discounts[step] * (next_values + lambdas[step] * following)
         advantages[step], next_values = following, values[step]
     return advantages
 
@@ -31,7 +33,7 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
 
     def reset(self) -> None:
         self._steps: list[tuple[Any, Array, Array | None]] = []
-        self.rewards, self.values, self.log_probs, self._links = np.zeros(
+        self.rewards, self.values, self.log_probs, self._signed_discounts = np.zeros(
             (4, self.buffer_size, self.n_envs), np.float32
         )
         self.pos, self.full = 0, False
@@ -39,7 +41,7 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
     def add(self, *arguments: Any, action_masks: Array | None = None, **keywords: Any) -> None:
         observations, actions, rewards, _, values, log_probs = arguments
         self._steps.append((observations, actions, action_masks))
-        self.rewards[self.pos], self._links[self.pos] = rewards, self._env.links
+        self.rewards[self.pos], self._signed_discounts[self.pos] = rewards, self._env.signed_discounts
         self.values[self.pos], self.log_probs[self.pos] = values.cpu().numpy().ravel(), log_probs.cpu().numpy()
         self.pos += 1
         self.full = self.pos == self.buffer_size
@@ -49,7 +51,7 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
 
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: Array) -> None:
         last = last_values.cpu().numpy().ravel()
-        self.advantages = advantages_of(self.rewards, self.values, self._links, last, self._lambdas())
+        self.advantages = advantages_of(self.rewards, self.values, self._signed_discounts, last, self._lambdas())
         self.returns = self.advantages + self.values
 
     def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]

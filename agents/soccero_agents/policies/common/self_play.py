@@ -1,14 +1,13 @@
 """The learner's matches, as a `VecEnv`: it has both seats in some, and faces a frozen manager in the rest."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from soccero_agents.managers.common.objective import Objective
-from soccero_agents.training.config import Config
-from soccero_gym import Manager
+from soccero_gym import Manager, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.envs.two_seats import Transition, TwoSeats
 from soccero_gym.managers import RandomManager
@@ -22,29 +21,41 @@ ITSELF = -1  # in place of an opponent's number
 Note = Callable[[Array, Transition], None]  # told of each move, with its rows
 
 
+class Setup(NamedTuple):
+    """What a design's matches and networks are made from."""
+
+    rules: Rules
+    matches: int
+    discount: float  # for each turn
+    one_opponent: bool  # there is no self-play
+    device: str
+    settings: Any  # the design's own
+
+
 class SelfPlayEnv(BatchVecEnv):
     """A step is one decision of the learner in each match, with the reward seen by the side that made it.
 
-    `links` then holds the factor by which the next decision's value counts for that side: the
+    `signed_discounts` then holds the factor by which the next decision's value counts for that side: the
     discount for the turns that ended, negative if the other side is to move, and zero at full time.
     """
 
     skips_forced = True
 
-    def __init__(self, config: Config, seed: int, rng: np.random.Generator) -> None:
+    def __init__(self, setup: Setup, seed: int, rng: np.random.Generator) -> None:
         self.seats = TwoSeats(
-            config.rules, config.matches, seed=seed, illegal_action="foul", skip_forced=self.skips_forced
+            setup.rules, setup.matches, seed=seed, illegal_action="foul", skip_forced=self.skips_forced
         )
-        super().__init__(config.matches, self.seats.single_observation_space, self.seats.single_action_space)
-        self.config, self.rng = config, rng
+        super().__init__(setup.matches, self.seats.single_observation_space, self.seats.single_action_space)
+        self.setup = setup
+        self.rng = rng
         self.objective = Objective.of(0.0)
-        self.links = np.zeros(config.matches, np.float32)
+        self.signed_discounts = np.zeros(setup.matches, np.float32)
         self.opponents: Mapping[int, Manager] = {}
         self.odds: dict[int, float] = {ITSELF: 1.0}  # of each opponent, for the matches that start
-        self.opponent = np.full(config.matches, ITSELF)
-        self.opponents_side = np.zeros(config.matches, np.int64)
+        self.opponent = np.full(setup.matches, ITSELF)
+        self.opponents_side = np.zeros(setup.matches, np.int64)
         self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
-        self.tables = tables_of(config.rules).base
+        self.tables = tables_of(setup.rules).base
 
     def observe(self) -> Any:
         return self.seats.observations()
@@ -64,8 +75,8 @@ class SelfPlayEnv(BatchVecEnv):
 
     def stagger(self) -> None:
         """Play each match on at random for a while, so that they do not all reach half time together."""
-        turns = self.rng.integers(2 * self.config.rules.turns_per_half, size=self.num_envs) % 100
-        chance = RandomManager(self.config.rules)
+        turns = self.rng.integers(2 * self.setup.rules.turns_per_half, size=self.num_envs) % 100
+        chance = RandomManager(self.setup.rules)
         while len(rows := np.flatnonzero(turns > 0)):
             turns[rows] -= self.seats.step(chance.decide(self.fresh_copies(rows)), rows).turns
         self.draw_opponents(np.arange(self.num_envs))
@@ -88,7 +99,7 @@ class SelfPlayEnv(BatchVecEnv):
             self._play_opponent(rows, actions, note)
 
     def _ask(self, opponent: Manager, rows: Array, copies: Array) -> Any:
-        return show(opponent, self.config.rules, copies, self.rng)
+        return show(opponent, self.setup.rules, copies, self.rng)
 
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
         self._play(rows, actions, note)
@@ -117,9 +128,9 @@ class SelfPlayEnv(BatchVecEnv):
         self._play(everyone, self._actions, note)
         self._play_opponents(everyone, note)
         after = np.where(dones, self.objective.final(leads), self.objective.standings(self.seats.states, self.tables))
-        self.links = (np.where(self.seats.to_move == movers, 1, -1) * self.config.discount**turns * ~dones).astype(
-            np.float32
-        )
+        self.signed_discounts = (
+            np.where(self.seats.to_move == movers, 1, -1) * self.setup.discount**turns * ~dones
+        ).astype(np.float32)
         return (
             self.observe(),
             ((after - before) * (1 - 2 * movers)).astype(np.float32),

@@ -10,28 +10,23 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor, nn
 
-from soccero_agents.managers.designs import PLAYING_EFFORT
+from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.planner.options import END
 from soccero_agents.managers.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.managers.planner.weights import build_judge
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.common.lists import ListPolicy
+from soccero_agents.policies.common.recipe import Recipe
 from soccero_agents.policies.common.rollouts import TwoSeatBuffer
 from soccero_agents.policies.common.self_play import Note, SelfPlayEnv
 from soccero_agents.policies.planner.review import Lesson, review
 from soccero_agents.policies.planner.value import LearningJudge
-from soccero_agents.training.config import Config
 from soccero_gym import Manager
 from soccero_gym.compiling import Array
 from soccero_gym.states import take
 
 UNITS = 32  # of the policy and of the critic's correction
 UPPER_RATE = 0.2  # of the judge's later layers, which every position moves
-
-
-def effort_after(steps: int, config: Config) -> int:
-    """Hasty play teaches most at first. In the end the judge has to know the play of a saved manager."""
-    first = config.sample or PLAYING_EFFORT
-    return max(first, min(PLAYING_EFFORT, first + steps // config.sample_steps))
 
 
 class PlannerEnv(SelfPlayEnv):
@@ -67,7 +62,7 @@ class PlannerEnv(SelfPlayEnv):
         return super()._ask(opponent, rows, copies)
 
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
-        in_range = (actions >= 0) & (actions < self.config.rules.board.actions)  # a user's manager may err
+        in_range = (actions >= 0) & (actions < self.setup.rules.board.actions)  # a user's manager may err
         self._review(rows[in_range], actions[in_range])
         super()._play_opponent(rows, actions, note)
 
@@ -100,7 +95,7 @@ class LessonBuffer(TwoSeatBuffer):
         return lambdas
 
     def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
-        if self._env.config.opponent is None:
+        if not self._env.setup.one_opponent:
             super().compute_returns_and_advantage(last_values, dones)
         else:
             self.returns = self._one_sided_returns(last_values.cpu().numpy().ravel())
@@ -111,11 +106,11 @@ class LessonBuffer(TwoSeatBuffer):
 
         The judge takes both sides to be equally strong, so the learner's average gain a turn is taken out.
         """
-        turns = np.where(self._links == 0, 0, 1 - self._links)
+        turns = np.where(self._signed_discounts == 0, 0, 1 - self._signed_discounts)
         rewards = self.rewards - turns * self.rewards.sum() / max(turns.sum(), 1)
         returns = np.empty_like(self.rewards)
         for step in reversed(range(self.buffer_size)):
-            lesson, returns[step] = self._steps[step][0], rewards[step] + self._links[step] * following
+            lesson, returns[step] = self._steps[step][0], rewards[step] + self._signed_discounts[step] * following
             following, judged = returns[step], lesson["matches"]
             trust = 1 if step == self.buffer_size - 1 else 1 - self.gae_lambda
             following[judged] += trust * (lesson["expected"] - following[judged])
@@ -136,7 +131,7 @@ class PlannerPolicy(ListPolicy):
     """Its entropy is relative to the prior."""
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.judge = LearningJudge(self._config.rules.board, self._config.width, self._config.units)
+        self.judge = LearningJudge(self._setup.rules.board, self._setup.settings.width, self._setup.settings.units)
         self.option, self.shift = nn.Linear(OPTION_FEATURES, UNITS), nn.Linear(DECISION_FEATURES, UNITS)
         self.critic, self.logit, self.value = (
             nn.Linear(DECISION_FEATURES, UNITS),
@@ -170,3 +165,16 @@ class PlannerPolicy(ListPolicy):
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         values, chosen, entropy = super().evaluate_actions(obs, actions)
         return torch.cat([values, self.judge(obs)]), chosen, entropy
+
+
+class PlannerRecipe(Recipe):
+    env = PlannerEnv
+    buffer = LessonBuffer
+    policy = PlannerPolicy
+
+    def prepare_rollout(self, env: PlannerEnv, policy: PlannerPolicy, average: Weights, steps: int) -> Weights:
+        """The matches look ahead with the averaged value network, which is told of the objective."""
+        average = {**average, "judge.objective": policy.judge.aim_at(env.objective, self.setup.discount)}
+        env.judges = build_judge(average, self.setup.rules.board)
+        env.effort = self.setup.settings.search_width_after(steps)
+        return average

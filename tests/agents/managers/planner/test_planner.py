@@ -12,7 +12,6 @@ from soccero_agents.managers.planner.judge import value
 from soccero_agents.managers.planner.options import END, begin_decision
 from soccero_agents.managers.planner.shadows import open_columns, pass_chance
 from soccero_agents.managers.planner.shortlist import shortlist, workplace
-from soccero_agents.policies.planner.policy import effort_after
 from soccero_agents.policies.planner.review import review
 from soccero_agents.policies.planner.value import Bags
 from soccero_gym import Game, InputError
@@ -182,6 +181,6 @@ def test_a_damaged_judge_is_refused(champion, name, damage, words):
 
 def test_the_effort_grows_with_the_steps_up_to_a_saved_planner_s():
     config = TINY.replace(sample=3, sample_steps=100)
-    assert [effort_after(steps, config) for steps in (0, 99, 250, 10**9)] == [3, 3, 5, 16]
-    assert [effort_after(500, config.replace(sample=sample)) for sample in (0, 40)] == [16, 40]
+    assert [config.own.search_width_after(steps) for steps in (0, 99, 250, 10**9)] == [3, 3, 5, 16]
+    assert [config.replace(sample=sample).own.search_width_after(500) for sample in (0, 40)] == [16, 40]
     assert trained(config, 2).env.effort == 5

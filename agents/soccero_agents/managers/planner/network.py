@@ -1,0 +1,73 @@
+"""The planner as a design: its policy network over the look-ahead's options, and its settings."""
+
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from soccero_agents.managers.common.design import Network, Scores, SearchWidth, Settings, Steps, Weights
+from soccero_agents.managers.common.layers import Layers, relu
+from soccero_agents.managers.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.managers.planner.weights import build_judge
+from soccero_gym import Rules
+from soccero_gym.compiling import Array
+from soccero_gym.compiling.vectors import LANES
+from soccero_gym.files.models import Whole
+from soccero_gym.toolkit import tables_of
+
+PLAYING_WIDTH = 16  # a saved planner's search width
+
+PlannerUnits = Annotated[Whole, Field(ge=4, le=LANES)]
+
+
+class PlannerSettings(Settings):
+    takes_shaping: ClassVar[bool] = False
+
+    width: PlannerUnits = 64
+    units: PlannerUnits = 64
+    sample: SearchWidth = 3
+    sample_steps: Steps = 1_000_000
+
+    @property
+    def snapshot_width(self) -> int:
+        return 2 * self.sample
+
+    def search_width_after(self, steps: int) -> int:
+        """Hasty play teaches most at first. In the end the value network has to know the play of a saved manager."""
+        first = self.sample or PLAYING_WIDTH
+        return max(first, min(PLAYING_WIDTH, first + steps // self.sample_steps))
+
+    @classmethod
+    def to_continue(cls, weights: Weights) -> dict[str, Any]:
+        """A trained value network is used to careful play, so the search starts wide."""
+        sizes = {"width": weights["judge.parts"].shape[-1], "units": weights["judge.upper"].shape[-1]}
+        return {**sizes, "sample": PLAYING_WIDTH // 2}
+
+
+class PlannerNetwork(Network):
+    """Picks from the planner's shortlist: its order is the prior, which a small network corrects."""
+
+    sharpness = 3.0  # it explores only while it learns
+    playout_width = 4
+    trust = 0.0005
+
+    def __init__(self, weights: Weights, rules: Rules) -> None:
+        super().__init__(weights, rules)
+        self.judges = build_judge(weights, rules.board)
+        self.layers = Layers(weights)
+        units = self.layers.add("option", OPTION_FEATURES)
+        self.layers.add("shift", DECISION_FEATURES, units)
+        self.layers.add("logit", units, 1)
+        self.layers.add("value", self.layers.add("critic", DECISION_FEATURES), 1)
+
+    def score(self, states: Array, width: int, with_values: bool) -> Scores:
+        found = shortlist(states, tables_of(self.rules).base, self.judges, width or PLAYING_WIDTH)
+        layers = self.layers
+        listed = found.plans[..., 0] >= 0
+        counts = listed.sum(axis=1)
+        units = relu(layers("option", found.options[listed], layers("shift", found.decisions).repeat(counts, axis=0)))
+        logits = self.sharpness * (found.priors[listed] + layers("logit", units)[:, 0])
+        values = np.empty(0)
+        if with_values:
+            values = found.anchors + layers("value", relu(layers("critic", found.decisions)))[:, 0]
+        return Scores(logits, found.plans[listed], np.concatenate([[0], np.cumsum(counts)]), values)

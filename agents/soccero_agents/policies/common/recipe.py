@@ -1,0 +1,31 @@
+"""What the trainer needs to know of a design."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from soccero_agents.managers.common.design import Weights
+from soccero_agents.policies.common.rollouts import TwoSeatBuffer
+from soccero_agents.policies.common.self_play import SelfPlayEnv, Setup
+
+
+@dataclass
+class Recipe:
+    """The parts of MaskablePPO that a design replaces. Its policy's tensors are the weights that are trained."""
+
+    env: ClassVar[type[SelfPlayEnv]] = SelfPlayEnv
+    buffer: ClassVar[type[TwoSeatBuffer]] = TwoSeatBuffer
+    policy: ClassVar[Any]
+    uses_masks: ClassVar[bool] = False  # otherwise the observation says which actions are legal
+
+    setup: Setup
+
+    def policy_arguments(self) -> dict[str, Any]:
+        return {"setup": self.setup}
+
+    def prepare_rollout(self, env: Any, policy: Any, average: Weights, steps: int) -> Weights:
+        """Called once the rollout's objective is set. Returns the running average of the weights, changed or not."""
+        return average
+
+    def export(self, weights: Weights) -> Weights:
+        """What the design's `Network` is made from."""
+        return weights
