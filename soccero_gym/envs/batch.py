@@ -1,6 +1,7 @@
 """Many matches of an agent against an opponent: what the three environments share."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,13 +104,19 @@ class Batch:
 
     def set_opponent(self, opponent: Any) -> None:
         """For the matches that start from now on."""
-        manager = manager_from(opponent, self.rules, self.observation)
+        listed = opponent if isinstance(opponent, Mapping | list | tuple) else [opponent]
+        weights = np.array(list(listed.values()) if isinstance(listed, Mapping) else [1] * len(listed), float)
+        if not 0 < len(listed) <= stepping.MAX_OPPONENTS or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+            raise InputError(f"the weights of opponents must be at least 0, and not all 0, not {shown(opponent)}")
+        managers = [manager_from(each, self.rules, self.observation) for each in listed]
         in_use = set(np.unique(self.seats["opponent"]).tolist())
-        number = COMPILED_RANDOM if type(manager) is RandomManager else max(in_use) + 1
         self._opponents = {key: each for key, each in self._opponents.items() if key in in_use}
-        if number != COMPILED_RANDOM:
-            self._opponents[number] = manager
-        self.setup["opponent"] = number
+        for index, manager in enumerate(managers):
+            number = COMPILED_RANDOM if type(manager) is RandomManager else max(in_use) + 1 + index
+            if number != COMPILED_RANDOM:
+                self._opponents[number] = manager
+            self.setup["opponents"][0, index] = number
+        self.setup["chances"][0, : len(weights)] = weights.cumsum() / weights.cumsum()[-1]
 
     def seed(self, rows: Array, seeds: list[int]) -> None:
         """Each match gets its own stream, so its course does not depend on the others."""

@@ -19,6 +19,7 @@ from soccero_gym.observations.kinds import write_observation
 
 NEW_MATCH = -3  # in place of an action
 RANDOM_SIDE = -1
+MAX_OPPONENTS = 256
 CACHED_ROWS = 2048  # about as many states as stay in the caches between steps
 COMPILED_RANDOM = 0  # the opponent that plays inside the compiled call
 
@@ -42,7 +43,9 @@ class Setup:
 
     side: Int8
     reward: Int8
-    opponent: Int32  # for the matches that start from now on
+    # For the matches that start from now on: each opponent's number, and the chance of drawing it or an earlier one.
+    opponents: Annotated[Array, np.int32, MAX_OPPONENTS]
+    chances: Annotated[Array, np.float64, MAX_OPPONENTS]
 
 
 SEAT, SETUP = record_dtype(Seat), record_dtype(Setup)
@@ -57,9 +60,12 @@ def next_word(seat: Seat) -> np.uint64:
 @compiled
 def take_seat(state: State, seat: Seat, setup: Setup) -> None:
     state.stream = next_word(seat)
-    coin = below(next_word(seat), 2)
+    word = next_word(seat)
+    coin, lot, drawn = below(word, 2), (scramble(word) >> np.uint64(11)) / 2.0**53, 0
+    while lot >= setup.chances[drawn]:
+        drawn += 1
     seat.side = coin if setup.side == RANDOM_SIDE else setup.side
-    seat.opponent, seat.standing, seat.steps, seat.illegal = setup.opponent, 0.0, 0, False
+    seat.opponent, seat.standing, seat.steps, seat.illegal = setup.opponents[drawn], 0.0, 0, False
 
 
 @compiled

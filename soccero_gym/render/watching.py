@@ -34,8 +34,7 @@ class WatchedBatch(Batch):
         number = max([COMPILED_RANDOM, *self._opponents]) + 1
         self._opponents[number] = RandomManager(self.rules)
         self.seats["opponent"][self.seats["opponent"] == COMPILED_RANDOM] = number
-        if self.setup["opponent"] == COMPILED_RANDOM:
-            self.setup["opponent"] = number
+        self.setup["opponents"][self.setup["opponents"] == COMPILED_RANDOM] = number
 
     def names(self, match: int) -> list[str]:
         """Of home and away."""
