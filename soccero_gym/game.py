@@ -15,6 +15,9 @@ from soccero_gym.engine.moves import move
 from soccero_gym.engine.state import STATE
 from soccero_gym.errors import IllegalActionError, InputError, OutOfDiceError, shown, whole_number
 from soccero_gym.files.models import check_format, reading
+from soccero_gym.files.text import AnyPath
+from soccero_gym.observations.kinds import observe
+from soccero_gym.outcomes import outcomes_of
 from soccero_gym.position import Position, memory, spectators_view, state_from
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of, tables_of
@@ -45,9 +48,8 @@ class Game:
     rules: Rules
     record: Any  # the engine's `State`, live: for compiled managers and renderers, which must not write to it
 
-    def __init__(self, rules: Rules, seed: int | None = None, *, dice: Iterable[int] | None = None) -> None:
-        if not isinstance(rules, Rules):
-            raise InputError(f"rules must be a Rules, such as Rules.basic(), not {shown(rules)}")
+    def __init__(self, rules: Rules | AnyPath, seed: int | None = None, *, dice: Iterable[int] | None = None) -> None:
+        rules = Rules.load(rules)
         self._adopt(rules, tables_of(rules), bytearray(kick_off_of(rules)))
         self._set_dice(seed, dice)
 
@@ -64,17 +66,24 @@ class Game:
         self.record["stream"] = stream_from(checked_seed(seed), "dice") if dice is None else 0
 
     @classmethod
-    def wrap(cls, rules: Rules, buffer: Any) -> "Game":
+    def wrap(cls, rules: Rules | AnyPath, buffer: Any) -> "Game":
         """A game that lives in the bytes of a valid `State` record, such as a row of a batch."""
+        rules = Rules.load(rules)
         game = cls.__new__(cls)
         game._adopt(rules, tables_of(rules), memoryview(buffer))
         return game
 
     @classmethod
     def from_position(
-        cls, rules: Rules, position: Mapping[str, Any], seed: int | None = None, *, dice: Iterable[int] | None = None
+        cls,
+        rules: Rules | AnyPath,
+        position: Mapping[str, Any],
+        seed: int | None = None,
+        *,
+        dice: Iterable[int] | None = None,
     ) -> "Game":
         """A match from a position with the keys of `position()` and `memory()`; most have defaults."""
+        rules = Rules.load(rules)
         game = cls.wrap(rules, bytearray(state_from(rules, position).tobytes()))
         game._set_dice(seed, dice)
         return game
@@ -90,13 +99,15 @@ class Game:
         words = self.record["legal"].view(np.uint8)
         return np.unpackbits(words, count=self.rules.board.actions, bitorder="little").view(bool)
 
-    def step(self, action: int) -> None:
-        """Play a legal action."""
-        number = self._checked_action(action)
-        if not self._is_legal(number):
-            legal = shown(self.legal_actions())
-            raise IllegalActionError(f"action {number} is not legal in phase {self.phase}; the legal ones are {legal}")
-        self._move(number)
+    def step(self, action: int, dice: Iterable[int] | None = None) -> None:
+        """Play a legal action. It rolls the faces in `dice` first, and the game's own dice supply any more."""
+        self._move(self._legal_action(action), b"" if dice is None else _checked_dice(dice))
+
+    def outcomes(self, action: int) -> list[tuple[float, "Game"]]:
+        """Each distinct position that a legal action can lead to, as (probability, a game with fresh dice)."""
+        children, _, probabilities = outcomes_of(self.rules, self._as_array(), np.array([self._legal_action(action)]))
+        games = [self.wrap(self.rules, bytearray(child.tobytes())) for child in children]
+        return list(zip(probabilities.tolist(), games, strict=True))
 
     def infringe(self, action: int) -> None:
         """Have the referee punish an illegal action."""
@@ -115,22 +126,36 @@ class Game:
             raise IllegalActionError("the match is over")
         return checked_action(action, self.rules.board.actions)
 
+    def _legal_action(self, action: Any) -> int:
+        number = self._checked_action(action)
+        if not self._is_legal(number):
+            legal = shown(self.legal_actions())
+            raise IllegalActionError(f"action {number} is not legal in phase {self.phase}; the legal ones are {legal}")
+        return number
+
     def _is_legal(self, action: int) -> bool:
         return bool(int(self.record["legal"][action >> 5]) >> (action & 31) & 1)
 
-    def _move(self, action: int) -> None:
+    def _move(self, action: int, first_faces: bytes = b"") -> None:
         state = self.record
-        if self._dice is None:
+        if self._dice is None and not first_faces:
             move(state, self._tables, action)
             return
-        before, faces = bytes(self._bytes), self._dice[self._used : self._used + names.MAX_FACES]
-        state["faces"][: len(faces)], state["given"] = np.frombuffer(faces, np.int8), len(faces)
+        before = bytes(self._bytes)
+        own_faces = b"" if self._dice is None else self._dice[self._used : self._used + names.MAX_FACES]
+        faces = (first_faces + own_faces)[: names.MAX_FACES]
+        state["faces"][: len(faces)] = np.frombuffer(faces, np.int8)
+        state["given"] = len(faces)
         move(state, self._tables, action)
-        if (rolled := int(state["rolled"])) > len(faces):
+        rolled = int(state["rolled"])
+        if self._dice is not None and rolled > len(faces):
             self._bytes[:] = before
             raise OutOfDiceError(f"the dice ran out: this move needs more than the {len(faces)} left")
         state["faces"][rolled:] = 0
-        self._used += rolled
+        self._used += max(0, rolled - len(first_faces))
+
+    def _as_array(self) -> Array:
+        return np.frombuffer(self._bytes, STATE)
 
     # The position
 
@@ -170,6 +195,11 @@ class Game:
         """What happened in the last move, such as "shot", "goal" or "corner"."""
         happened = int(self.record["events"])
         return [name for name, flag in events.BY_NAME.items() if happened & flag]
+
+    def observation(self, kind: str = "vector", side: int | None = None) -> Array:
+        """A new array, as an environment would give it to `side`: by default the side to move, or home at the end."""
+        sides = None if side is None else np.array([whole_number("side", side, 0, 1)])
+        return observe(self.rules, self._as_array(), kind, sides)[0]
 
     def position(self) -> dict[str, Any]:
         """What a spectator sees. Squares are in the board's frame."""

@@ -1,5 +1,6 @@
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -55,6 +56,56 @@ def test_running_out_of_dice_changes_nothing():
 def test_bad_dice_and_seeds_are_refused(arguments):
     with pytest.raises(InputError):
         Game(BASIC, **arguments)
+
+
+def test_faces_given_to_a_move_come_first_and_leave_the_games_own_dice_for_later():
+    listed = Game(BASIC, dice=[2, 6, 1])
+    listed.step(TWO, dice=[5])
+    assert (listed.last_dice, listed.state()["dice"]) == ([5, 2, 6], [1])
+    seeded = Game(BASIC, seed=0)
+    seeded.step(TWO, dice=np.array([5]))
+    assert seeded.last_dice == [5, *play(Game(BASIC, seed=0), ONE).last_dice]
+
+
+@pytest.mark.parametrize("game", [Game(BASIC, seed=0), Game(BASIC, dice=[2, 6])])
+def test_faces_that_a_move_does_not_need_are_dropped(game):
+    dice = game.state()["dice"]
+    game.step(ONE, dice=[3, 4, 5] * 100)
+    assert (game.last_dice, game.state()["dice"]) == ([3, 4], dice)
+
+
+@pytest.mark.parametrize("dice", [[0], [3, 7], [1.5], 3, "35", [6]])
+def test_a_move_with_bad_or_too_few_faces_changes_nothing(dice):
+    game = Game(BASIC, dice=[2])
+    before = game.state()
+    with pytest.raises(InputError, match="dice"):
+        game.step(TWO, dice=dice)
+    assert game.state() == before
+
+
+@pytest.mark.parametrize("kind", ["vector", "grid"])
+def test_an_observation_is_the_environments(kind):
+    env = gymnasium.make("Soccero/Basic-v0", observation=kind)
+    for seed in range(4):
+        observation, _ = env.reset(seed=seed)
+        game = env.unwrapped.game
+        assert np.array_equal(game.observation(kind), observation)
+        assert np.array_equal(game.observation(kind, side=game.to_move), observation)
+        assert not np.array_equal(game.observation(kind, side=1 - game.to_move), observation)
+    for arguments in ({"kind": "pixels"}, {"side": 2}, {"side": -1}):
+        with pytest.raises(InputError):
+            game.observation(**arguments)
+
+
+def test_rules_are_a_name_a_path_or_themselves(tmp_path):
+    (tmp_path / "mine.toml").write_text('base = "extended"')
+    game = Game(EXTENDED, seed=0)
+    for rules in ("extended", tmp_path / "mine.toml"):
+        assert Game(rules, seed=0).state() == game.state()
+        assert Game.wrap(rules, bytearray(game.record.tobytes())).state() == game.state()
+        assert Game.from_position(rules, game.position() | game.memory(), seed=0).state() == game.state()
+    with pytest.raises(InputError, match="rules must be"):
+        Game(3)
 
 
 def test_a_clone_with_a_seed_has_fresh_dice_and_knows_nothing_of_the_old():
