@@ -2,7 +2,7 @@
 
 import argparse
 
-from soccero_agents.arena.events import BENCHMARK_GAMES, evaluate
+from soccero_agents.arena.evaluation import BENCHMARK_GAMES, evaluate
 from soccero_agents.cli.options import MANAGER_HELP, add_event_options, run_event
 
 

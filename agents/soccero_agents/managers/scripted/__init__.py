@@ -3,6 +3,7 @@
 import numpy as np
 
 from soccero_agents.managers.scripted.habits import decide_by_habit
+from soccero_agents.managers.scripted.learners import decide_by_skills, skills_record
 from soccero_agents.managers.scripted.planning import decide_by_planning
 from soccero_agents.managers.scripted.style import HARD, STALLING, style_record
 from soccero_gym import Rules
@@ -11,10 +12,25 @@ from soccero_gym.managers import StateManager
 from soccero_gym.toolkit import tables_of
 
 
+class LearnerManager(StateManager):
+    def __init__(self, rules: Rules, name: str, *skills: str) -> None:
+        super().__init__(rules)
+        self.name = name
+        self._skills = skills_record(*skills)
+        self._tables = tables_of(rules)
+
+    def decide(self, states: Array) -> Array:
+        actions = np.empty(len(states), np.int64)
+        decide_by_skills(states, self._tables, self._skills, actions)
+        return actions
+
+
 class HabitManager(StateManager):
     def __init__(self, rules: Rules, name: str, careful: bool) -> None:
         super().__init__(rules)
-        self.name, self._careful, self._tables = name, careful, tables_of(rules)
+        self.name = name
+        self._careful = careful
+        self._tables = tables_of(rules)
 
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)
@@ -25,13 +41,28 @@ class HabitManager(StateManager):
 class PlanningManager(StateManager):
     def __init__(self, rules: Rules, name: str, style: dict[str, float], when_leading: dict[str, float]) -> None:
         super().__init__(rules)
-        self.name, self._tables = name, tables_of(rules)
+        self.name = name
+        self._tables = tables_of(rules)
         self._styles = style_record(style), style_record(when_leading)
 
     def decide(self, states: Array) -> Array:
-        actions, notes, book = np.empty(len(states), np.int64), np.empty(self.rules.board.squares), np.empty((13, 3))
+        actions = np.empty(len(states), np.int64)
+        notes = np.empty(self.rules.board.squares)
+        book = np.empty((13, 3))
         decide_by_planning(states, self._tables, *self._styles, notes, book, actions)
         return actions
+
+
+def beginner(rules: Rules) -> StateManager:
+    return LearnerManager(rules, "beginner-v0")
+
+
+def novice(rules: Rules) -> StateManager:
+    return LearnerManager(rules, "novice-v0", "passes", "angles", "presses")
+
+
+def amateur(rules: Rules) -> StateManager:
+    return LearnerManager(rules, "amateur-v0", "passes", "angles", "presses", "dribbles")
 
 
 def easy(rules: Rules) -> StateManager:

@@ -4,7 +4,7 @@ Both win the ball, carry it at the goal, and shoot. A `careful` manager, which `
 looks for a sight of goal, tackles from a distance, blocks, and brings a player up for a restart.
 """
 
-from soccero_agents.managers.scripted.footwork import can_stand, run_towards
+from soccero_agents.managers.common.footwork import can_stand, run_towards
 from soccero_agents.managers.scripted.reading import (
     barred_by_kick,
     closest_player,

@@ -1,6 +1,6 @@
 """What `hard` expects from running and tackling."""
 
-from soccero_agents.managers.scripted.footwork import can_stand, first_run
+from soccero_agents.managers.common.footwork import can_stand, first_run
 from soccero_agents.managers.scripted.judgement import (
     TACKLE_TIES,
     TACKLE_WINS,

@@ -1,4 +1,5 @@
 import hashlib
+import itertools
 import json
 
 import numpy as np
@@ -8,8 +9,9 @@ from soccero_agents.arena import match
 from soccero_gym import Game, Rules, load_manager
 from soccero_gym.states import action_masks, stack
 from tests.boards import random_rules
-from tests.pitch import BASIC, HEAD, KICK, SHOOT, TWO, play, setup, wander
+from tests.pitch import BASIC, HEAD, KICK, ONE, SHOOT, TWO, play, setup, wander
 
+LEARNERS = ["beginner", "novice", "amateur"]
 NAMES = ["easy", "medium", "hard", "staller"]
 
 
@@ -26,11 +28,25 @@ def test_each_rung_beats_the_one_below(rules, better, worse, games, share):
     assert match(better, worse, rules, games, workers=1)["pairings"][0]["points"]["estimate"] >= share
 
 
+@pytest.mark.parametrize("rules", ["basic", "extended"])
+@pytest.mark.parametrize(("worse", "better"), list(itertools.pairwise(["random", *LEARNERS, "easy"])))
+def test_there_is_no_cliff_between_random_and_easy(rules, worse, better):
+    assert 0.65 < match(better, worse, rules, 300, workers=1)["pairings"][0]["points"]["estimate"] < 0.9
+
+
+def test_the_learners_have_the_faults_that_they_are_known_by():
+    free = setup(BASIC, {1: (9, 10)}, {}, 1, [3, 3, 1])
+    assert [decision(name, free) for name in LEARNERS] == [ONE, TWO, TWO]
+    assert [decision(name, play(free.clone(), TWO)) == KICK for name in LEARNERS] == [True, True, False]
+    askew = setup(BASIC, {1: (8, 23)}, {}, 1)
+    assert [decision(name, askew) == SHOOT for name in LEARNERS] == [False, True, True]
+
+
 @pytest.mark.parametrize("seed", range(16))
 def test_they_answer_legally_in_any_position_on_any_board(seed):
     rules = random_rules(seed, standard_board=seed < 3)
     states = stack([game.clone() for game in wander(Game(rules, seed=seed), seed, offences=0.08)])
-    for name in NAMES:
+    for name in LEARNERS + NAMES:
         assert action_masks(rules, states)[
             np.arange(len(states)), load_manager(name, rules).decide(states.copy())
         ].all()
@@ -56,21 +72,21 @@ def test_the_staller_is_hard_until_it_leads():
     assert decision("staller", setup(BASIC, {1: (8, 19)}, {}, 1, carry_count=1, score=[1, 0])) != SHOOT
 
 
-def test_the_frozen_managers_play_as_they_always_did():
-    found = {}
-    for name in ["random", *NAMES, "champion"]:
-        played = [
-            match(f"{name}-v0", "medium-v0", rules, 6, workers=1)
-            for rules in ("basic", Rules.extended(referee="strict"))
-        ]
-        found[name] = hashlib.sha256(json.dumps([each["managers"][0]["heat"] for each in played]).encode()).hexdigest()[
-            :12
-        ]
-    assert found == {
-        "champion": "6c974979faea",
-        "random": "2c1fedf721c0",
-        "easy": "d9f1924dfd3d",
-        "medium": "fafc15d0f631",
-        "hard": "3ce6fccbea61",
-        "staller": "10968246ee66",
-    }
+CHECKSUMS = {
+    "random": "2c1fedf721c0",
+    "beginner": "e038801d874d",
+    "novice": "ef10e89b29ba",
+    "amateur": "8fc55e67e14c",
+    "easy": "d9f1924dfd3d",
+    "medium": "fafc15d0f631",
+    "hard": "3ce6fccbea61",
+    "staller": "10968246ee66",
+    "champion": "6c974979faea",
+}
+
+
+@pytest.mark.parametrize("name", CHECKSUMS)
+def test_the_frozen_managers_play_as_they_always_did(name):
+    rule_sets = ("basic", Rules.extended(referee="strict"))
+    heat = [match(f"{name}-v0", "medium-v0", rules, 6, workers=1)["managers"][0]["heat"] for rules in rule_sets]
+    assert hashlib.sha256(json.dumps(heat).encode()).hexdigest()[:12] == CHECKSUMS[name]
