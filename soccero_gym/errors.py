@@ -2,8 +2,14 @@
 
 import difflib
 import importlib.util
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+_BLAME = "_soccero_blame"
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "soccero_gym", "soccero_agents", "lib", "Lib"}
 
 
 class InputError(ValueError):
@@ -71,3 +77,27 @@ def require_extra(extra: str, *modules: str) -> None:
             raise MissingExtraError(
                 f'{module} is not installed; in the Soccero Gym folder, run: pip install ".[{extra}]"'
             )
+
+
+def describe_error(error: BaseException) -> str:
+    """Its kind and its message, on one short line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:300]
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Around a user's own code. What it raises passes on as it is, marked so that a command can say it in one line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if not isinstance(error, InputError | MissingExtraError):
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [each for each in frames if not _LIBRARY_FOLDERS & set(Path(each.filename).parts)]
+            place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+            vars(error).setdefault(_BLAME, f"{culprit} raised {describe_error(error)}{place}")
+        raise
+
+
+def blame_for(error: BaseException) -> str | None:
+    """One line, if the error came out of `blaming`, in this process or in a worker."""
+    return vars(error).get(_BLAME)

@@ -6,18 +6,29 @@ Names come from the entry-point group `soccero.managers`. Paths go to the entry 
 
 import functools
 import inspect
+import operator
 import os
+import pkgutil
+import re
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, cast
 
-from soccero_gym.errors import InputError, one_of, shown, unknown
+import numpy as np
+
+from soccero_gym.errors import InputError, blaming, one_of, shown, unknown
 from soccero_gym.files.text import AnyPath
-from soccero_gym.managers.kinds import FunctionManager, Manager, RandomManager, StateManager
+from soccero_gym.managers.asking import SHOWN, show
+from soccero_gym.managers.functions import FunctionManager, function_name, may_be_factory, required_arguments
+from soccero_gym.managers.kinds import Manager, RandomManager, StateManager
+from soccero_gym.managers.models import model_manager
+from soccero_gym.managers.modules import ModuleManager, is_torch_module
 from soccero_gym.rules import Rules
+from soccero_gym.states import kick_offs
 
 _RANDOM = ("random", "random-v0")
 _VARIANTS = ("greedy", "search")
+_REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 @functools.cache
@@ -30,14 +41,15 @@ def built_in_names() -> list[str]:
     return [*_RANDOM, *sorted(_named())]
 
 
-def load_manager(name: AnyPath, rules: Rules | AnyPath) -> Manager:
+def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:
     """A built-in or saved manager. Built-in names win over paths, and a run folder means its best manager.
 
-    A trained manager samples its actions, unless its name ends in `+greedy` or `+search`.
+    A trained manager samples its actions, unless its name ends in `+greedy` or `+search`. No name
+    runs code. What is not a name is taken as `manager_from` takes it.
     """
     rules = Rules.load(rules)
     if not isinstance(name, str | os.PathLike):
-        raise InputError(f"a manager's name must be text or a path, not {shown(name)}")
+        return manager_from(name, rules)
     text = os.fspath(name)
     plain, _, variant = text.rpartition("+")
     if plain and variant in _VARIANTS and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
@@ -56,34 +68,69 @@ def load_manager(name: AnyPath, rules: Rules | AnyPath) -> Manager:
     return cast(Manager, loader.load()(Path(text).expanduser(), rules))
 
 
-def _required_arguments(function: Any) -> int:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:
-        return 2
-    return sum(
-        2 if each.kind is each.VAR_POSITIONAL else each.default is each.empty and each.kind is not each.VAR_KEYWORD
-        for each in parameters
-    )
+def manager_from(source: Any, rules: Rules | AnyPath, observation: Any = "vector") -> Manager:
+    """A manager from any of its forms. A policy that names no observation is shown `observation`.
 
-
-def manager_from(source: Any, rules: Rules, observation: str = "vector") -> Manager:
-    """A manager from any of its forms.
-
-    Those are a name or a path; a manager object; a function `(observation, action_mask) -> action`;
-    and a class or function that makes one of the last two from the rules, or from nothing.
+    Those are a name, a path or `module:object`; a manager object; a model of Stable-Baselines3; a torch module; any
+    other callable `(observation, action_mask) -> action`; and a class or function that makes one of these from the
+    rules, or from nothing. Text can run code here, so what a file names goes to `load_manager`.
     """
+    rules = Rules.load(rules)
+    if isinstance(source, str) and _REFERENCE.fullmatch(source) and not os.path.exists(source):  # noqa: PTH110
+        source = _imported(source)
     if isinstance(source, str | os.PathLike):
         return load_manager(source, rules)
-    if callable(source) and (inspect.isclass(source) or not hasattr(source, "act")):
-        required = _required_arguments(source)
-        if required < 2:
-            source = source(rules) if required else source()
-    if inspect.isclass(source) or not (hasattr(source, "act") or callable(source)):
-        forms = "a name, a path, an object with act(observations, masks, rng), or a function (observation, action_mask)"
-        raise InputError(f"{shown(source)} is not a manager; give {forms}")
-    manager = source if hasattr(source, "act") else FunctionManager(source, observation)
-    one_of("observation of a manager", getattr(manager, "observation", "vector"), ("vector", "grid", "game"))
+    manager = _as_manager(source, rules, observation)
+    if not callable(kind := getattr(manager, "observation", "vector")):
+        one_of("observation of a manager", kind, SHOWN)
     if isinstance(manager, StateManager) and manager.rules != rules:
         raise InputError(f"{manager.name} was loaded for the rules {manager.rules}, not {rules}")
     return cast(Manager, manager)
+
+
+def _imported(reference: str) -> Any:
+    with blaming(f"importing {reference}"):
+        return pkgutil.resolve_name(reference)
+
+
+def _as_manager(source: Any, rules: Rules, observation: Any, may_make: bool = True) -> Any:
+    if getattr(source, "__name__", None) == "act" and _is_manager_method(source):
+        return source.__self__
+    if not inspect.isclass(source):
+        if hasattr(source, "act"):
+            return source
+        if model := model_manager(source, rules, observation):
+            return model
+        if is_torch_module(source):
+            return ModuleManager(source, observation)
+    if may_make and callable(source) and may_be_factory(source):
+        return _made_by(source, rules, observation)
+    if inspect.isclass(source) or not callable(source):
+        forms = "a name, a path, an object with act(observations, masks, rng), or a function (observation, action_mask)"
+        raise InputError(f"{shown(source)} is not a manager; give {forms}")
+    return FunctionManager(source, observation)
+
+
+def _is_manager_method(method: Any) -> bool:
+    return inspect.ismethod(method) and required_arguments(method) == 3
+
+
+def _made_by(factory: Any, rules: Rules, observation: Any) -> Any:
+    """`policy(x, m=None)` looks just like `make(r, depth=2)`. What makes no manager, but can play, is a policy."""
+    try:
+        with blaming(f"making the manager {function_name(factory)}"):
+            made = factory(rules) if required_arguments(factory) else factory()
+        return _as_manager(made, rules, observation, may_make=False)
+    except Exception:
+        if inspect.isclass(factory) or not _can_play(policy := FunctionManager(factory, observation), rules):
+            raise
+        return policy
+
+
+def _can_play(manager: Manager, rules: Rules) -> bool:
+    try:
+        (action,) = show(manager, rules, kick_offs(rules, 1), np.random.default_rng(0))
+        operator.index(action)
+    except Exception:
+        return False
+    return True

@@ -1,7 +1,7 @@
 """The manager protocol, and the general managers that need no knowledge of football."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,21 +10,28 @@ from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.actions import random_legal
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import InputError
+from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game
+from soccero_gym.games import Games
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
-from soccero_gym.states import stack
+from soccero_gym.stepping.checks import as_array
 
 
 class Manager(Protocol):
     """Decides for a batch of matches, in the frame of the side to move.
 
-    An optional attribute `observation` says what it is shown: "vector" (the default), "grid", or
-    "game" for a list of clones with fresh dice.
+    An optional attribute `observation` says what it is shown: the name of an observation ("vector" by
+    default), "game" for a list of clones with fresh dice, "games" for the same as a `Games`, or a
+    function `(games, sides)` that makes the observations from those.
     """
 
     def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> Any:
         """One action a match. `masks` holds booleans, by match and action."""
+
+
+def name_of(manager: Any) -> str:
+    return str(getattr(manager, "name", type(manager).__name__))
 
 
 class StateManager(ABC):
@@ -38,22 +45,28 @@ class StateManager(ABC):
     fingerprint: str | None = None  # the checksum of its weights, if it was loaded from a file
     observation = "game"
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+    def __init__(self, rules: Rules | AnyPath) -> None:
+        self.rules = Rules.load(rules)
 
     @abstractmethod
     def decide(self, states: Array) -> Array:
         """One legal action for each unfinished match. It may overwrite `states`."""
 
-    def states_of(self, games: Sequence[Game]) -> Array:
-        for game in games:
-            if not isinstance(game, Game) or game.over:
+    def states_of(self, games: Iterable[Game]) -> Array:
+        """A copy of the records of a `Games`, or of any iterable of games."""
+        if not isinstance(games, Games):
+            listed = list(games) if isinstance(games, Iterable) else [None]
+            if not all(isinstance(game, Game) for game in listed):
                 raise InputError(f'{self.name} has observation = "game": it needs a list of unfinished games')
-            if game.rules is not self.rules and game.rules != self.rules:
-                raise InputError(f"{self.name} was loaded for the rules {self.rules}, not {game.rules}")
-        return stack(games)
+            games = listed or Games.new(self.rules, 0)
+        copies = Games(games)
+        if copies.rules is not self.rules and copies.rules != self.rules:
+            raise InputError(f"{self.name} was loaded for the rules {self.rules}, not {copies.rules}")
+        if copies.over.any():
+            raise InputError(f"{self.name} needs a list of unfinished games, but game {copies.over.argmax()} is over")
+        return copies.states
 
-    def act(self, observations: Sequence[Game], masks: Array, rng: np.random.Generator) -> Array:
+    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator) -> Array:
         states = self.states_of(observations)
         states["stream"] = rng.integers(2**64, size=len(states), dtype=np.uint64)
         return self.decide(states)
@@ -77,17 +90,5 @@ class RandomManager(StateManager):
         return actions
 
     def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> Array:
-        counts = np.cumsum(np.asarray(masks, bool), axis=1)
+        counts = np.cumsum(as_array(masks).astype(bool), axis=1)
         return np.argmax(counts > rng.random((len(counts), 1)) * counts[:, -1:], axis=1)
-
-
-class FunctionManager:
-    """A function `(observation, action_mask) -> action`, called once a match, with the int8 mask of `info`."""
-
-    def __init__(self, function: Callable[[Array, Array], int], observation: str = "vector") -> None:
-        self.function = function
-        self.observation = getattr(function, "observation", observation)
-        self.name = getattr(function, "__name__", type(function).__name__)
-
-    def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> list[int]:
-        return [self.function(*pair) for pair in zip(observations, masks.astype(np.int8), strict=True)]

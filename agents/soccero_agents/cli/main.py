@@ -2,13 +2,14 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from soccero_gym import InputError, __version__
-from soccero_gym.errors import MissingExtraError, printable, unknown
+from soccero_gym.errors import MissingExtraError, blame_for, printable, unknown
 
 COMMANDS = {
     "train": "train a manager by self-play",
@@ -58,19 +59,38 @@ def _run(words: Sequence[str]) -> None:
 
 def main(words: Sequence[str] | None = None) -> int:
     """The exit status: 0, 2 for bad input, 1 for a failure of the system, 130 after Ctrl-C."""
+    _escape_what_the_console_lacks()
     try:
         _run(sys.argv[1:] if words is None else words)
         sys.stdout.flush()
-    except (InputError, MissingExtraError) as error:
-        return _fail(str(error), 2)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt as interruption:
         return _fail(str(interruption) or "interrupted", 130)
+    except (Exception, SystemExit) as error:
+        if blame := blame_for(error):
+            return _fail(blame, 2)
+        if isinstance(error, InputError | MissingExtraError):
+            return _fail(str(error), 2)
+        if isinstance(error, OSError):
+            return _fail_for_the_system(error)
+        raise
     return 0
+
+
+def _escape_what_the_console_lacks() -> None:
+    """A name such as Zoë must not stop a command on a console that is not UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _fail_for_the_system(error: OSError) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:  # a closed pipe or a full disk, which Python would complain of again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return 1
+    return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
 
 
 def _fail(message: str, status: int) -> int:

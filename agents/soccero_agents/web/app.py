@@ -16,7 +16,7 @@ from soccero_agents.web.page import game_page, viewer_page
 from soccero_agents.web.server import guarded_app
 from soccero_gym import InputError
 from soccero_gym.engine.names import BUTTONS
-from soccero_gym.errors import one_of, whole_number
+from soccero_gym.errors import blame_for, one_of, whole_number
 from soccero_gym.files.models import Model, Whole
 
 
@@ -44,6 +44,17 @@ def _body() -> Any:
         raise InputError("the request is not JSON") from None
 
 
+@contextmanager
+def _managers_faults() -> Iterator[None]:
+    """What a user's manager raises reaches the page as one line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if blame := blame_for(error):
+            raise InputError(blame) from None
+        raise
+
+
 def create_app(lobby: Lobby) -> Flask:
     app = guarded_app(game_page(lobby.menu()))
     app.register_error_handler(RefusedError, lambda error: ({"error": str(error)}, 422))
@@ -52,14 +63,15 @@ def create_app(lobby: Lobby) -> Flask:
     @contextmanager
     def held(key: str, step: Step | None = None) -> Iterator[Match]:
         match = lobby.find(key) or abort(404, "That match is no longer on the server.")
-        with match.lock:
+        with match.lock, _managers_faults():
             if step is not None and step.version != match.version:
                 abort(409, "The match has moved on since.")
             yield match
 
     @app.post("/matches")
     def open_match() -> tuple[Data, int]:
-        return {"key": lobby.open(Order.checked(_body()))}, 201
+        with _managers_faults():
+            return {"key": lobby.open(Order.checked(_body()))}, 201
 
     @app.get("/matches/<key>")
     def show(key: str) -> Data:

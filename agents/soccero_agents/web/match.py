@@ -12,13 +12,13 @@ from soccero_agents.web.frames import Data, frames_of, ground, still
 from soccero_gym import Game, Manager
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.files.models import reading
-from soccero_gym.game import checked_action
 from soccero_gym.managers import ask
 from soccero_gym.render.moves import Move
 from soccero_gym.render.scene import Scene
 from soccero_gym.replay import Replay
 from soccero_gym.seeds import stream_from
 from soccero_gym.states import stack
+from soccero_gym.stepping.checks import checked_actions
 
 SANDGLASS_SECONDS = 30.0
 KEPT_REMARKS = 1000
@@ -70,9 +70,11 @@ class Match:
             return []
         if (manager := self.managers[self.game.to_move]) is not None:
             rules = self.game.rules
+            states = stack([self.game])
+            rows = np.arange(1)
             with reading(self.names[self.game.to_move]):
-                (answer,) = ask(manager, rules, stack([self.game]), self._streams, np.arange(1), self._rng)
-                return self._play([checked_action(answer, rules.board.actions)])
+                answer = ask(manager, rules, states, self._streams, rows, self._rng)
+                return self._play(checked_actions(answer, states, rows, rules.board.actions, strict=False).tolist())
         if self.sandglass and self._deadline is None:
             self._deadline = monotonic() + SANDGLASS_SECONDS
         return self._play([SANDGLASS]) if self._seconds_left() == 0 else []
