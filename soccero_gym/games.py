@@ -15,6 +15,7 @@ from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game
 from soccero_gym.observations.kinds import observe
+from soccero_gym.outcomes import outcomes_of
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
@@ -170,6 +171,15 @@ class Games:
 
     def _distinct(self, rows: Rows | None) -> Array:
         return self._everyone if rows is None else distinct_rows(rows, len(self))
+
+    def outcomes(self, actions: Iterable[int]) -> "tuple[Games, Array, Array]":
+        """Each distinct result of each match's legal action: the children, their parents' rows, and their chances.
+
+        The matches stay as they are, and the children have fresh dice. A finished match is its own only child.
+        """
+        checked = checked_actions(actions, self.states, self._everyone, self.rules.board.actions, strict=True)
+        children, parents, probabilities = outcomes_of(self.rules, self.states, checked)
+        return Games.wrap(self.rules, children), parents, probabilities
 
     def play_out(self, home: Any, away: Any, turns: int | None = None) -> None:
         """Two managers, in any form, play on to full time, or until that many turns have ended in each match."""

@@ -75,6 +75,19 @@ def test_the_referee_punishes_as_in_a_game():
     assert states(games) == states(singles)
 
 
+def test_outcomes_are_those_of_each_game():
+    games = under_way()
+    games[[2]] = under_way(1, steps=300)
+    before, actions = states(games), np.where(games.over, -99, games.action_masks().argmax(axis=1))
+    children, parents, chances = games.outcomes(actions)
+    assert states(games) == before
+    assert np.bincount(parents, chances) == pytest.approx(1)
+    assert children[parents == 2][0].position() == games[2].position()
+    for row in np.flatnonzero(~games.over):
+        expected = [(chance, child.position()) for chance, child in games[row].outcomes(actions[row])]
+        assert [(chances[at], children[at].position()) for at in np.flatnonzero(parents == row)] == expected
+
+
 def test_fresh_dice_differ_by_match_and_by_seed():
     games, streams = under_way(1)[[0] * 50], []
     for seed in (0, 1, 0):
@@ -139,6 +152,7 @@ def test_a_manager_is_not_shown_the_dice_to_come():
         (lambda games: games.step(np.full(6, np.nan)), "float64"),
         (lambda games: games.step([0, [1, 2]]), "6 whole numbers"),
         (lambda games: games.step(games.action_masks().argmin(axis=1)), "in match 0 is not legal"),
+        (lambda games: games.outcomes(games.action_masks().argmin(axis=1)), "in match 0 is not legal"),
         (lambda games: games.step([0, 0], rows=[1, 1]), "row 1 is given more than once"),
         (lambda games: games.step_or_punish(np.full(6, 2**64 - 1, np.uint64)), "not from 0 to"),
         (lambda games: games.observations("pixels"), "unknown observation"),
