@@ -6,11 +6,12 @@ from soccero_agents.training.config import Config
 from soccero_gym import Rules
 
 ROLLOUT = 256
-TINY = Config(
+TINY_OWN = Config(  # for a network that sets its own sizes
     rules=Rules.extended(turns_per_half=3),
-    **{"matches": 32, "rollout": 8, "width": 16, "units": 8, "device": "cpu"},
+    **{"matches": 32, "rollout": 8, "device": "cpu"},
     **{"snapshot_steps": 2 * ROLLOUT, "pool": 2, "rating_games": 2, "league": 0.5, "check_steps": 2 * ROLLOUT},
 )
+TINY = TINY_OWN.replace(width=16, units=8)
 TINY_TOML = 'rules = "five_a_side"\nmatches = 32\nrollout = 8\nwidth = 16\nunits = 8\ncheck_steps = 256\ndevice = "cpu"'
 
 

@@ -23,6 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: the next free runs/CONFIG-N)")
     parser.add_argument("--seed", type=int, metavar="S", help="default: 0")
     add_budget(parser)
+    add_network(parser)
+
+
+def add_network(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--network", metavar="MODULE:CLASS", help="train this torch network, not the config's policy")
 
 
 def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespace) -> None:
@@ -41,7 +46,9 @@ def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespa
             printed[0] = int(status.seconds)
             print(f"Training {status.done:4.0%}  {note}", file=sys.stderr)
 
-    options: dict[str, Any] = {key: getattr(arguments, key) for key in ("steps", "minutes", "seed", "resume")}
+    options: dict[str, Any] = {
+        key: getattr(arguments, key) for key in ("steps", "minutes", "seed", "resume", "network")
+    }
     with progress_bar("Training") as update:
         status = train(config, out, progress=show, **options)
     print(f"Trained for {status.steps:,} steps in all. The best manager is in {out / BEST}.\n")
@@ -66,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     config = None if arguments.config is None else Config.load(arguments.config)
     out = arguments.out or _free_folder(arguments.config)
     train_with_bar(config, out, arguments)
-    rules = read_run(out)[0].rules
+    rules = read_run(out).config.rules
     print(match(out, "random", rules, games=200, workers=1))
     name = str(out) if len(out.parts) > 1 else f"./{out}"  # a bare word could be a built-in name
     print(

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator
 
 from soccero_agents.managers.common.design import Network, Settings
+from soccero_agents.managers.exported.network import ExportedNetwork, OwnSettings
 from soccero_agents.managers.mlp import MlpNetwork, MlpSettings
 from soccero_agents.managers.planner.network import PlannerNetwork, PlannerSettings
 from soccero_agents.managers.scorer.network import ScorerNetwork, ScorerSettings
@@ -22,7 +23,9 @@ DESIGNS = {
     "planner": Design(PlannerNetwork, PlannerSettings, "planner.policy:PlannerRecipe", preset="basic"),
     "scorer": Design(ScorerNetwork, ScorerSettings, "scorer:ScorerRecipe", preset="scorer"),
     "mlp": Design(MlpNetwork, MlpSettings, "mlp:MlpRecipe", preset="basic_mlp"),
+    "network": Design(ExportedNetwork, OwnSettings, "own.recipe:OwnRecipe", preset="basic"),
 }
 DEFAULT_DESIGN = "planner"
+OWN_DESIGN = "network"  # the one that a user's own network is trained and saved as
 
 DesignName = Annotated[str, AfterValidator(lambda name: one_of("design", name, DESIGNS))]

@@ -5,33 +5,25 @@ from collections.abc import Callable
 import numpy as np
 
 from soccero_agents.managers.common.choosing import choose
-from soccero_agents.managers.common.design import FULL_WIDTH, Network
+from soccero_agents.managers.common.design import END, FULL_WIDTH, NARROWEST, Network
 from soccero_agents.managers.common.objective import Objective
-from soccero_gym.compiling import Array, kernel
+from soccero_gym import Games
+from soccero_gym.compiling import Array
 from soccero_gym.errors import whole_number
 from soccero_gym.managers import StateManager
 from soccero_gym.states import take
-from soccero_gym.toolkit import OVER, STREAM_STEP, events, move, scramble, tables_of
+from soccero_gym.toolkit import tables_of
 
 CANDIDATES = 4
 LEAST_PROBABILITY = 0.02  # a less likely action is not tried
 BATCH = 32
 
 
-@kernel
-def _play(copies: Array, tables: Array, rows: Array, plans: Array, ended: Array) -> None:
-    for index in range(len(rows)):
-        for action in plans[index]:
-            if action >= 0:
-                move(copies[rows[index]], tables[0], int(action))
-        ended[index] = copies[rows[index]].events & events.TURN_END != 0
-
-
-@kernel
-def _reseed(copies: Array, trials: Array) -> None:
-    """Each action of a decision meets the same dice in its nth trial."""
-    for row in range(len(copies)):
-        copies[row].stream = scramble(copies[row].stream + np.uint64(trials[row] + 1) * STREAM_STEP)
+def _play_plans(games: Games, rows: Array, plans: Array) -> None:
+    for actions in plans.T:
+        going = actions != END
+        if going.any():
+            games.step(actions[going], rows[going])
 
 
 class PlayoutManager(StateManager):
@@ -71,7 +63,8 @@ class PlayoutManager(StateManager):
     def _gains(self, states: Array, rows: Array, plans: Array) -> Array:
         """Of each action over the first of its decision: the average, less its standard error."""
         worths, rolled = self._worths(states, rows, plans, np.arange(1))
-        worths, again = worths.repeat(self._trials, axis=1), np.isin(rows, rows[rolled])  # the others end alike
+        worths = worths.repeat(self._trials, axis=1)
+        again = np.isin(rows, rows[rolled])  # the others end alike
         if again.any() and self._trials > 1:
             worths[again, 1:] = self._worths(states, rows[again], plans[again], np.arange(1, self._trials))[0]
         gains = worths - worths[np.searchsorted(rows, rows)]
@@ -79,16 +72,18 @@ class PlayoutManager(StateManager):
 
     def _worths(self, states: Array, rows: Array, plans: Array, trials: Array) -> tuple[Array, Array]:
         """Of each action to its mover, by trial; and whether each copy rolled a die."""
-        copies, tables = take(states, np.repeat(rows, len(trials))), tables_of(self.rules).base
-        _reseed(copies, np.tile(trials, len(rows)))
-        seeds, playing, chosen = copies["stream"].copy(), np.arange(len(copies)), plans.repeat(len(trials), axis=0)
+        copies = Games.wrap(self.rules, take(states, np.repeat(rows, len(trials))))
+        copies.deal(copies.states["stream"], np.tile(trials + 1, len(rows)))  # common dice in each trial
+        streams = copies.states["stream"].copy()
+        playing = np.arange(len(copies))
+        chosen = plans.repeat(len(trials), axis=0)
         while len(playing):
-            ended = np.empty(len(playing), bool)
-            _play(copies, tables, playing, chosen, ended)
-            playing = playing[~ended]
-            chosen = self._guide(take(copies, playing))
-        worths = self._objective.standings(copies, tables)
-        if len(live := np.flatnonzero(copies["phase"] != OVER)):
-            values = self._network.score(take(copies, live), 1, with_values=True).values
-            worths[live] += values * (1 - 2 * copies["to_move"][live])
-        return worths.reshape(len(rows), -1) * (1 - 2 * states["to_move"][rows, None]), copies["stream"] != seeds
+            _play_plans(copies, playing, chosen)
+            playing = playing[~copies.happened("turn_end")[playing]]
+            chosen = self._guide(copies[playing].states)
+        worths = self._objective.standings(copies.states, tables_of(self.rules).base)
+        if len(live := np.flatnonzero(~copies.over)):
+            values = self._network.score(copies[live].states, NARROWEST, with_values=True).values
+            worths[live] += values * (1 - 2 * copies.to_move[live])
+        signs = 1 - 2 * states["to_move"][rows, None]
+        return worths.reshape(len(rows), -1) * signs, copies.states["stream"] != streams

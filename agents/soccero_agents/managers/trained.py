@@ -8,7 +8,7 @@ import numpy as np
 
 from soccero_agents.managers.common.choosing import choose
 from soccero_agents.managers.common.clock import likely_result, turns_to_play
-from soccero_agents.managers.common.design import END, FULL_WIDTH, Scores, Weights
+from soccero_agents.managers.common.design import END, FULL_WIDTH, NARROWEST, Scores, Weights
 from soccero_agents.managers.common.forecast import Forecast, forecast
 from soccero_agents.managers.common.objective import Objective
 from soccero_agents.managers.designs import DESIGNS
@@ -20,7 +20,6 @@ from soccero_gym.toolkit import tables_of
 
 BATCH = 256  # decisions scored at once, which bounds the memory for their features
 UNLISTED = -30.0  # the logit of an action that the network does not consider
-NARROWEST = 1
 
 
 class Assessment(NamedTuple):

@@ -1,1 +1,11 @@
-"""The torch networks, and what each needs from a rollout."""
+"""The torch networks, and what each needs from a rollout. docs/own-agent.md is the manual."""
+
+# ruff: noqa: E402 (says what to install before it imports)
+
+from soccero_gym.errors import require_extra
+
+require_extra("train", "torch", "sb3_contrib")
+
+from soccero_agents.policies.saving import save_manager
+
+__all__ = ["save_manager"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import safetensors.numpy
 from soccero_agents.managers.saved import parse_tensors
 from soccero_gym import InputError
 from soccero_gym.compiling import Array
+from soccero_gym.errors import whole_number
 from soccero_gym.files.atomic import write_atomically
 from soccero_gym.files.models import check_format, reading
 from soccero_gym.files.text import read_bytes
@@ -18,6 +20,7 @@ from soccero_gym.files.text import read_bytes
 FORMAT, VERSION = "soccero-checkpoint", 1
 MAX_BYTES = 2_000_000_000
 KEPT = 2
+NAME = re.compile(r"checkpoint-([0-9]{15})\.safetensors")
 
 Groups = dict[str, dict[str, Array]]
 
@@ -30,8 +33,12 @@ def _checksum(tensors: dict[str, Array]) -> Array:
 
 
 def checkpoints_in(run: Path) -> list[Path]:
-    """The newest first."""
-    return sorted(run.glob("checkpoint-*.safetensors"), reverse=True)
+    """The newest first. A copy under another name is its owner's, and is neither read nor removed."""
+    return sorted((path for path in run.glob("*") if NAME.fullmatch(path.name) and path.is_file()), reverse=True)
+
+
+def _name_for(steps: int) -> str:
+    return f"checkpoint-{steps:015}.safetensors"
 
 
 def save_checkpoint(run: Path, data: dict[str, Any], groups: Groups) -> None:
@@ -39,7 +46,7 @@ def save_checkpoint(run: Path, data: dict[str, Any], groups: Groups) -> None:
     text = json.dumps({"format": FORMAT, "version": VERSION, **data}, allow_nan=False)
     tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
     tensors["state"] = np.frombuffer(text.encode(), np.uint8)
-    path = run / f"checkpoint-{data['steps']:015}.safetensors"
+    path = run / _name_for(data["steps"])
     write_atomically(path, safetensors.numpy.save({**tensors, "sha256": _checksum(tensors)}))
     for old in [each for each in checkpoints_in(run) if each < path][KEPT - 1 :]:
         old.unlink()
@@ -53,6 +60,8 @@ def load_checkpoint(path: Path) -> tuple[dict[str, Any], Groups]:
             raise InputError("damaged: its checksum does not match")
         data = json.loads(tensors.pop("state").tobytes())
         check_format(data, FORMAT, VERSION)
+        if _name_for(steps := whole_number("steps", data.get("steps"), 0)) != path.name:
+            raise InputError(f"a renamed copy: it holds step {steps:,}")
     groups: Groups = {}
     for name, tensor in tensors.items():
         group, _, member = name.partition("/")

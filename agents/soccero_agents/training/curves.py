@@ -1,5 +1,6 @@
 """Learning curves, with 95% intervals over seeds."""
 
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from soccero_agents.training.folder import Point
 from soccero_gym.compiling import Array
+from soccero_gym.files.atomic import write_atomically
 
 _PANELS = {
     "margin_over_random": "Goals a match more than random",
@@ -47,4 +49,6 @@ def plot_curves(curves: Mapping[str, Sequence[Sequence[Point]]], path: Path) -> 
     axes.set_ylim(-0.02, 1.02)
     labels = [name.replace("$", r"\$") + f" ({len(seeds)} seeds)" * (len(seeds) > 1) for name, seeds in curves.items()]
     axes.legend(lines, labels, loc="lower right", frameon=False)
-    figure.savefig(path)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    write_atomically(path, picture.getvalue())

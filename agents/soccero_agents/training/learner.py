@@ -11,12 +11,13 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
-from soccero_agents.managers.common.design import Weights
+from soccero_agents.managers.common.design import GRAPH, Weights
 from soccero_agents.managers.common.objective import RESULT_IN_GOALS, Objective
-from soccero_agents.managers.designs import DESIGNS
+from soccero_agents.managers.designs import DESIGNS, OWN_DESIGN
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.common.recipe import Recipe
 from soccero_agents.policies.common.self_play import ITSELF, Setup
+from soccero_agents.policies.common.source import Source
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
 from soccero_gym import InputError, Manager, load_manager
@@ -44,20 +45,30 @@ def _prepare_torch(config: Config) -> None:
         torch.use_deterministic_algorithms(True, warn_only=True)
 
 
-def _recipe_for(config: Config) -> Recipe:
-    setup = Setup(config.rules, config.matches, config.discount, config.opponent is not None, config.device, config.own)
+def _recipe_for(config: Config, network: Source | None) -> Recipe:
+    if config.policy == OWN_DESIGN and network is None:
+        raise InputError("name the network to train with --network module:Class; a file cannot, since none runs code")
+    one_opponent = config.opponent is not None
+    setup = Setup(config.rules, config.matches, config.discount, one_opponent, config.device, config.own, network)
     kind: type[Recipe] = pkgutil.resolve_name(f"soccero_agents.policies.{DESIGNS[config.policy].recipe}")
     return kind(setup)
 
 
+def _pulled(average: Array, latest: Array, share: float) -> Array:
+    """A count, such as a batch norm's, is not averaged."""
+    return np.asarray(average + share * (latest - average)) if latest.dtype.kind == "f" else latest
+
+
 class Learner:
-    def __init__(self, config: Config, seed: int) -> None:
+    def __init__(self, config: Config, seed: int, network: Source | None = None) -> None:
         _prepare_torch(config)
-        self.config, self.seed, self.steps = config, seed, 0
+        self.config = config
+        self.seed = seed
+        self.steps = 0
         self.rng = np.random.default_rng(stream_from(seed, "training"))
         self.league = League(config, stream_from(seed, "rating") >> 16)
         self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
-        self.recipe = _recipe_for(config)
+        self.recipe = _recipe_for(config, network)
         self.env = self.recipe.env(self.recipe.setup, stream_from(seed, "matches") >> 16, self.rng)
         self.model = MaskablePPO(
             self.recipe.policy,
@@ -79,6 +90,7 @@ class Learner:
         self.model.set_logger(Logger(None, []))
         self.model._update_info_buffer = lambda infos, dones: None  # type: ignore[method-assign, assignment, misc]  # slow, and unused
         self.average = self._weights()
+        self.export()  # a network that cannot be saved is refused now, and not after an hour
 
     @property
     def _decay(self) -> float:
@@ -103,14 +115,17 @@ class Learner:
         manager = load_manager(name, self.config.rules)
         if not isinstance(manager, NetworkManager):
             raise InputError(f"start_from: {name} is not a trained manager, so it has no weights")
-        shapes = [{key: array.shape for key, array in each.items()} for each in (manager.weights, self.average)]
-        if shapes[0] != shapes[1]:
-            raise InputError(f"start_from: {name} has another policy, width or units than this config")
-        return {key: np.array(manager.weights[key], np.float32) for key in self.average}
+        if not self._fits(manager.weights):
+            raise InputError(f"start_from: {name} has another policy, width or units than this run's network")
+        return {key: np.array(manager.weights[key], own.dtype) for key, own in self.average.items()}
+
+    def _fits(self, weights: Weights) -> bool:
+        shapes = {name: array.shape for name, array in weights.items() if name != GRAPH}
+        return shapes == {name: array.shape for name, array in self.average.items()}
 
     def export(self) -> Weights:
         """The running average of the weights, which plays better than the latest, as a manager takes it."""
-        return self.recipe.export(self.average)
+        return self.recipe.export(self.model.policy, self.average)
 
     def manager(self, weights: Weights | None = None) -> NetworkManager:
         manager = NetworkManager(self.config.rules, self.config.policy, weights or self.export(), "learner")
@@ -147,7 +162,7 @@ class Learner:
         self.steps += self.config.matches * self.config.rollout
         rollouts = self.steps // (self.config.matches * self.config.rollout)
         pull = max(1 - self.config.averaging, 10 / (rollouts + 9))  # never further back than a tenth of the run
-        self.average = {name: self.average[name] + pull * (each - self.average[name]) for name, each in weights.items()}
+        self.average = {name: _pulled(self.average[name], each, pull) for name, each in weights.items()}
         return metrics | self._note_scores()
 
     def _note_scores(self) -> dict[str, float]:
@@ -172,12 +187,18 @@ class Learner:
         return {**data, "matches": self.env.state()}, groups
 
     def restore(self, data: dict[str, Any], groups: dict[str, Tensors]) -> None:
-        self.steps, self.rng.bit_generator.state, self.average = data["steps"], data["rng"], groups["average"]
+        if not self._fits(groups["policy"]):
+            raise InputError("its weights are of other shapes than this run's network: has the network been changed?")
+        self.steps = data["steps"]
+        self.rng.bit_generator.state = data["rng"]
+        self.average = groups["average"]
         self._load_weights(groups["policy"])
-        for name, parameter in self.model.policy.named_parameters() if "optimiser" in groups else ():
-            saved = {key: groups["optimiser"][f"{name}.{key}"] for key in ("step", "exp_avg", "exp_avg_sq")}
-            self.model.policy.optimizer.state[parameter] = {
-                key: torch.tensor(each, device=parameter.device) for key, each in saved.items()
-            }
+        moments = groups.get("optimiser", {})
+        for name, parameter in self.model.policy.named_parameters():
+            if f"{name}.step" in moments:  # it has had a gradient
+                self.model.policy.optimizer.state[parameter] = {
+                    key: torch.tensor(moments[f"{name}.{key}"], device=parameter.device)
+                    for key in ("step", "exp_avg", "exp_avg_sq")
+                }
         self.league.restore(data["league"], {number: groups[f"pool-{number}"] for number, *_ in data["league"]["pool"]})
         self.env.restore(data["matches"])

@@ -48,6 +48,34 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(run, tmp_path, capsys
     assert digests(tmp_path) == digests(run)
 
 
+def test_what_people_leave_in_a_run_folder_is_kept_and_changes_nothing(run, tmp_path, capsys):
+    train(TINY, tmp_path, steps=2 * ROLLOUT, seed=1)
+    old, weights = checkpoints_in(tmp_path)[0], next((tmp_path / "latest").glob("*.safetensors"))
+    names = ["checkpoint-backup", f"{old.stem} (copy)", f"._{old.stem}", "checkpoint-9", "checkpoint-000000999999999"]
+    strays = [shutil.copy(old, tmp_path / f"{name}.safetensors") for name in names]
+    strays.append(shutil.copy(weights, weights.with_stem("weights-good")))
+    (tmp_path / "checkpoint-000000888888888.safetensors").mkdir()
+    train(None, tmp_path, steps=3 * ROLLOUT, resume=True)
+    train(None, tmp_path, steps=5 * ROLLOUT, resume=True)
+    assert digests(tmp_path) == digests(run)
+    assert all(path.exists() for path in strays)
+    assert "a renamed copy" in capsys.readouterr().err
+
+
+def test_another_run_s_checkpoint_is_passed_over(run, tmp_path, capsys):
+    train(TINY.replace(entropy=0.5), tmp_path, steps=ROLLOUT, seed=1)
+    shutil.copy(checkpoints_in(run)[0], tmp_path)
+    assert train(None, tmp_path, steps=ROLLOUT, resume=True).steps == 2 * ROLLOUT
+    assert "another run's" in capsys.readouterr().err
+
+
+def test_a_run_whose_sizes_were_edited_names_the_files(run, tmp_path):
+    copy = shutil.copytree(run, tmp_path / "run")
+    (copy / "run.json").write_text((copy / "run.json").read_text().replace('"width": 16', '"width": 32'))
+    with pytest.raises(InputError, match=r"checkpoint-.* does not go with run\.json"):
+        train(None, copy, steps=1, resume=True)
+
+
 def test_a_full_disk_leaves_the_last_good_checkpoint(run, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

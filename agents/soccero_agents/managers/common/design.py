@@ -16,9 +16,11 @@ Units = Annotated[Whole, Field(ge=4, le=1024)]
 SearchWidth = Annotated[Whole, Field(ge=0, le=2048)]
 Steps = Annotated[Whole, Field(ge=1, le=10**15)]
 
+GRAPH = "onnx"  # among weights: the bytes of an ONNX graph, if they have one
 END = -1  # pads a plan
 ABSENT = -1e9  # the logit of a place in a list that no option fills
 FULL_WIDTH = 0  # the search width of a saved manager
+NARROWEST = 1
 
 
 class Scores(NamedTuple):
@@ -40,7 +42,6 @@ class Network(ABC):
     sharpness = 1.0  # the factor by which its logits exceed those that it was trained with
     playout_width = FULL_WIDTH  # its search width inside the playouts of `+search`
     trust = 0.005  # the goals that those playouts must gain to overrule a policy that is e times as sure
-    plays_any_board = False
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         self.weights = weights
@@ -49,6 +50,11 @@ class Network(ABC):
     def __reduce__(self) -> tuple[Any, ...]:
         """Workers are sent the weights, which are smaller than what is built from them."""
         return type(self), (self.weights, self.rules)
+
+    @classmethod
+    def fits_any_board(cls, weights: Weights) -> bool:
+        """Whether those weights make sense on a board that they were not trained on."""
+        return False
 
     @abstractmethod
     def score(self, states: Array, width: int, with_values: bool) -> Scores:

@@ -26,6 +26,6 @@ class Recipe:
         """Called once the rollout's objective is set. Returns the running average of the weights, changed or not."""
         return average
 
-    def export(self, weights: Weights) -> Weights:
-        """What the design's `Network` is made from."""
+    def export(self, policy: Any, weights: Weights) -> Weights:
+        """What the design's `Network` is made from, given values for the policy's tensors."""
         return weights

@@ -30,6 +30,7 @@ class Setup(NamedTuple):
     one_opponent: bool  # there is no self-play
     device: str
     settings: Any  # the design's own
+    network: Any  # the user's, as a `Source`, if the design trains one
 
 
 class SelfPlayEnv(BatchVecEnv):
