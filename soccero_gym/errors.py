@@ -2,8 +2,10 @@
 
 import difflib
 import importlib.util
+import itertools
+import numbers
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -55,6 +57,12 @@ def one_of(kind: str, given: Any, choices: Iterable[str]) -> str:
     return given
 
 
+def listed(given: Any, most: int) -> Any:
+    """The first items of any iterable that has an order, as a list. Anything else, and text, stays as it is."""
+    is_ordered = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | set | frozenset)
+    return list(itertools.islice(given, most)) if is_ordered and getattr(given, "ndim", 1) else given
+
+
 def whole_number(name: str, given: Any, least: int, most: int | None = None) -> int:
     """`given` as an int, if it is a Python or NumPy integer in range."""
     is_whole = hasattr(given, "__index__") and not isinstance(given, bool) and getattr(given, "ndim", 0) == 0
@@ -66,7 +74,7 @@ def whole_number(name: str, given: Any, least: int, most: int | None = None) -> 
 
 def positive_number(name: str, given: Any) -> None:
     """For a length of time."""
-    if isinstance(given, bool) or not isinstance(given, int | float) or not 0 < given <= 1e6:
+    if isinstance(given, bool) or not isinstance(given, numbers.Real) or given <= 0 or not given <= 1e6:
         raise InputError(f"{name} must be a number above 0 and up to a million, not {shown(given)}")
 
 

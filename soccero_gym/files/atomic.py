@@ -1,22 +1,27 @@
 """Writing a file whole or not at all."""
 
+import contextlib
 import json
 import os
+import secrets
 from pathlib import Path
 from typing import Any
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash or a full disk, `path` has its old contents or the new ones."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """After a crash or a full disk, `path` has its old contents or the new ones. An error names it."""
+    draft = path.with_name(f".{path.name[:50]}.{secrets.randbits(48)}.part")
     try:
         with draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 def write_json(path: Path, data: Any) -> None:

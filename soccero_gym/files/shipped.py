@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from soccero_gym.errors import InputError, unknown
-from soccero_gym.files.text import AnyPath, beside, plain_name
+from soccero_gym.files.text import AnyPath, beside, plain_name, user_path
 
 _PACKAGE = Path(__file__).parent.parent
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
@@ -11,7 +11,8 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 def shipped(folder: str) -> dict[str, Path]:
     """The files in one folder of configs/, by name."""
-    return {path.stem: path for path in sorted((CONFIGS / folder).iterdir()) if path.suffix in (".toml", ".csv")}
+    paths = sorted((CONFIGS / folder).glob("[a-zA-Z0-9]*"))  # not the hidden files that copying and editors leave
+    return {path.stem: path for path in paths if path.suffix in (".toml", ".csv")}
 
 
 def locate(kind: str, folder: str, given: AnyPath, within: Path | None = None) -> Path:
@@ -19,7 +20,7 @@ def locate(kind: str, folder: str, given: AnyPath, within: Path | None = None) -
     names = shipped(folder)
     if isinstance(given, str) and plain_name(given) in names:
         return names[plain_name(given)]
-    path = Path(given).expanduser() if within is None else beside(within, str(given))
+    path = user_path(given) if within is None else beside(within, str(given))
     looks_like_a_name = isinstance(given, str) and not set(given) & set("./\\")
     if looks_like_a_name and (len(str(given)) > 100 or not path.is_file()):
         raise InputError(f"{unknown(kind, given, names)}, or the path of a file")

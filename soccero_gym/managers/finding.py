@@ -11,13 +11,12 @@ import os
 import pkgutil
 import re
 from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from soccero_gym.errors import InputError, blaming, one_of, shown, unknown
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files.text import AnyPath, user_path
 from soccero_gym.managers.asking import SHOWN, show
 from soccero_gym.managers.functions import FunctionManager, function_name, may_be_factory, required_arguments
 from soccero_gym.managers.kinds import Manager, RandomManager, StateManager
@@ -41,6 +40,12 @@ def built_in_names() -> list[str]:
     return [*_RANDOM, *sorted(_named())]
 
 
+def without_variant(name: str) -> str:
+    """The name or path that comes before any `+greedy` or `+search`."""
+    plain, _, variant = name.rpartition("+")
+    return plain if plain and variant in _VARIANTS else name
+
+
 def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:
     """A built-in or saved manager. Built-in names win over paths, and a run folder means its best manager.
 
@@ -51,8 +56,9 @@ def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:
     if not isinstance(name, str | os.PathLike):
         return manager_from(name, rules)
     text = os.fspath(name)
-    plain, _, variant = text.rpartition("+")
-    if plain and variant in _VARIANTS and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
+    plain = without_variant(text)
+    if plain != text and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
+        variant = text.rpartition("+")[2]
         manager = load_manager(plain, rules)
         if not hasattr(manager, variant):
             raise InputError(f"{plain} is not a trained manager, so it has no +{variant}")
@@ -61,11 +67,11 @@ def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:
         return RandomManager(rules)
     if name in _named():
         return manager_from(_named()[text].load(), rules)
-    if not os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111
+    if not os.path.exists(user_path(text)) or not text:  # noqa: PTH110
         bare = [each for each in built_in_names() if not each.endswith("-v0")]
         raise InputError(f"{unknown('manager', text, bare)}, or the path of a saved manager or a run")
     (loader,) = entry_points(group="soccero.loaders", name="saved")
-    return cast(Manager, loader.load()(Path(text).expanduser(), rules))
+    return cast(Manager, loader.load()(user_path(text), rules))
 
 
 def manager_from(source: Any, rules: Rules | AnyPath, observation: Any = "vector") -> Manager:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from soccero_gym.errors import InputError, shown
+from soccero_gym.errors import InputError, listed, shown
 from soccero_gym.files.models import check_format, reading
 from soccero_gym.game import Game
 from soccero_gym.rules import Rules
@@ -34,11 +34,12 @@ class Entry(NamedTuple):
 
 
 def checked_names(names: Any) -> tuple[str, str]:
-    if not isinstance(names, list | tuple) or len(names) != 2 or not all(isinstance(name, str) for name in names):
+    names = listed(names, 3)
+    if not isinstance(names, list) or len(names) != 2 or not all(isinstance(name, str) for name in names):
         raise InputError(f"names must be two texts, for home and away, not {shown(names)}")
     if max(map(len, names)) > MAX_NAME:
         raise InputError(f"a name may have at most {MAX_NAME:,} characters")
-    return names[0], names[1]
+    return str(names[0]), str(names[1])
 
 
 def encode(start: Game, entries: Sequence[Entry], names: Sequence[str], score: Sequence[int]) -> bytes:

@@ -2,14 +2,13 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Self
 
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.errors import InputError, OutOfDiceError, shown, whole_number
 from soccero_gym.files.atomic import write_atomically
 from soccero_gym.files.models import read_json, reading
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files.text import AnyPath, user_path
 from soccero_gym.game import Game
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import moves_from, play
@@ -27,7 +26,7 @@ class Replay:
         self.moves = tuple(entry.number for entry in entries)
 
     @classmethod
-    def from_moves(cls, start: Game, moves: Iterable[int], names: Sequence[str] = DEFAULT_NAMES) -> Self:
+    def from_moves(cls, start: Game, moves: Iterable[int], names: Iterable[str] = DEFAULT_NAMES) -> Self:
         """A move is an action, which is punished if it is illegal, or -1 for the sandglass.
 
         They are played on a copy of `start`, with its dice. They need not reach full time.
@@ -47,7 +46,7 @@ class Replay:
     @classmethod
     def load(cls, path: AnyPath) -> Self:
         """Read the file and play it through. If the match does not go as recorded, the error names the move."""
-        data = read_json(Path(path).expanduser(), MAX_BYTES)
+        data = read_json(user_path(path), MAX_BYTES)
         with reading(path):
             start, entries, names, score = decode(data)
             game = start.clone()
@@ -99,7 +98,7 @@ class Replay:
 
 def write_file(path: AnyPath, data: bytes) -> None:
     """Make its folder if need be. An error names the file that the user asked for."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     if file.is_dir():
         raise InputError(f"{path} is a folder; give the name of a file")
     try:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, model_validator
 
 from soccero_gym.engine import names
-from soccero_gym.errors import InputError, shown
+from soccero_gym.errors import InputError, listed, shown
 from soccero_gym.files.models import Model, reading
 from soccero_gym.files.table import read_table, whole_cell
 from soccero_gym.files.toml import plain_keys, read_toml
@@ -36,8 +36,9 @@ def plain_entry(written: Any) -> str:
 
 
 def _plain_column(entries: Any) -> tuple[str, ...]:
-    if not isinstance(entries, list | tuple) or len(entries) != len(SUMS):
-        count = f"{len(entries)} entries" if isinstance(entries, list | tuple) else shown(entries)
+    entries = listed(entries, 1000)
+    if not isinstance(entries, list) or len(entries) != len(SUMS):
+        count = f"{len(entries)} entries" if isinstance(entries, list) else shown(entries)
         raise InputError(f"needs a list of 11 entries, for the sums 2 to 12, not {count}")
     column = []
     for total, entry in zip(SUMS, entries, strict=True):

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from soccero_gym.errors import InputError, one_of, shown
 from soccero_gym.files.models import Model, Switch, Whole, describe, read_json, reading
 from soccero_gym.files.shipped import locate
-from soccero_gym.files.text import AnyPath, plain_name
+from soccero_gym.files.text import AnyPath, plain_name, user_path
 from soccero_gym.files.toml import read_toml
 from soccero_gym.rules.board import Board
 from soccero_gym.rules.chart import ChartSetting, read_chart
@@ -76,9 +76,10 @@ class Rules(Model):
     @classmethod
     def from_file(cls, path: AnyPath) -> Self:
         """A TOML file with `base = "basic"` or `"extended"`, any settings, and perhaps a `[board]` table."""
-        table = read_toml(Path(path))
+        file = user_path(path)
+        table = read_toml(file)
         with reading(path):
-            return cls.from_table(table, Path(path))
+            return cls.from_table(table, file)
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], file: Path) -> Self:
@@ -102,7 +103,7 @@ class Rules(Model):
         if not isinstance(source, str | PathLike):
             raise InputError(f"rules must be a Rules, a name or the path of a rules file, not {shown(source)}")
         path = locate("rules", "rules", source, within)
-        if path.suffix != ".json":
+        if path.suffix.lower() != ".json":
             return cls.from_file(path)
         stored = read_json(path, MAX_STORED_BYTES)
         with reading(path):

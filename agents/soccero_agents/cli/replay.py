@@ -7,6 +7,7 @@ from soccero_agents.cli.play import add_server_arguments
 from soccero_agents.web.page import viewer_page
 from soccero_gym import InputError
 from soccero_gym.errors import require_extra
+from soccero_gym.files.text import user_path
 from soccero_gym.replay import Replay
 from soccero_gym.replay.replay import write_file
 
@@ -28,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     if clip and not arguments.gif:
         raise InputError(f"--{next(iter(clip))} goes with --gif")
     outputs = [path for path in (arguments.gif, arguments.html) if path]
-    if len({path.expanduser().resolve() for path in (arguments.file, *outputs)}) <= len(outputs):
+    if len({user_path(path).resolve() for path in (arguments.file, *outputs)}) <= len(outputs):
         raise InputError("the replay, the GIF and the HTML must be different files")
     replay = Replay.load(arguments.file)
     if arguments.gif:

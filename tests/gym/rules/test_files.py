@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import pytest
 
 from soccero_agents.training.config import Config
@@ -170,3 +171,23 @@ def test_an_owner_s_chart_decides_by_letter(tmp_path):
 def test_an_ambiguous_or_incomplete_chart_is_refused(tmp_path, entry, text, words):
     with pytest.raises(InputError, match=words):
         with_chart(tmp_path, entry, text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["Zoë €", "für “Ã”", "½ ± ° §"])
+def test_a_short_file_names_the_same_card_in_every_encoding(tmp_path, encoding, name):
+    written(tmp_path, f"{name}.csv", CARD)
+    path = written(tmp_path, "rules.toml", f'base="extended"\nreferee="{name}.csv"\n\x1a'.encode(encoding))
+    assert Rules.load(path) == CLEAN
+
+
+def test_a_name_may_start_with_a_tilde_and_a_tilde_may_mean_home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    written(tmp_path, "~draft.csv", CARD)
+    written(tmp_path, "~draft.toml", 'base = "extended"\nreferee = "~draft.csv"')
+    assert Rules.load("~draft.toml") == Rules.from_file("~/~draft.toml") == CLEAN
+
+
+def test_a_cards_columns_may_be_any_iterable():
+    assert Rules.extended(referee={"home": iter(ENTRIES), "away": np.array(CLEAN.referee.away)}) == CLEAN
