@@ -1,5 +1,6 @@
 """Output folders: one writer at a time, and nothing overwritten."""
 
+import fnmatch
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,31 +11,52 @@ from soccero_gym import InputError
 from soccero_gym.errors import shown
 
 LOCK = ".lock"
+MARKER = ".lock-holder"  # stands in for the lock on a file system that has none
+
+_LITTER = (".*", "*~", "~$*", "#*#", "*.part", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "lost+found")
+
+
+def is_litter(path: Path) -> bool:
+    """Whether it is of the hidden or temporary files that file browsers, editors and notebooks leave."""
+    return any(fnmatch.fnmatchcase(path.name.lower(), pattern) for pattern in _LITTER)
 
 
 def claim_folder(folder: Path, resuming: bool, advice: str = "choose another --out") -> filelock.BaseFileLock:
-    """Make the folder and lock it. Unless resuming, it must be empty. The system frees the lock if we die."""
+    """Make the folder and lock it. Unless resuming, it must hold nothing but litter. The lock is freed if we die."""
 
     def refuse_unless_empty() -> None:
-        if not resuming and any(path.name != LOCK and path.suffix != ".part" for path in folder.iterdir()):
+        if not resuming and not all(map(is_litter, folder.iterdir())):
             raise InputError(f"{folder} is not empty, and nothing is ever overwritten; {advice}")
 
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the output needs a folder")
     folder.mkdir(parents=True, exist_ok=True)
     refuse_unless_empty()
-    lock = filelock.FileLock(folder / LOCK)
+    lock = _locked(folder)
+    try:
+        refuse_unless_empty()
+        for draft in filter(Path.is_file, folder.glob(".*.*[0-9].part")):  # what a killed writer left
+            draft.unlink()
+    except BaseException:
+        lock.release()
+        raise
+    return lock
+
+
+def _locked(folder: Path) -> filelock.BaseFileLock:
+    try:
+        return _acquired(filelock.FileLock(folder / LOCK), folder)
+    except (OSError, NotImplementedError):  # many network file systems have no locks
+        return _acquired(filelock.SoftFileLock(folder / MARKER), folder)
+
+
+def _acquired(lock: filelock.BaseFileLock, folder: Path) -> filelock.BaseFileLock:
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise InputError(f"another process is writing to {folder}") from None
-    try:
-        refuse_unless_empty()
-    except InputError:
-        lock.release()
-        raise
-    for draft in folder.glob(".*.part"):  # what a killed writer left
-        draft.unlink()
+        # A marker that was left on another machine cannot be told from one that is in use.
+        advice = f"; if it has ended, delete {lock.lock_file}" if isinstance(lock, filelock.SoftFileLock) else ""
+        raise InputError(f"another process is writing to {folder}{advice}") from None
     return lock
 
 
