@@ -14,7 +14,7 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from soccero_gym.errors import InputError, require_extra, shown, whole_number
+from soccero_gym.errors import InputError, blame_for, require_extra, shown, whole_number
 
 require_extra("offline", "minari", "h5py")
 
@@ -22,17 +22,20 @@ import minari
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import DATASET_ID_RE
 from minari.dataset.minari_storage import MinariStorage
-from minari.namespace import create_namespace, list_local_namespaces
+from minari.namespace import NAMESPACE_METADATA_FILENAME
 from minari.storage import get_dataset_path
 
 from soccero_agents.arena.entrants import load_any
+from soccero_agents.offline.deferred import DeferredFile
 from soccero_agents.offline.episodes import Episode, play_episodes
 from soccero_gym import Rules, __version__
 from soccero_gym.envs.batch import Batch
 from soccero_gym.envs.registration import IDS
+from soccero_gym.files.atomic import write_json
 from soccero_gym.files.shipped import shipped
-from soccero_gym.files.text import plain_name
+from soccero_gym.files.text import plain_name, user_path
 from soccero_gym.managers import built_in_names
+from soccero_gym.managers.finding import without_variant
 
 MAX_GAMES = 1_000_000
 MAX_ID = 200
@@ -66,12 +69,25 @@ def record_dataset(
         storage = MinariStorage.new(draft / "data", batch.observation_space, batch.action_space, spec)
         storage.update_metadata(_metadata(dataset_id, loaded, seed, names))
         for episodes in play_episodes(batch, ours, range(seed, seed + games)):
-            storage.update_episodes(map(_buffer, episodes))
+            _add(storage, episodes)
             progress(storage.total_episodes, games)
         _publish(draft, folder, dataset_id)
+    except OSError as error:
+        if blame_for(error):
+            raise
+        raise OSError(error.errno, error.strerror, str(folder)) from None  # and not the draft, which is gone
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return minari.load_dataset(dataset_id)
+
+
+def _add(storage: Any, episodes: list[Episode]) -> None:
+    """HDF5 crashes the process if a write fails, so it is handed a file on which none does."""
+    path = storage._file_path
+    with DeferredFile(path) as storage._file_path:
+        storage.update_episodes(map(_buffer, episodes))
+    storage._file_path = path
+    storage.update_metadata({"dataset_size": storage.get_size()})
 
 
 def _free_folder(dataset_id: str) -> Path:
@@ -89,24 +105,27 @@ def _free_folder(dataset_id: str) -> Path:
 
 def _publish(draft: Path, folder: Path, dataset_id: str) -> None:
     """Renaming fails if someone else has filled the folder meanwhile."""
-    namespace = dataset_id.rpartition("/")[0]
-    if namespace and namespace not in list_local_namespaces():
-        create_namespace(namespace)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for namespace in Path(dataset_id).parents[:-1]:
+        about = get_dataset_path() / namespace / NAMESPACE_METADATA_FILENAME
+        if not about.exists():
+            write_json(about, {})  # Minari's own way leaves a damaged file on a full disk
     draft.rename(folder)
 
 
 def _lasting_name(given: str, manager: Any) -> str:
     """The frozen name of a built-in manager, or a path that works from any folder."""
-    bare, frozen = given.removesuffix("+greedy"), str(getattr(manager, "name", given))
-    if bare in built_in_names():
-        return frozen if frozen.removesuffix("+greedy") in built_in_names() else given
-    return str(Path(given).expanduser().absolute()) if Path(bare).expanduser().exists() else given
+    frozen = str(getattr(manager, "name", given))
+    if without_variant(given) in built_in_names():
+        return frozen if without_variant(frozen) in built_in_names() else given
+    is_path = os.path.exists(user_path(without_variant(given)))  # noqa: PTH110 (Path.exists raises on a long name)
+    return str(user_path(given).absolute()) if is_path else given
 
 
 def _spec(given: str, rules: Rules, **arguments: str) -> EnvSpec:
     """What `recover_environment` makes."""
     env_id = next(env_id for env_id, base in IDS.items() if base == rules.changes()[0])
-    source = plain_name(given) if plain_name(given) in shipped("rules") else str(Path(given).expanduser().absolute())
+    source = plain_name(given) if plain_name(given) in shipped("rules") else str(user_path(given).absolute())
     return dataclasses.replace(gymnasium.spec(env_id), kwargs={"rules": source, **arguments})
 
 

@@ -8,6 +8,7 @@ import minari
 from soccero_agents.cli.main import main
 from soccero_agents.offline import dataset as recording
 from soccero_gym import Rules
+from tests.disks import files_limited_to, full_after
 
 SMALL = ["--rules", "five_a_side", "--games", "3"]
 
@@ -87,3 +88,24 @@ def test_an_interrupted_recording_leaves_nothing(root):
     with pytest.raises(KeyboardInterrupt):
         recording.record_dataset("soccero/cut-v0", "random", "random", "five_a_side", 2, progress=interrupt)
     assert contents(root) == {}
+
+
+@pytest.mark.parametrize("size", [0, 300, 20_000, 300_000, 900_000])
+def test_a_full_disk_is_a_plain_error_that_loses_nothing(root, capsys, monkeypatch, size):
+    monkeypatch.setattr(recording, "_AT_ONCE", 2)
+    command = ["dataset", "random", "random", "--games", "3", "--id"]
+    assert main([*command, "soccero/kept-v0"]) == 0
+    before = contents(root)
+    with files_limited_to(size):
+        status = main([*command, "soccero/new-v0"])
+    assert (status, contents(root)) == (1, before)
+    assert capsys.readouterr().err.endswith(f"soccero: {root / 'soccero' / 'new-v0'}: File too large\n")
+    assert main([*command, "soccero/new-v0"]) == 0
+
+
+def test_a_disk_that_fills_at_the_last_leaves_no_damaged_namespace(root):
+    command = ["dataset", "random", "random", *SMALL, "--id", "club/first/new-v0"]
+    with full_after(1):
+        assert main(command) == 1
+    assert main(command) == 0
+    assert [minari.namespace.get_namespace_metadata(name) for name in ("club", "club/first")] == [{}, {}]
