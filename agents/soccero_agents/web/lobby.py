@@ -40,7 +40,16 @@ SWITCHES = {
     "shootout": "Shoot-out",
 }
 OWN_REFEREE = "as in the rules"
-_LADDER = ("random", "easy", "medium", "hard", "champion")
+STRENGTHS = {  # weakest first
+    "random": "plays at random",
+    "beginner": "very weak",
+    "novice": "weak",
+    "amateur": "modest",
+    "easy": "fair",
+    "medium": "good",
+    "hard": "strong",
+    "champion": "strongest",
+}
 
 
 class FullError(Exception):
@@ -84,8 +93,8 @@ class Lobby:
         if coach is not None and not hasattr(self._load(coach, self.rules[rules]), "assess"):
             raise InputError(f"{coach} is not a trained manager, so it cannot coach")
         built_in = [name for name in built_in_names() if not re.search(r"-v\d+$", name)]
-        built_in.sort(key=lambda name: _LADDER.index(name) if name in _LADDER else len(_LADDER))
-        self.managers = list(dict.fromkeys([*built_in, *managers]))
+        ladder = [name for name in STRENGTHS if name in built_in]
+        self.managers = list(dict.fromkeys([*ladder, *built_in, *managers]))
         self.referees = [OWN_REFEREE, "none", *(shipped("referees") if (CONFIGS / "referees").is_dir() else ())]
         seats = [None, *managers][-2:] if managers else [None, "easy"]
         self._first = {"home": seats[0], "away": seats[1], "rules": rules, "sandglass": sandglass}
@@ -102,6 +111,7 @@ class Lobby:
         keys, rules = (*SWITCHES, "turns_per_half"), next(iter(self.rules.values()))
         return {
             "managers": self.managers,
+            "strengths": [*STRENGTHS.items(), ("staller", "wastes time")],
             "rules": [[name, {key: getattr(each, key) for key in keys}] for name, each in self.rules.items()],
             "switches": SWITCHES,
             "needs": NEEDS,

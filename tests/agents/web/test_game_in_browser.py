@@ -22,7 +22,7 @@ class Screen:
 
     def kick_off(self, home="A person", away="A person", rules="basic", turns=45, speed="Instant"):
         for field, choice in (("#home", home), ("#away", away), ("#rules", rules)):
-            self.page.select_option(field, label=choice)
+            self.page.select_option(field, choice)
         self.page.fill("#turns", str(turns))
         self.page.select_option("#speed", label=speed)
         self.page.click("#kick-off")
@@ -205,3 +205,11 @@ def test_a_match_that_the_server_has_forgotten(served, visit):
     page = visit(served(Lobby()) + "#0123")
     page.locator("#setup-error", has_text="no longer on the server").wait_for()
     assert Screen(page).kick_off().settle().text("#heading") == "Kick-off: roll for the kick"
+
+
+def test_the_menu_lists_the_ladder_in_order_with_a_word_on_each_rung(served, visit):
+    page = visit(served(Lobby()))
+    labels = page.locator("#away option").all_inner_texts()
+    assert labels[2:6] == ["beginner (very weak)", "novice (weak)", "amateur (modest)", "easy (fair)"]
+    screen = Screen(page).kick_off("novice", "A person", turns=1).settle()
+    assert "novice" in screen.text("body")

@@ -151,3 +151,19 @@ def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice():
     assert (advice["name"], advice["outlook"]) == (tutor.NAME, -0.5)
     assert dict(advice["squares"])[targets[0]["square"]] == 0.75
     assert tutor.seen[-1].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]
+
+
+def raising(observation, mask):
+    raise RuntimeError("no weights")
+
+
+def silent(observation, mask):
+    return None
+
+
+@pytest.mark.parametrize(("policy", "words"), [("raising", "RuntimeError: no weights"), ("silent", "whole numbers")])
+def test_a_broken_policy_is_one_line_on_the_page(policy, words):
+    name = f"{__name__}:{policy}"
+    client = create_app(Lobby([name])).test_client()
+    answer = client.post(open_match(client, home={"manager": name}) + "/advance", json={"version": 0})
+    assert (answer.status_code, words in answer.json["error"]) == (400, True)

@@ -7,8 +7,10 @@ class Setup {
   constructor(menu, start) {
     this.rules = new Map(menu.rules);
     const option = (value, label = value) => html("option", { value }, label);
+    const strengths = new Map(menu.strengths);
+    const manager = (name) => option(name, strengths.has(name) ? `${name} (${strengths.get(name)})` : name);
     for (const side of ["home", "away"]) {
-      byId(side).append(option(PERSON, "A person"), ...menu.managers.map((name) => option(name)));
+      byId(side).append(option(PERSON, "A person"), ...menu.managers.map(manager));
       byId(side).value = menu.first[side] ?? PERSON;
       byId(side).addEventListener("change", () => this.offerNames());
     }
