@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from soccero_gym import Game, IllegalActionError, InputError, Rules
-from soccero_gym.observations.kinds import observe
+from soccero_gym.observations.kinds import OBSERVATIONS, observe
 from soccero_gym.states import stack
 
 pytest.importorskip("pyspiel")
@@ -14,7 +14,7 @@ from open_spiel.python import rl_environment
 from open_spiel.python.algorithms import evaluate_bots, mcts
 from open_spiel.python.bots.uniform_random import UniformRandomBot
 
-import soccero_gym.openspiel  # noqa: F401 (registers the game)
+from soccero_gym.openspiel import SocceroGame
 
 ONE, TWO, LEAVE, DONE = 513, 514, 518, 520
 
@@ -124,10 +124,66 @@ def test_a_pickled_state_keeps_the_dice_rolled_so_far():
     assert pickle.loads(pickle.dumps(state.get_game())).new_initial_state().to_game().rules.turns_per_half == 7
 
 
+@pytest.mark.parametrize("kind", OBSERVATIONS)
+def test_the_quick_methods_answer_as_openspiels_own_do(kind):
+    state, rng = (
+        load(rules="five_a_side", turns_per_half=2, observation=kind).new_initial_state(),
+        np.random.default_rng(0),
+    )
+    while True:
+        assert state.is_chance_node() == pyspiel.State.is_chance_node(state)
+        for player in [(), (0,), (1,)]:
+            assert state.legal_actions(*player) == pyspiel.State.legal_actions(state, *player)
+            if player or state.current_player() >= 0:
+                seen = state.to_game().observation(kind, *player).ravel().tolist()
+                assert state.observation_tensor(*player) == pyspiel.State.observation_tensor(state, *player) == seen
+        if state.is_terminal():
+            break
+        state.apply_action(rng.choice(state.legal_actions()))
+    for player in [(), (2,)]:
+        with pytest.raises(pyspiel.SpielError, match="players 0 and 1"):
+            state.observation_tensor(*player)
+
+
+def test_rules_may_be_a_path_or_an_object_and_survive_serialisation(tmp_path):
+    rules = Rules.extended(referee="strict", turns_per_half=3)
+    (tmp_path / "mine.toml").write_text('base = "extended"\nreferee = "strict"\nturns_per_half = 3')
+    for source in (rules, tmp_path / "mine.toml"):
+        spiel = SocceroGame({"rules": source})
+        assert spiel.rules == pyspiel.load_game(str(spiel)).rules == pickle.loads(pickle.dumps(spiel)).rules == rules
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({"rule": "extended"}, "did you mean 'rules'"),
+        ({"turns_per_half": -1}, "turns_per_half"),
+        ({"turns_per_half": None}, "turns_per_half"),
+        ({"observation": "pixels"}, "unknown observation"),
+        ({"rules": "rules:7B"}, "damaged"),
+    ],
+)
+def test_a_parameter_is_obeyed_or_refused(parameters, words):
+    with pytest.raises(InputError, match=words):
+        SocceroGame(parameters)
+
+
+def test_nothing_is_set_on_a_game_or_its_observers_in_vain():
+    spiel = load()
+    with pytest.raises(AttributeError):
+        spiel.rules = Rules.extended()
+    for recall in (False, True):
+        with pytest.raises(InputError, match="no parameters"):
+            spiel.make_py_observer(pyspiel.IIGObservationType(perfect_recall=recall), {"kind": "grid"})
+
+
 def test_bad_input_is_refused_and_changes_nothing():
     state = load().new_initial_state()
     with pytest.raises(IllegalActionError, match="not legal in phase declare"):
         state.apply_action(DONE)
+    for action in (-2, 521, 10**6):
+        with pytest.raises(IllegalActionError):
+            state.apply_action(action)
     state.apply_action(ONE)
     with pytest.raises(IllegalActionError, match="0 to 5"):
         state.apply_action(6)
