@@ -17,7 +17,7 @@ from soccero_gym.errors import IllegalActionError, InputError, OutOfDiceError, s
 from soccero_gym.files.models import check_format, reading
 from soccero_gym.files.text import AnyPath
 from soccero_gym.observations.kinds import observe
-from soccero_gym.outcomes import outcomes_of
+from soccero_gym.outcomes import as_words, outcomes_of
 from soccero_gym.position import Position, memory, spectators_view, state_from
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of, tables_of
@@ -106,7 +106,7 @@ class Game:
     def outcomes(self, action: int) -> list[tuple[float, "Game"]]:
         """Each distinct position that a legal action can lead to, as (probability, a game with fresh dice)."""
         children, _, probabilities = outcomes_of(self.rules, self._as_array(), np.array([self._legal_action(action)]))
-        games = [self.wrap(self.rules, bytearray(child.tobytes())) for child in children]
+        games = [self._with_state(words) for words in as_words(children)]
         return list(zip(probabilities.tolist(), games, strict=True))
 
     def infringe(self, action: int) -> None:
@@ -213,12 +213,17 @@ class Game:
 
     def clone(self, seed: int | None = None) -> "Game":
         """An independent copy with the same dice to come or, given a seed, with fresh ones."""
-        game = Game.__new__(type(self))
-        game._adopt(self.rules, self._tables, bytearray(self._bytes))
+        game = self._with_state(self._bytes)
         if seed is None:
             game._dice, game._used = self._dice, self._used
         else:
             game._set_dice(seed, None)
+        return game
+
+    def _with_state(self, state: Any) -> "Game":
+        """A game under these rules, in a copy of those bytes."""
+        game = Game.__new__(type(self))
+        game._adopt(self.rules, self._tables, bytearray(state))
         return game
 
     def state(self) -> dict[str, Any]:

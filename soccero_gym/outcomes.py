@@ -69,6 +69,11 @@ def as_words(states: Array) -> Array:
     return states.view(np.uint64).reshape(len(states), _STATE_WORDS)
 
 
+def position_key(state: Any) -> bytes:
+    """Equal for two `State` records that will play on alike, whatever their dice and their last moves."""
+    return bytes(state.tobytes()[: 8 * _POSITION_WORDS])
+
+
 @compiled
 def same_position(words: Array, one: int, other: int) -> bool:
     """Whether two results of one move, as rows of `as_words`, differ in nothing that the rules remember."""
