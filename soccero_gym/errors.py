@@ -60,7 +60,7 @@ def one_of(kind: str, given: Any, choices: Iterable[str]) -> str:
 def listed(given: Any, most: int) -> Any:
     """The first items of any iterable that has an order, as a list. Anything else, and text, stays as it is."""
     is_ordered = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | set | frozenset)
-    return list(itertools.islice(given, most)) if is_ordered and getattr(given, "ndim", 1) else given
+    return list(itertools.islice(given, most)) if is_ordered and getattr(given, "shape", None) != () else given
 
 
 def whole_number(name: str, given: Any, least: int, most: int | None = None) -> int:

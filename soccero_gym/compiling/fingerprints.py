@@ -32,7 +32,7 @@ class _Function(NamedTuple):
 _first_seen: dict[Any, _Function] = {}
 
 
-def fingerprint(kernel: Dispatcher, signature: Any) -> str | None:
+def fingerprint(kernel: Any, signature: Any) -> str | None:
     """None if something that it reaches was changed while we ran: parts may be compiled already with the old value."""
     facts = [_compiler(), kernel.targetctx.codegen().magic_tuple(), _Describer().describe(signature)]
     functions = [kernel]
@@ -67,7 +67,7 @@ def _file_digest(path: Path) -> str:
 def _summarise(function: Any) -> _Function:
     if isinstance(function, Dispatcher):
         python = function.py_func
-        manner = [type(function).__name__, function.targetoptions, function.locals]
+        manner: list[Any] = [type(function).__name__, function.targetoptions, function.locals]
     else:  # an instruction written for LLVM, whose real code may be anywhere in its file
         python = getattr(function, "_defn", function)
         manner = _source_digests(python.__module__)
@@ -149,7 +149,7 @@ class _Describer:
             case type():
                 return repr(value), getattr(value, "_fields", None), self.describe(vars(value).get("_field_defaults"))
             case types.BaseTuple():
-                return repr(value), getattr(value, "fields", None), self.describe(value.types)
+                return repr(value), getattr(value, "fields", None), self.describe(tuple(value))
         return repr(value)
 
     def _function(self, function: Any) -> Any:

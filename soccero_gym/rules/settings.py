@@ -116,9 +116,12 @@ class Rules(Model):
     @classmethod
     def from_data(cls, data: Any) -> Self:
         """The reverse of `to_data`. It opens no file."""
-        if not isinstance(data, dict) or any(isinstance(data.get(key), str) for key in _FILES):
-            raise InputError("rules: should be a mapping of settings, with any card or chart written out")
         with reading("rules"):
+            if not isinstance(data, Mapping):
+                raise InputError(f"should be a mapping of settings, not {shown(data)}")
+            for key in _FILES:
+                if isinstance(data.get(key), str | PathLike):
+                    raise InputError(f"{key}: a card or chart must be written out here, not named")
             return cls(**{str(key): value for key, value in data.items()})
 
     def changes(self) -> tuple[str, dict[str, Any]]:
