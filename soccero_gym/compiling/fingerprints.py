@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import llvmlite
 import numba
@@ -149,7 +149,7 @@ class _Describer:
             case type():
                 return repr(value), getattr(value, "_fields", None), self.describe(vars(value).get("_field_defaults"))
             case types.BaseTuple():
-                return repr(value), getattr(value, "fields", None), self.describe(tuple(value))
+                return repr(value), getattr(value, "fields", None), self.describe([*cast(Any, value)])
         return repr(value)
 
     def _function(self, function: Any) -> Any:

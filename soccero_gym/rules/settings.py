@@ -34,6 +34,8 @@ class Rules(Model):
     The defaults are the basic rules; docs/rules.md explains each setting.
     """
 
+    __slots__ = ("_hash",)  # not a field, so it is neither compared nor pickled
+
     intercept: Switch = False
     more_goals: Switch = False
     air: Switch = False
@@ -129,6 +131,15 @@ class Rules(Model):
         base = "extended" if 2 * sum(getattr(self, name) for name in EXTENDED_RULES) > len(EXTENDED_RULES) else "basic"
         plain = Rules(**_BASES[base])
         return base, {key: value for key, value in self if value != getattr(plain, key)}
+
+    def __hash__(self) -> int:
+        """Kept, because every look-up of the compiled tables asks for it."""
+        if not hasattr(self, "_hash"):
+            object.__setattr__(self, "_hash", hash(tuple(getattr(self, key) for key in Rules.model_fields)))
+        return self._hash  # type: ignore[attr-defined]
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or super().__eq__(other)
 
     def __str__(self) -> str:
         base, changes = self.changes()

@@ -99,3 +99,11 @@ def test_the_shipped_cards():
     leaning = cards["home_leaning"]
     found = [share(column, mood) for _, column in leaning for mood in ("FR", "HR", "NR", "OFFSIDES")]
     assert found == pytest.approx([1 / 3, 0.1, 1 / 3, 0.1, 1 / 8, 1 / 4, 1 / 3, 0.1], abs=0.09)
+
+
+def test_a_kept_hash_does_not_follow_a_copy_or_a_pickle():
+    rules = Rules.extended(referee="strict")
+    before = pickle.dumps(rules)
+    assert hash(rules) == hash(Rules.from_data(rules.to_data()))
+    assert pickle.dumps(rules) == before  # text hashes differently in another process
+    assert hash(rules.model_copy(update={"shootout": True})) == hash(rules.replace(shootout=True)) != hash(rules)
