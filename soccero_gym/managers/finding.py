@@ -8,8 +8,6 @@ import functools
 import inspect
 import operator
 import os
-import pkgutil
-import re
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, cast
 
@@ -22,12 +20,12 @@ from soccero_gym.managers.functions import FunctionManager, function_name, may_b
 from soccero_gym.managers.kinds import Manager, RandomManager, StateManager
 from soccero_gym.managers.models import model_manager
 from soccero_gym.managers.modules import ModuleManager, is_torch_module
+from soccero_gym.references import REFERENCE, imported
 from soccero_gym.rules import Rules
 from soccero_gym.states import kick_offs
 
 _RANDOM = ("random", "random-v0")
 _VARIANTS = ("greedy", "search")
-_REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 @functools.cache
@@ -82,8 +80,8 @@ def manager_from(source: Any, rules: Rules | AnyPath, observation: Any = "vector
     rules, or from nothing. Text can run code here, so what a file names goes to `load_manager`.
     """
     rules = Rules.load(rules)
-    if isinstance(source, str) and _REFERENCE.fullmatch(source) and not os.path.exists(source):  # noqa: PTH110
-        source = _imported(source)
+    if isinstance(source, str) and REFERENCE.fullmatch(source) and not os.path.exists(source):  # noqa: PTH110
+        source = imported(source)
     if isinstance(source, str | os.PathLike):
         return load_manager(source, rules)
     manager = _as_manager(source, rules, observation)
@@ -92,11 +90,6 @@ def manager_from(source: Any, rules: Rules | AnyPath, observation: Any = "vector
     if isinstance(manager, StateManager) and manager.rules != rules:
         raise InputError(f"{manager.name} was loaded for the rules {manager.rules}, not {rules}")
     return cast(Manager, manager)
-
-
-def _imported(reference: str) -> Any:
-    with blaming(f"importing {reference}"):
-        return pkgutil.resolve_name(reference)
 
 
 def _as_manager(source: Any, rules: Rules, observation: Any, may_make: bool = True) -> Any:
