@@ -26,5 +26,6 @@ def run(arguments: argparse.Namespace) -> None:
     keys = ("manager", "opponent", "rules", "games", "seed", "observation", "reward", "trust_zip")
     with progress_bar("Recording") as update:
         dataset = record_dataset(arguments.id, progress=update, **{key: getattr(arguments, key) for key in keys})
-    size = f"{dataset.total_episodes:,} matches, {dataset.total_steps:,} decisions, {dataset.storage.get_size()} MB"
+    megabytes = dataset.storage.metadata["dataset_size"]
+    size = f"{dataset.total_episodes:,} matches, {dataset.total_steps:,} decisions, {megabytes} MB"
     print(f"{dataset.id}: {size}, in {dataset.storage.data_path.parent}")

@@ -63,7 +63,8 @@ def record_dataset(
     batch = Batch(min(games, _AT_ONCE), rules=loaded, opponent=theirs, illegal_action="raise", **views)
     names = {"manager": _lasting_name(manager, ours), "opponent": _lasting_name(opponent, theirs)}
     spec = _spec(rules, loaded, opponent=names["opponent"], **views)
-    draft = get_dataset_path() / f".recording-{uuid.uuid4().hex}"  # Minari does not list hidden folders
+    root = get_dataset_path().absolute()  # Minari cannot write under a relative path
+    draft = root / f".recording-{uuid.uuid4().hex}"  # nor does it list hidden folders
     draft.mkdir()
     try:
         storage = MinariStorage.new(draft / "data", batch.observation_space, batch.action_space, spec)

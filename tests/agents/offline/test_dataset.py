@@ -109,3 +109,10 @@ def test_a_disk_that_fills_at_the_last_leaves_no_damaged_namespace(root):
         assert main(command) == 1
     assert main(command) == 0
     assert [minari.namespace.get_namespace_metadata(name) for name in ("club", "club/first")] == [{}, {}]
+
+
+def test_minaris_folder_may_be_a_relative_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "data")
+    assert main(["dataset", "random", "random", *SMALL, "--id", "soccero/near-v0"]) == 0
+    assert minari.load_dataset("soccero/near-v0").total_episodes == 3
