@@ -30,14 +30,14 @@ def add_network(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--network", metavar="MODULE:CLASS", help="train this torch network, not the config's policy")
 
 
-def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespace) -> None:
+def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespace, opponent: Any = None) -> None:
     """Where there is no terminal for the bar, a line now and then says the same."""
     check_budget(arguments.steps, arguments.minutes)
-    from soccero_agents.training.run import Progress, train  # slow, so only once the input has been checked
+    from soccero_agents.training.run import train  # slow, so only once the input has been checked
 
     printed = [-SECONDS_BETWEEN_LINES]
 
-    def show(status: Progress) -> None:
+    def show(status: Any) -> None:
         note, check = f"{status.steps / 1e6:.1f}M steps", status.strength
         if check is not None:
             note += f", {check.margin_over_random:+.1f} goals on random, {check.points_against_medium:.0%} v medium"
@@ -50,7 +50,7 @@ def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespa
         key: getattr(arguments, key) for key in ("steps", "minutes", "seed", "resume", "network")
     }
     with progress_bar("Training") as update:
-        status = train(config, out, progress=show, **options)
+        status = train(config, out, opponent=opponent, progress=show, **options)
     print(f"Trained for {status.steps:,} steps in all. The best manager is in {out / BEST}.\n")
 
 

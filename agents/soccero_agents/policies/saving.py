@@ -6,17 +6,18 @@ from typing import Any
 from stable_baselines3.common.base_class import BaseAlgorithm
 from torch import nn
 
+from soccero_agents.folders import is_litter
 from soccero_agents.managers.designs import OWN_DESIGN
 from soccero_agents.managers.exported.graph import RETURNS, VALUES
 from soccero_agents.managers.exported.network import RESULT_ALONE
-from soccero_agents.managers.saved import CARD, write_manager
+from soccero_agents.managers.saved import CARD, OWN_FILE, write_manager
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.own.export import export
 from soccero_agents.policies.own.stock import as_network, setting_of
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import shown
 from soccero_gym.files.models import reading
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files.text import AnyPath, user_path
 
 UNKNOWN_VALUES = "critic"  # an output that managers leave unread
 VALUE_NAMES = {"goals": RETURNS, "shaped": RETURNS, "outcome": VALUES}  # by the reward that was learnt
@@ -28,8 +29,10 @@ def save_manager(model: BaseAlgorithm | nn.Module, path: AnyPath, rules: Rules |
     The manager plays without torch or the model's source, and holds no pickle. A model's rules and its
     `VecNormalize` statistics come from its environment. A manager that is already there is replaced.
     """
-    folder = Path(path).expanduser()
-    if folder.is_file() or (folder.is_dir() and not (folder / CARD).is_file() and any(folder.glob("[!.]*"))):
+    folder = user_path(path)
+    if folder.is_file() or (
+        folder.is_dir() and not (folder / CARD).is_file() and not all(map(_is_leftover, folder.iterdir()))
+    ):
         raise InputError(f"{folder} holds something other than a manager; choose another path")
     if isinstance(model, BaseAlgorithm):
         rules = _checked_rules(rules or setting_of(model, "rules"))
@@ -50,6 +53,11 @@ def save_manager(model: BaseAlgorithm | nn.Module, path: AnyPath, rules: Rules |
     manager.shaping = float(reward == "shaped")
     write_manager(folder, manager, about)
     return folder
+
+
+def _is_leftover(path: Path) -> bool:
+    """Of a file browser, or of a save that failed."""
+    return is_litter(path) or bool(OWN_FILE.fullmatch(path.name))
 
 
 def _checked_rules(given: Any) -> Rules:

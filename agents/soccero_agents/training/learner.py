@@ -22,6 +22,7 @@ from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
 from soccero_gym import InputError, Manager, load_manager
 from soccero_gym.compiling import Array
+from soccero_gym.managers import manager_from
 from soccero_gym.seeds import stream_from
 
 TARGET = -2  # the number of the config's `opponent`
@@ -54,20 +55,28 @@ def _recipe_for(config: Config, network: Source | None) -> Recipe:
     return kind(setup)
 
 
+def _target_of(config: Config, opponent: Any) -> Manager | None:
+    if config.opponent is None and opponent is not None:
+        raise InputError("give the opponent a name in the config too, for the run to record")
+    if opponent is not None:
+        return manager_from(opponent, config.rules)
+    return None if config.opponent is None else load_manager(config.opponent, config.rules)
+
+
 def _pulled(average: Array, latest: Array, share: float) -> Array:
     """A count, such as a batch norm's, is not averaged."""
     return np.asarray(average + share * (latest - average)) if latest.dtype.kind == "f" else latest
 
 
 class Learner:
-    def __init__(self, config: Config, seed: int, network: Source | None = None) -> None:
+    def __init__(self, config: Config, seed: int, network: Source | None = None, opponent: Any = None) -> None:
         _prepare_torch(config)
         self.config = config
         self.seed = seed
         self.steps = 0
         self.rng = np.random.default_rng(stream_from(seed, "training"))
         self.league = League(config, stream_from(seed, "rating") >> 16)
-        self.target = None if config.opponent is None else load_manager(config.opponent, config.rules)
+        self.target = _target_of(config, opponent)
         self.recipe = _recipe_for(config, network)
         self.env = self.recipe.env(self.recipe.setup, stream_from(seed, "matches") >> 16, self.rng)
         self.model = MaskablePPO(

@@ -1,4 +1,3 @@
-import errno
 import shutil
 import signal
 import subprocess
@@ -10,8 +9,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from soccero_agents.folders import claim_folder
-from soccero_agents.training import checkpoints, learner
-from soccero_agents.training import run as runs
+from soccero_agents.training import checkpoints, learner, loop
 from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint
 from soccero_agents.training.curves import mean_curve
 from soccero_agents.training.experiments import experiment
@@ -19,6 +17,7 @@ from soccero_agents.training.folder import Point
 from soccero_agents.training.run import train
 from soccero_gym import InputError, Rules, load_manager
 from tests.agents.tiny import ROLLOUT, TINY, TINY_TOML, digests
+from tests.disks import files_limited_to, full_after
 from tests.places import ROOT
 
 
@@ -76,15 +75,22 @@ def test_a_run_whose_sizes_were_edited_names_the_files(run, tmp_path):
         train(None, copy, steps=1, resume=True)
 
 
-def test_a_full_disk_leaves_the_last_good_checkpoint(run, tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    train(TINY, tmp_path, steps=5 * ROLLOUT, seed=1)
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr("os.fsync", full)
+@pytest.mark.parametrize("disk", [*map(full_after, range(7)), files_limited_to(60)])
+def test_a_full_disk_at_any_stage_leaves_a_run_that_plays_and_goes_on(run, tmp_path, disk):
+    train(TINY, tmp_path, steps=8 * ROLLOUT, seed=1)
+    with disk, pytest.raises(OSError, match=r"No space|too large"):
         train(None, tmp_path, steps=ROLLOUT, resume=True)
-    train(None, tmp_path, steps=5 * ROLLOUT, resume=True)
+    assert load_manager(tmp_path, "extended").weights
+    steps = load_checkpoint(checkpoints_in(tmp_path)[0])[0]["steps"]
+    train(None, tmp_path, steps=10 * ROLLOUT - steps, resume=True)
+    assert digests(tmp_path) == digests(run)
+
+
+@pytest.mark.parametrize("files", range(2))
+def test_a_run_that_met_a_full_disk_before_its_first_checkpoint_starts_again(run, tmp_path, files):
+    with full_after(files), pytest.raises(OSError, match="No space"):
+        train(TINY, tmp_path, steps=ROLLOUT, seed=1)
+    train(TINY, tmp_path, steps=10 * ROLLOUT, seed=1, resume=(tmp_path / "run.json").exists())
     assert digests(tmp_path) == digests(run)
 
 
@@ -100,7 +106,7 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_goes_on_after_a_signal(tmp_path, stop):
     (tmp_path / "tiny.toml").write_text(TINY_TOML)
-    program = "import sys; from soccero_agents.training import run; run.CHECKPOINT_SECONDS = 0.1; "
+    program = "import sys; from soccero_agents.training import loop; loop.CHECKPOINT_SECONDS = 0.1; "
     program += "from soccero_agents.cli.main import main; sys.exit(main())"
     words = ["train", tmp_path / "tiny.toml", "--out", tmp_path / "run", "--minutes", "2"]
     process = subprocess.Popen([sys.executable, "-c", program, *words], stderr=subprocess.PIPE, text=True)
@@ -138,7 +144,7 @@ def test_two_writers_cannot_share_a_folder(tmp_path):
 
 
 def test_the_disk_and_the_pool_stay_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     train(TINY, tmp_path, steps=12 * ROLLOUT)
     assert len(list(tmp_path.rglob("*.safetensors"))) == checkpoints.KEPT + 2
     assert len(load_checkpoint(checkpoints_in(tmp_path)[0])[0]["league"]["pool"]) == TINY.pool

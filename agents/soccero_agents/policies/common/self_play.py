@@ -14,6 +14,7 @@ from soccero_gym.managers import RandomManager
 from soccero_gym.managers.asking import show
 from soccero_gym.sb3 import BatchVecEnv
 from soccero_gym.states import take
+from soccero_gym.stepping.checks import checked_actions
 from soccero_gym.toolkit import tables_of
 
 ITSELF = -1  # in place of an opponent's number
@@ -100,7 +101,9 @@ class SelfPlayEnv(BatchVecEnv):
             self._play_opponent(rows, actions, note)
 
     def _ask(self, opponent: Manager, rows: Array, copies: Array) -> Any:
-        return show(opponent, self.setup.rules, copies, self.rng)
+        answer = show(opponent, self.setup.rules, copies, self.rng)
+        count = self.setup.rules.board.actions
+        return checked_actions(answer, self.seats.states, rows, count, strict=False, whose="the opponent's ")
 
     def _play_opponent(self, rows: Array, actions: Array, note: Note) -> None:
         self._play(rows, actions, note)
