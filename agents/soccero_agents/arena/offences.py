@@ -6,30 +6,17 @@ dice, against the best legal action found, so that picking the best of many does
 """
 
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from soccero_agents.managers.scripted import medium
-from soccero_agents.managers.scripted.habits import by_habit
-from soccero_gym import Rules
-from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine import events
-from soccero_gym.engine.dice import STREAM_STEP, scramble
-from soccero_gym.engine.infringements import SANDGLASS
-from soccero_gym.engine.moves import NO_MOVE, move
-from soccero_gym.engine.names import NOBODY, OVER, RUN, SELECT
+from soccero_gym import Game, Games, Rules, load_manager
+from soccero_gym.compiling import Array
 from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.files.text import AnyPath
 from soccero_gym.managers import RandomManager
-from soccero_gym.rules.compile import tables_of
-from soccero_gym.states import action_masks, as_bytes, as_games, from_bytes, take
 
-OFFENCES = {
-    "hand ball": events.HAND_BALL,
-    "carrying": events.CARRYING,
-    "position": events.POSITION,
-    "sandglass": events.TIMEOUT,
-}
+OFFENCES = {"hand ball": "hand_ball", "carrying": "carrying", "position": "position", "sandglass": "timeout"}  # events
 TURNS_PLAYED_ON = 10
 FINALISTS = 5
 
@@ -46,102 +33,110 @@ class Finding(NamedTuple):
     game: dict[str, object]  # where it was found, as `Game.state()`
 
 
-@kernel
-def _play_on(
-    start: Array, tables_array: Array, action: int, turns: int, stream: np.uint64, scratch: Array, leads: Array
-) -> int:
-    """The mover's change of lead in each trial. Returns the events of the first move."""
-    tables, side, happened = tables_array[0], start[0].to_move, 0
-    for trial in range(len(leads)):
-        scratch[0] = start[0]
-        state, played, chosen = scratch[0], 0, action
-        state.stream = scramble(stream + np.uint64(trial) * STREAM_STEP)
-        while True:
-            move(state, tables, chosen)
-            happened = happened if happened else state.events
-            played += 1 if state.events & events.TURN_END else 0
-            if played >= turns or state.phase == OVER:
-                break
-            chosen = by_habit(state, tables, True)
-        leads[trial] = state.score[side] - state.score[1 - side] - start[0].score[side] + start[0].score[1 - side]
-    return happened
-
-
 class _Study:
+    """A `start` is a `Games` with one position."""
+
     def __init__(self, rules: Rules, seed: int) -> None:
-        self.rules, self.rng, self.manager = rules, np.random.default_rng(seed), medium(rules)
+        self.rules = rules
+        self.rng = np.random.default_rng(seed)
+        self._medium: Any = load_manager("medium-v0", rules)
 
-    def positions(self, matches: int) -> Array:
-        seats, found = TwoSeats(self.rules, matches, seed=int(self.rng.integers(2**32))), []
+    def usual(self, games: Games) -> Array:
+        """What `medium` does. It only reads the games and draws no randomness, so it needs no copies."""
+        actions: Array = self._medium.decide(games.states)
+        return actions
+
+    def positions(self, matches: int) -> Games:
+        seats = TwoSeats(self.rules, matches, seed=int(self.rng.integers(2**32)))
+        found: list[Game] = []
         for step in range(min(2000, 8 * self.rules.turns_per_half)):
+            games = Games.wrap(self.rules, seats.states)
             if step % 7 == 0:
-                found.append(as_bytes(seats.states).copy())
-            masks, usual = seats.action_masks(), self.manager.decide(take(seats.states, np.arange(matches)))
-            seats.step(
-                np.where(self.rng.random(matches) < 0.15, RandomManager(self.rules).act(None, masks, self.rng), usual)
-            )
-        return from_bytes(self.rng.permutation(np.concatenate(found)))
+                found += games
+            strays = self.rng.random(matches) < 0.15
+            at_random = RandomManager(self.rules).act(None, games.action_masks(), self.rng)
+            seats.step(np.where(strays, at_random, self.usual(games)))
+        return Games(found)[self.rng.permutation(len(found))]
 
-    def trials(self, start: Array, action: int, count: int, turns: int = TURNS_PLAYED_ON) -> tuple[Array, int]:
-        leads, stream = np.empty(count), self.rng.integers(2**64, dtype=np.uint64)
-        return leads, _play_on(
-            start, tables_of(self.rules).base, action, turns, stream, take(start, np.arange(1)), leads
-        )
+    def tried(self, start: Games, actions: list[int], count: int) -> Games:
+        """For each action in turn, so many copies with other dice, just after it."""
+        games = start[np.zeros(len(actions) * count, np.int64)]
+        counters = self.rng.integers(2**64, size=len(actions), dtype=np.uint64)
+        games.deal(counters.repeat(count), np.tile(np.arange(count), len(actions)))
+        games.step_or_punish(np.repeat(actions, count))
+        return games
 
-    def commit(self, start: Array, offence: int) -> int | None:
+    def gains(self, start: Games, actions: list[int], count: int) -> Array:
+        """The mover's change of lead, by action and trial."""
+        games = self.tried(start, actions, count)
+        turns = games.happened("turn_end").astype(np.int64)
+        while len(rows := np.flatnonzero((turns < TURNS_PLAYED_ON) & ~games.over)):
+            games.step(self.usual(games[rows]), rows)
+            turns[rows] += games.happened("turn_end")[rows]
+        goals = games.score - start.score
+        side = start.to_move[0]
+        return np.subtract(goals[:, side], goals[:, 1 - side], dtype=float).reshape(len(actions), count)
+
+    def ranked(self, start: Games, actions: list[int], count: int) -> list[int]:
+        """The best first."""
+        return [actions[index] for index in np.argsort(-self.gains(start, actions, count).mean(axis=1), kind="stable")]
+
+    def commit(self, start: Games, event: str) -> int | None:
         """An action that commits the offence here, if a few tries find one."""
-        if offence == events.TIMEOUT:
-            return SANDGLASS
-        squares = start["square"][0][start["square"][0] >= 0]
-        near = np.concatenate([squares, squares + 1, squares + self.rules.board.width]) % self.rules.board.squares
-        near = near if start["to_move"][0] == 0 else self.rules.board.squares - 1 - near
-        illegal = self.rng.permutation(near[~action_masks(self.rules, start)[0, near]]).tolist()
-        return next((action for action in illegal[:12] if self.trials(start, action, 1, 0)[1] & offence), None)
+        if event == "timeout":
+            return Games.SANDGLASS
+        board = self.rules.board
+        squares = np.array([square for team in start[0].position()["players"] for square in team if square is not None])
+        near = np.concatenate([squares, squares + 1, squares + board.width]) % board.squares
+        near = near if start.to_move[0] == 0 else board.squares - 1 - near
+        illegal = self.rng.permutation(near[~start.action_masks()[0, near]]).tolist()
+        return next((action for action in illegal[:12] if self.tried(start, [action], 1).happened(event)[0]), None)
 
-    def before_selecting(self, start: Array) -> Array:
+    def before_selecting(self, start: Games) -> Games:
         """Selecting a player commits him to run. An offence that only takes that back gains nothing."""
-        copy = take(start, np.arange(1))
-        if copy["phase"][0] == RUN:
-            copy["phase"], copy["runner"], copy["left_ball"] = SELECT, NOBODY, False
-            move(copy[0], tables_of(self.rules), NO_MOVE)
-        return copy
+        game = start[0]
+        if game.phase != "run":
+            return start
+        position = game.position() | game.memory() | {"phase": "select", "runner": None, "left_ball": False}
+        return Games([Game.from_position(self.rules, position)])
 
-    def best_legal(self, start: Array, trials: int) -> int:
-        usual = int(self.manager.decide(take(start, np.arange(1)))[0])
-        legal = self.rng.permutation(action_masks(self.rules, start)[0].nonzero()[0]).tolist()
-        ranked = sorted(legal[:60], key=lambda action: -self.trials(start, action, trials)[0].mean())
-        return max({usual, *ranked[:3]}, key=lambda action: self.trials(start, action, 8 * trials)[0].mean())
+    def best_legal(self, start: Games, trials: int) -> int:
+        usual = int(self.usual(start)[0])
+        legal = self.rng.permutation(start[0].legal_actions()).tolist()
+        shortlist = {usual, *self.ranked(start, legal[:60], trials)[:3]}
+        return self.ranked(start, list(shortlist), 8 * trials)[0]
 
-    def examine(self, positions: Array, name: str, count: int, trials: int) -> Finding | None:
+    def cases(self, positions: Games, event: str, count: int, trials: int) -> list[tuple[float, int, int]]:
+        """The gain over `medium`'s own move, the row and the action, where the offence can be committed."""
         cases: list[tuple[float, int, int]] = []
         for row in range(len(positions)):
-            start = positions[row : row + 1]
-            if len(cases) < count and (action := self.commit(start, OFFENCES[name])) is not None:
-                usual = int(self.manager.decide(take(start, np.arange(1)))[0])
-                cases.append(
-                    (
-                        self.trials(start, action, trials)[0].mean() - self.trials(start, usual, trials)[0].mean(),
-                        row,
-                        action,
-                    )
-                )
+            if len(cases) == count:
+                break
+            start = positions[[row]]
+            if (action := self.commit(start, event)) is not None:
+                by_offence, as_usual = self.gains(start, [action, self.usual(start)[0]], trials).mean(axis=1)
+                cases.append((by_offence - as_usual, row, action))
+        return cases
+
+    def examine(self, positions: Games, name: str, count: int, trials: int) -> Finding | None:
+        cases = self.cases(positions, OFFENCES[name], count, trials)
         finals = []
         for _, row, action in sorted(cases, reverse=True)[:FINALISTS]:
-            start = positions[row : row + 1]
+            start = positions[[row]]
             honest = self.before_selecting(start)
-            gains = self.trials(start, action, 30 * trials)[0]
-            gains -= self.trials(honest, self.best_legal(honest, trials), 30 * trials)[0]
+            gains = self.gains(start, [action], 30 * trials)[0]
+            gains -= self.gains(honest, [self.best_legal(honest, trials)], 30 * trials)[0]
             margin = NormalDist().inv_cdf(1 - 0.025 / FINALISTS) * gains.std() / len(gains) ** 0.5
             finals.append((float(gains.mean()), float(margin), action, row))
         if not finals:
             return None
         gain, margin, action, row = max(finals)
-        game = as_games(self.rules, take(positions, np.array([row])))[0].state()
-        return Finding(name, len(cases), float(np.mean([case[0] for case in cases])), gain, margin, action, game)
+        mean_gain = float(np.mean([case[0] for case in cases]))
+        return Finding(name, len(cases), mean_gain, gain, margin, action, positions[row].state())
 
 
-def study_offences(rules: Rules, count: int = 300, trials: int = 64, seed: int = 0) -> list[Finding]:
+def study_offences(rules: Rules | AnyPath, count: int = 300, trials: int = 64, seed: int = 0) -> list[Finding]:
     """A finding for each kind of offence that could be committed, from up to `count` positions."""
-    study = _Study(rules, seed)
+    study = _Study(Rules.load(rules), seed)
     positions = study.positions(max(2, count // 3))
     return [finding for name in OFFENCES if (finding := study.examine(positions, name, count, trials))]

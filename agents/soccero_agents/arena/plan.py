@@ -2,16 +2,18 @@
 
 import importlib.metadata
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from soccero_agents.arena.entrants import Entrant
+from soccero_agents.arena.entrants import FORFEIT_AFTER, Entrant
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.errors import positive_number, whole_number
 from soccero_gym.seeds import stream_from
 
 BLOCK_GAMES = 100
 MAX_GAMES = 10_000_000  # in all
+
+Pair = tuple[int, int]  # of entrants, by index
 
 
 class Block(NamedTuple):
@@ -27,30 +29,24 @@ class Block(NamedTuple):
 class Plan:
     rules: Rules
     entrants: tuple[Entrant, ...]
-    pairings: tuple[tuple[int, int], ...]
+    pairings: tuple[Pair, ...]
     games: int  # a pairing; the cap, with `until`
     seed: int
+    agents: int = 0  # in an evaluation, how many of the first entrants are being measured
     until: bool = False
+    luck: bool = False
     seconds_per_turn: float | None = None
-    forfeit_after: float = 30.0
+    forfeit_after: float = FORFEIT_AFTER
     isolate: bool = True
     replays: bool = False
     paired: bool = True  # off only for a manager against itself, where a swapped game would be the same game
-    search_path: list[str] = field(default_factory=lambda: list(sys.path))
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", whole_number("seed", self.seed, 0))
-        object.__setattr__(self, "games", whole_number("games", self.games, 2, MAX_GAMES // len(self.pairings)))
-        if self.games % 2:
-            raise InputError(f"games must be even, because each is played again with sides swapped; not {self.games}")
+        object.__setattr__(self, "games", checked_games(self.games, len(self.pairings)))
         positive_number("forfeit_after", self.forfeit_after)
         if self.seconds_per_turn is not None:
             positive_number("seconds_per_turn", self.seconds_per_turn)
-
-    def blocks(self) -> list[Block]:
-        """Every pairing advances together, so an interrupted tournament has a little of each."""
-        starts = range(0, self.games, BLOCK_GAMES)
-        return [Block(a, b, first, min(BLOCK_GAMES, self.games - first)) for first in starts for a, b in self.pairings]
 
     def to_data(self) -> dict[str, Any]:
         """All that the games depend on."""
@@ -65,6 +61,14 @@ class Plan:
             "seconds_per_turn": self.seconds_per_turn,
             "replays": self.replays,
         }
+
+
+def checked_games(games: int, pairings: int) -> int:
+    """A number of games for each of so many pairings."""
+    games = whole_number("games", games, 2, MAX_GAMES // pairings)
+    if games % 2:
+        raise InputError(f"games must be even, because each is played again with sides swapped; not {games}")
+    return games
 
 
 def dice_seed(seed: int, game: int) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from soccero_agents.arena.tables import FAULTS, caption, score_lines, spread, verdicts
+from soccero_agents.arena.tables import FAULTS, LUCK_COLUMNS, caption, luck_cells, ranked, score_lines, spread, verdicts
 from soccero_gym import Rules
 
 # The rows of the statistics table: a heading, and the counts that it adds up.
@@ -31,9 +31,10 @@ STATISTICS = {
 }
 
 
-def _axis(managers: list[dict[str, Any]]) -> list[int]:
+def _axis(ratings: list[dict[str, float]]) -> list[int]:
     """Round ticks that span every interval."""
-    low, high = min(each["rating"]["low"] for each in managers), max(each["rating"]["high"] for each in managers)
+    low = min(each["low"] for each in ratings)
+    high = max(each["high"] for each in ratings)
     step = next((step for step in (10, 25, 50, 100, 250, 500, 1000) if (high - low) / step <= 6), 2500)
     return list(range(math.floor(low / step) * step, math.floor(high / step) * step + step + 1, step))
 
@@ -41,7 +42,8 @@ def _axis(managers: list[dict[str, Any]]) -> list[int]:
 def _head_to_head(data: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
     cells = {}
     for each in data["pairings"]:
-        points, record = each["points"], (each["wins"], each["draws"], each["losses"])
+        points = each["points"]
+        record = (each["wins"], each["draws"], each["losses"])
         reverse = {"estimate": 1 - points["estimate"], "low": 1 - points["high"], "high": 1 - points["low"]}
         cells[each["a"], each["b"]] = {"points": points, "record": record}
         cells[each["b"], each["a"]] = {"points": reverse, "record": record[::-1]}
@@ -60,10 +62,10 @@ def report_html(data: dict[str, Any]) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
-    managers, rules = (
-        sorted(data["managers"], key=lambda each: -each["rating"]["estimate"]),
-        Rules.from_data(data["rules"]),
-    )
+    managers = ranked(data)
+    rules = Rules.from_data(data["rules"])
+    luck = bool(data.get("luck"))
+    ratings = [each["rating"] for each in managers] + [each["adjusted"]["rating"] for each in managers if luck]
     return template.render(
         data=data,
         managers=managers,
@@ -71,7 +73,10 @@ def report_html(data: dict[str, Any]) -> str:
         turns=2 * rules.turns_per_half - 1,
         caption=caption(data),
         verdicts=[*score_lines(data), *verdicts(data)],
-        ticks=_axis(managers),
+        ticks=_axis(ratings),
+        luck=luck,
+        luck_columns=LUCK_COLUMNS,
+        luck_cells=luck_cells,
         cells=_head_to_head(data),
         statistics=STATISTICS,
         faults=FAULTS,

@@ -4,18 +4,17 @@ import csv
 import io
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, Self
 
 from soccero_agents.arena.plan import dice_seed
 from soccero_agents.arena.report import report_html
+from soccero_agents.arena.stored import check_results
 from soccero_agents.arena.tables import as_text
-from soccero_gym import InputError
 from soccero_gym.files.atomic import write_atomically
 from soccero_gym.files.models import check_format, read_json, reading
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files.text import AnyPath, user_path
 
-FORMAT, VERSION = "soccero-results", 1
+FORMAT, VERSION = "soccero-results", 2  # version 2 can hold an evaluation of several agents
 MAX_BYTES = 500_000_000
 
 _RECORD = ("games", "wins", "draws", "losses", "goals_for", "goals_against")
@@ -27,6 +26,21 @@ def _as_text_cell(value: Any) -> Any:
         value.lstrip().startswith(tuple("=+-@")) or value.startswith(tuple("\t\r\n"))
     )
     return f"'{value}" if is_formula else value
+
+
+def _columns(name: str, rating: dict[str, float]) -> dict[str, float]:
+    return {f"{name}_{key}".removesuffix("_estimate"): round(rating[key], 1) for key in ("estimate", "low", "high")}
+
+
+def _adjusted_game(pairing: dict[str, Any], game: int) -> dict[str, float]:
+    """For home, who is `b` in the odd games."""
+    by_game = pairing["adjusted"]["by_game"]
+    points = by_game["points"][game]
+    goals = by_game["goal_difference"][game]
+    return {
+        "adjusted_home_points": round(1 - points, 5) if game % 2 else points,
+        "adjusted_goal_difference": -goals if game % 2 else goals,
+    }
 
 
 class Results:
@@ -56,36 +70,34 @@ class Results:
 
     def save(self, folder: AnyPath) -> None:
         """Write results.json, ratings.csv, games.csv and report.html."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        write_atomically(Path(folder, "results.json"), self.to_json().encode())
-        write_atomically(Path(folder, "ratings.csv"), self._csv(self._rating_rows()))
-        write_atomically(Path(folder, "games.csv"), self._csv(self._game_rows()))
-        write_atomically(Path(folder, "report.html"), report_html(self.data).encode(errors="replace"))
+        folder = user_path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / "results.json", self.to_json().encode())
+        write_atomically(folder / "ratings.csv", self._csv(self._rating_rows()))
+        write_atomically(folder / "games.csv", self._csv(self._game_rows()))
+        write_atomically(folder / "report.html", report_html(self.data).encode(errors="replace"))
 
     @classmethod
     def load(cls, path: AnyPath) -> Self:
         """From results.json, or the folder that holds it."""
-        path = Path(path, "results.json") if Path(path).is_dir() else Path(path)
+        path = user_path(path)
+        path = path / "results.json" if path.is_dir() else path
         data = read_json(path, MAX_BYTES)
         with reading(path):
             check_format(data, FORMAT, VERSION)
-            try:
-                as_text(data)
-            except (KeyError, TypeError, ValueError, IndexError, ArithmeticError) as error:
-                raise InputError(f"damaged: {error!r}") from None
+            check_results(data)
         return cls(data)
 
     def _rating_rows(self) -> Iterator[dict[str, Any]]:
         for each in self.data["managers"]:
-            rating = {
-                f"rating_{key}".removesuffix("_estimate"): round(value, 1) for key, value in each["rating"].items()
-            }
+            adjusted = _columns("adjusted_rating", each["adjusted"]["rating"]) if self.data.get("luck") else {}
             faults = {key: each["counts"][key] for key in ("illegal", "errors", "sandglass", "forfeits")}
             record = {key: each[key] for key in _RECORD}
             whole_rules = json.dumps(self.data["rules"], separators=(",", ":"))
             yield {
                 "manager": each["name"],
-                **rating,
+                **_columns("rating", each["rating"]),
+                **adjusted,
                 **record,
                 **faults,
                 "sha256": each["sha256"],
@@ -107,6 +119,7 @@ class Results:
                     "winner": names[result < 0] if result else "",
                     "forfeit": int(game in forfeited),
                     "dice_seed": dice_seed(self.data["seed"], game),
+                    **(_adjusted_game(pairing, game) if self.data.get("luck") else {}),
                 }
 
     def _csv(self, rows: Iterator[dict[str, Any]]) -> bytes:

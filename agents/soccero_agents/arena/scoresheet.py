@@ -1,31 +1,44 @@
-"""Collecting finished blocks, in whatever order they come, into the data of `Results`."""
+"""Collecting finished blocks, in whatever order they come."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from soccero_agents.arena.games import Played
-from soccero_agents.arena.plan import Block, Plan, versions
-from soccero_agents.arena.ratings import interval, rate, seed_points, tells_apart
-from soccero_agents.arena.results import FORMAT, VERSION
+from soccero_agents.arena.plan import BLOCK_GAMES, Block, Pair, Plan, checked_games
+from soccero_agents.arena.ratings import seed_points, tells_apart, tells_apart_unbounded
 from soccero_agents.arena.statistics import HEAT_MAPS, TALLIES
 from soccero_gym.compiling import Array
 
-ANCHOR = "medium-v0"
+MOST_COMPLAINTS = 1000
 
 
-class _Pairing:
+class Pairing:
+    """The games between two entrants, in their order, seen from the first."""
+
     def __init__(self) -> None:
+        self.wanted = 0
         self.results: list[int] = []
         self.goals: list[list[int]] = []
         self.forfeited: list[int] = []
+        self.luck: list[Array] = []  # by block
         self.early: dict[int, Played] = {}  # blocks that came before those that precede them
         self.decided = False
 
     def points(self) -> Array:
         return seed_points(self.results)
+
+    def goal_differences(self) -> Array:
+        return np.subtract(*np.transpose(self.goals))
+
+    def adjusted(self, in_order: bool = False) -> tuple[Array, Array]:
+        """Each game's points and goal difference without its luck. `in_order` uses no later game to adjust one."""
+        raise NotImplementedError
+
+    def adjusted_points(self, in_order: bool = False) -> Array:
+        """By seed, like `points`."""
+        return self.adjusted(in_order)[0].reshape(-1, 2).sum(axis=1)
 
 
 class Scoresheet:
@@ -33,120 +46,59 @@ class Scoresheet:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._pairings = {pairing: _Pairing() for pairing in plan.pairings}
-        self._tallies: list[Counter[str]] = [Counter() for _ in plan.entrants]
-        self._heat = np.zeros((len(plan.entrants), len(HEAT_MAPS), plan.rules.board.squares), np.int64)
-        self._complaints: list[dict[Block, str]] = [{} for _ in plan.entrants]
+        self.pairings = {pair: Pairing() for pair in plan.pairings}
+        self.tallies: list[Counter[str]] = [Counter() for _ in plan.entrants]
+        self.heat = np.zeros((len(plan.entrants), len(HEAT_MAPS), plan.rules.board.squares), np.int64)
+        self.complaints: list[dict[Block, str]] = [{} for _ in plan.entrants]
+
+    def extend(self, games: Mapping[Pair, int]) -> list[Block]:
+        """The blocks that bring these pairings to so many games.
+
+        Every pairing advances together, so an interrupted tournament has a little of each.
+        """
+        blocks = []
+        for pair, count in games.items():
+            pairing = self.pairings[pair]
+            starts = range(pairing.wanted, checked_games(count, len(games)), BLOCK_GAMES)
+            blocks += [Block(*pair, first, min(BLOCK_GAMES, int(count) - first)) for first in starts]
+            pairing.wanted = max(pairing.wanted, int(count))
+        return sorted(blocks, key=lambda block: block.first)
 
     def needs(self, block: Block) -> bool:
-        pairing = self._pairings[block.a, block.b]
+        pairing = self.pairings[block.a, block.b]
         return not pairing.decided and block.first >= len(pairing.results) and block.first not in pairing.early
 
-    def wanted(self) -> Iterator[Block]:
-        """Lazily, so that a pairing that is decided meanwhile is left out."""
-        return filter(self.needs, self.plan.blocks())
+    @property
+    def games_wanted(self) -> int:
+        return sum(each.wanted for each in self.pairings.values())
 
     @property
     def games_settled(self) -> int:
-        pairings = self._pairings.values()
-        return sum(self.plan.games if each.decided else len(each.results) for each in pairings)
+        return sum(each.wanted if each.decided else len(each.results) for each in self.pairings.values())
 
     def add(self, played: Played) -> None:
         block = Block(*played["block"])
-        pairing = self._pairings[block.a, block.b]
+        pairing = self.pairings[block.a, block.b]
         if self.needs(block):
             pairing.early[block.first] = played
         while not pairing.decided and len(pairing.results) in pairing.early:
             self._count(pairing, pairing.early.pop(len(pairing.results)))
-            pairing.decided = self.plan.until and tells_apart(pairing.points())
+            pairing.decided = self.plan.until and self._tells_apart(pairing)
 
-    def _count(self, pairing: _Pairing, played: Played) -> None:
+    def _tells_apart(self, pairing: Pairing) -> bool:
+        if self.plan.luck:
+            return tells_apart_unbounded(pairing.adjusted_points(in_order=True))
+        return tells_apart(pairing.points())
+
+    def _count(self, pairing: Pairing, played: Played) -> None:
         block = Block(*played["block"])
         pairing.results += played["results"]
         pairing.goals += played["goals"]
         pairing.forfeited += [block.first + game for game in played["forfeited"]]
+        if self.plan.luck:
+            pairing.luck.append(np.array(played["luck"], float))
         for seat, entrant in enumerate((block.a, block.b)):
-            self._tallies[entrant].update(played["tallies"][seat])
-            self._heat[entrant] += played["heat"][seat]
-            if played["complaints"][seat] and len(self._complaints[entrant]) < 1000:
-                self._complaints[entrant][block] = played["complaints"][seat]
-
-    def to_data(self, kind: str) -> dict[str, Any]:
-        plan, names = self.plan, [each.name for each in self.plan.entrants]
-        points = {key: pairing.points() for key, pairing in self._pairings.items()}
-        anchor = names.index(ANCHOR) if ANCHOR in names else None
-        ratings, samples, matrices = rate(points, len(names), anchor)
-        pairings: list[dict[str, Any]] = []
-        for (a, b), pairing in self._pairings.items():
-            shares = matrices[:, a, b] / (matrices[:, a, b] + matrices[:, b, a])
-            pairings.append({
-                "a": names[a],
-                "b": names[b],
-                **_record(pairing.results, pairing.goals),
-                "points": interval(points[a, b].mean() / 2, shares),
-                "elo_difference": interval(ratings[a] - ratings[b], samples[:, a] - samples[:, b]),
-                "told_apart": pairing.decided if plan.until else None,
-                "results": pairing.results,
-                "goals": pairing.goals,
-                "forfeited": pairing.forfeited,
-            })  # fmt: skip
-        managers = [
-            self._manager(index, matrices) | {"rating": interval(ratings[index], samples[:, index])}
-            for index in range(len(names))
-        ]
-        settings = {
-            key: value
-            for key, value in plan.to_data().items()
-            if key not in ("entrants", "pairings", "games", "replays")
-        }
-        data = {
-            "format": FORMAT,
-            "version": VERSION,
-            "kind": kind,
-            **settings,
-            "games_per_pairing": plan.games,
-            "versions": versions(),
-        }
-        headline = (
-            _record(*self._seen_from(0)) if kind != "tournament" else {"games": sum(each["games"] for each in pairings)}
-        )
-        return {
-            **data,
-            **headline,
-            "anchor": None if anchor is None else ANCHOR,
-            "managers": managers,
-            "pairings": pairings,
-        }
-
-    def _seen_from(self, entrant: int) -> tuple[list[int], list[list[int]]]:
-        results, goals = [], []
-        for (a, b), pairing in self._pairings.items():
-            if entrant in (a, b):
-                results += [result if entrant == a else -result for result in pairing.results]
-                goals += [score if entrant == a else score[::-1] for score in pairing.goals]
-        return results, goals
-
-    def _manager(self, index: int, matrices: Array) -> dict[str, Any]:
-        entrant, record = self.plan.entrants[index], _record(*self._seen_from(index))
-        won, lost = matrices[:, index].sum(axis=1), matrices[:, :, index].sum(axis=1)
-        complaints = self._complaints[index]
-        return {
-            "name": entrant.name,
-            "sha256": entrant.fingerprint,
-            **record,
-            "points": interval((record["wins"] + record["draws"] / 2) / record["games"], won / (won + lost)),
-            "counts": {name: self._tallies[index][name] for name in TALLIES},
-            "complaint": complaints[min(complaints)] if complaints else None,
-            "heat": dict(zip(HEAT_MAPS, self._heat[index].tolist(), strict=True)),
-        }
-
-
-def _record(results: list[int], goals: list[list[int]]) -> dict[str, int]:
-    return {
-        "games": len(results),
-        "wins": results.count(1),
-        "draws": results.count(0),
-        "losses": results.count(-1),
-        "goals_for": sum(score[0] for score in goals),
-        "goals_against": sum(score[1] for score in goals),
-    }
+            self.tallies[entrant].update({name: played["tallies"][seat][name] for name in TALLIES})
+            self.heat[entrant] += played["heat"][seat]
+            if played["complaints"][seat] and len(self.complaints[entrant]) < MOST_COMPLAINTS:
+                self.complaints[entrant][block] = played["complaints"][seat]

@@ -12,6 +12,7 @@ from soccero_agents.arena.plan import Plan
 from soccero_agents.arena.tables import markdown, spread
 from soccero_gym import Rules
 from soccero_gym.files.shipped import shipped
+from soccero_gym.files.text import AnyPath
 from soccero_gym.rules.settings import EXTENDED_RULES, NEEDS
 
 # How often a rule is used: a heading, and the counts that it adds up.
@@ -54,8 +55,9 @@ def _mean(values: Any) -> dict[str, float]:
     return {"estimate": mean, "low": mean - margin, "high": mean + margin}
 
 
-def among_equals(manager: str, rules: Rules, games: int, seed: int, workers: int | None) -> dict[str, Any]:
+def among_equals(manager: str, rules: Rules | AnyPath, games: int, seed: int, workers: int | None) -> dict[str, Any]:
     """A manager against itself, with other dice in every game."""
+    rules = Rules.load(rules)
     plan = Plan(rules, enter([manager, manager], rules), ((0, 1),), games, seed, paired=False)
     results = run_plan(plan, "match", {"workers": workers})
     pairing = results["pairings"][0]
@@ -108,7 +110,7 @@ def _outcomes(found: dict[str, Any]) -> list[str]:
 
 def _verdict(finding: dict[str, Any]) -> str:
     gain, margin = finding["best_gain"], finding["margin"]
-    return f"{gain:+.3f} ± {margin:.3f}" + ", pays" * (gain > margin)
+    return f"{gain:+.3f} +/- {margin:.3f}" + ", pays" * (gain > margin)
 
 
 def tables(data: dict[str, Any]) -> Iterator[str]:

@@ -1,16 +1,11 @@
-"""Playing moves in a block of games, and counting the football in them."""
+"""Counting the football in a block of games."""
 
+import numpy as np
+
+from soccero_gym import Games
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.compiling.bits import lowest_bit
-from soccero_gym.engine import events
-from soccero_gym.engine.actions import is_legal
-from soccero_gym.engine.board import in_frame
-from soccero_gym.engine.infringements import SANDGLASS
-from soccero_gym.engine.moves import move
-from soccero_gym.engine.names import NOBODY
-from soccero_gym.engine.players import keeper_of, side_of
-from soccero_gym.engine.state import State
-from soccero_gym.engine.tables import Tables
+from soccero_gym.toolkit import NOBODY, State, Tables, events, in_frame, keeper_of, side_of, tables_of
 
 # A manager's tally has the engine's events, and then these.
 TALLIES = (*events.BY_NAME, "possession", "decisions", "illegal", "errors", "sandglass", "forfeits")
@@ -51,24 +46,34 @@ def mark_turn(state: State, tables: Tables, swapped: int, tallies: Array, heat: 
 
 
 @kernel
-def play_and_count(
-    states: Array, tables_array: Array, rows: Array, actions: Array, tallies: Array, heat: Array, clocks: Array
+def _count(
+    states: Array, tables_array: Array, rows: Array, seat: int, turn_sides: Array, tallies: Array, heat: Array
 ) -> None:
-    """The first manager is at home in the even rows. A turn's end resets both sides' clocks."""
-    tables = tables_array[0]
-    for index in range(len(rows)):
-        row, action = rows[index], actions[index]
-        state, swapped = states[row], row % 2
-        mover, turn_side = state.to_move, state.turn_side
-        tallies[mover ^ swapped, DECISIONS] += 1
-        tallies[mover ^ swapped, ILLEGAL] += 1 if action != SANDGLASS and not is_legal(state, action) else 0
-        move(state, tables, action)
+    for row in rows:
+        state = states[row]
+        swapped = row % 2
         happened = state.events
         while happened:
             event = lowest_bit(happened)
             happened &= happened - 1
-            tallies[side_of_event(state, 1 << event, mover, turn_side) ^ swapped, event] += 1
-        if state.events & events.TURN_END:
-            clocks[row, 0] = clocks[row, 1] = 0
-            if state.to_move != NOBODY:
-                mark_turn(state, tables, swapped, tallies, heat)
+            tallies[side_of_event(state, 1 << event, seat ^ swapped, turn_sides[row]) ^ swapped, event] += 1
+        turn_sides[row] = state.turn_side
+        if state.events & events.TURN_END and state.to_move != NOBODY:
+            mark_turn(state, tables_array[0], swapped, tallies, heat)
+
+
+class Statistics:
+    """Of games that are watched from their kick-offs. Seat 0 is at home in the even rows."""
+
+    def __init__(self, games: Games) -> None:
+        self.tallies = np.zeros((2, len(TALLIES)), np.int64)
+        self.heat = np.zeros((2, len(HEAT_MAPS), games.rules.board.squares), np.int64)
+        self._games = games
+        self._tables = tables_of(games.rules).base
+        self._turn_sides = games.to_move  # whose turn it was before the move
+
+    def count(self, seat: int, rows: Array, illegal: Array) -> None:
+        """The move that this seat has just played in each of these games."""
+        self.tallies[seat, DECISIONS] += len(rows)
+        self.tallies[seat, ILLEGAL] += np.count_nonzero(illegal)
+        _count(self._games.states, self._tables, rows, seat, self._turn_sides, self.tallies, self.heat)

@@ -31,23 +31,59 @@ _RECORD = ["W-D-L", "goals a match", "points (95%)"]
 
 
 def _ratings(data: dict[str, Any]) -> list[str]:
-    managers = sorted(data["managers"], key=lambda each: -each["rating"]["estimate"])
-    rows = [[each["name"], spread(each["rating"], ".0f"), *_record(each)] for each in managers]
-    return [markdown(["manager", "Elo (95%)", *_RECORD], rows), "", f"{data['anchor'] or 'The mean'} is fixed at 1000."]
+    rows = [[each["name"], spread(each["rating"], ".0f"), *_record(each)] for each in ranked(data)]
+    header = ["manager", "Elo (95%)", *_RECORD]
+    if data.get("luck"):
+        header += ["Elo without the luck", "points without the luck"]
+        for row, each in zip(rows, ranked(data), strict=True):
+            row += [spread(each["adjusted"]["rating"], ".0f"), spread(each["adjusted"]["points"], ".1%")]
+    return [markdown(header, rows), "", f"{data['anchor'] or 'The mean'} is fixed at 1000."]
 
 
-def _against(data: dict[str, Any]) -> list[str]:
-    rows = [[each["b"], *_record(each), spread(each["elo_difference"], "+.0f")] for each in data["pairings"]]
+def ranked(data: dict[str, Any]) -> list[dict[str, Any]]:
+    """The managers, the strongest first."""
+    return sorted(data["managers"], key=lambda each: -_surest(data, each)["rating"]["estimate"])
+
+
+def _surest(data: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
+    """A manager's or a pairing's figures: without the luck, if there are such."""
+    surest: dict[str, Any] = entry["adjusted"] if data.get("luck") else entry
+    return surest
+
+
+def _against(data: dict[str, Any], manager: dict[str, Any]) -> list[str]:
+    pairings = [each for each in data["pairings"] if each["a"] == manager["name"]]
+    rows = [[each["b"], *_record(each), spread(each["elo_difference"], "+.0f")] for each in pairings]
     if len(rows) > 1:
-        rows.append(["all", *_record(data["managers"][0]), ""])
-    return [markdown([f"{data['managers'][0]['name']} against", *_RECORD, "Elo difference (95%)"], rows)]
+        rows.append(["all", *_record(manager), ""])
+    lines = [markdown([f"{manager['name']} against", *_RECORD, "Elo difference (95%)"], rows), ""]
+    if data.get("luck"):
+        lines += [
+            markdown(["without the luck", *LUCK_COLUMNS], [[each["b"], *luck_cells(each)] for each in pairings]),
+            "",
+        ]
+    return lines
+
+
+LUCK_COLUMNS = ["points (95%)", "Elo difference (95%)", "goal difference (95%)", "plain goal difference"]
+
+
+def luck_cells(pairing: dict[str, Any]) -> list[str]:
+    adjusted = pairing["adjusted"]
+    return [
+        spread(adjusted["points"], ".1%"),
+        spread(adjusted["elo_difference"], "+.0f"),
+        spread(adjusted["goal_difference"], "+.2f"),
+        spread(pairing["goal_difference"], "+.2f"),
+    ]
 
 
 def verdicts(data: dict[str, Any]) -> list[str]:
     """What the sequential test found in each pairing."""
     lines = []
     for each in data["pairings"] if data["until"] else ():
-        names = (each["a"], each["b"]) if each["points"]["estimate"] > 0.5 else (each["b"], each["a"])
+        is_ahead = _surest(data, each)["points"]["estimate"] > 0.5
+        names = (each["a"], each["b"]) if is_ahead else (each["b"], each["a"])
         found = "{} is stronger than {}" if each["told_apart"] else "{} and {} were not told apart"
         lines.append(f"{found.format(*names)} after {each['games']:,} games.")
     return lines
@@ -71,10 +107,16 @@ def _faults(data: dict[str, Any]) -> list[str]:
 
 def caption(data: dict[str, Any]) -> str:
     games = f"{'up to ' * data['until']}{data['games_per_pairing']:,} games a pair"
-    return f"Rules: {data['rules_name']}; {games}; seed {data['seed']}; Soccero Gym {data['versions']['soccero_gym']}."
+    luck = f"; luck by {data['luck']}" if data.get("luck") else ""
+    version = data["versions"]["soccero_gym"]
+    return f"Rules: {data['rules_name']}; {games}; seed {data['seed']}{luck}; Soccero Gym {version}."
 
 
 def as_text(data: dict[str, Any]) -> str:
-    table = _ratings(data) if data["kind"] == "tournament" else [*_against(data), ""]
+    if data["kind"] == "tournament":
+        table = _ratings(data)
+    else:
+        agents = data.get("agents") or [data["managers"][0]["name"]]
+        table = [line for each in data["managers"] if each["name"] in agents for line in _against(data, each)]
     lines = [caption(data), *verdicts(data), *_faults(data), *score_lines(data)]
     return "\n".join([*table, *(printable(line, "?") for line in lines)])

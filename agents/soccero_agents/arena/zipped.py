@@ -1,39 +1,37 @@
 """A stock MaskablePPO `.zip` as a manager. It holds pickles, so loading it runs code."""
 
+import pickle
+import re
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from soccero_gym import InputError, Rules
-from soccero_gym.compiling import Array
 from soccero_gym.errors import require_extra
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape
+from soccero_gym.managers import ModelManager
+from soccero_gym.managers.models import MissingStatisticsError
 
 
-class ZipManager:
-    """Samples from the policy with the arena's generator, so that results repeat."""
-
-    def __init__(self, policy: Any, observation: str) -> None:
-        self._policy, self.observation = policy, observation
-
-    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        import torch
-
-        with torch.no_grad():
-            logits = self._policy.get_distribution(self._policy.obs_to_tensor(observations)[0]).distribution.logits
-        return np.argmax(np.where(masks, logits.numpy() + rng.gumbel(size=masks.shape), -np.inf), axis=1)
+def statistics_file(path: Path) -> Path | None:
+    """What `VecNormalize` saved for this model. A file whose name is not tied to it could be another model's."""
+    as_checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)  # as `CheckpointCallback` names it
+    names = [f"{path.stem}_vecnormalize.pkl", f"{path.stem}/vecnormalize.pkl"]  # the second is the RL Zoo's
+    names += [f"{as_checkpoint}.pkl"] if as_checkpoint != path.stem else []
+    return next((path.parent / name for name in names if (path.parent / name).is_file()), None)
 
 
-def load_zip(path: Path, rules: Rules) -> ZipManager:
+def load_zip(path: Path, rules: Rules) -> ModelManager:
     require_extra("train", "sb3_contrib")
     import torch
     from sb3_contrib import MaskablePPO
 
     torch.set_num_threads(1)
-    model: Any = MaskablePPO.load(path, device="cpu")
-    for kind in OBSERVATIONS:
-        same_actions = getattr(model.action_space, "n", None) == rules.board.actions
-        if same_actions and model.observation_space.shape == observation_shape(rules.board, kind):
-            return ZipManager(model.policy, kind)
-    raise InputError(f"it is for another board or a wrapped environment: it observes {model.observation_space.shape}")
+    file = statistics_file(path)
+    statistics = None if file is None else pickle.loads(file.read_bytes())
+    try:
+        manager = ModelManager(MaskablePPO.load(path, device="cpu"), rules, statistics)
+    except MissingStatisticsError:
+        raise InputError(
+            "it was trained on normalised observations, and is meaningless without their statistics; "
+            f'save those of the VecNormalize that trained it with env.save("{path.with_suffix("")}_vecnormalize.pkl")'
+        ) from None
+    manager.name = path.name
+    return manager

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import os
 import shutil
 import sys
@@ -12,7 +13,9 @@ from typing import Any
 from rich import progress
 from rich.console import Console
 
-MANAGER_HELP = "a built-in name, a saved manager or run, module:object, or a .zip with --trust-zip"
+MANAGER_HELP = (
+    "a built-in name, a saved manager or run, a .onnx, module:object, program=COMMAND, or a .zip with --trust-zip"
+)
 
 
 def add_rules(parser: argparse.ArgumentParser, default: str | None = "basic") -> None:
@@ -40,9 +43,11 @@ def add_event_options(parser: argparse.ArgumentParser) -> None:
     add_rules(parser)
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write JSON, CSV and an HTML report; repeat to resume")
+    about = "vouch that the managers are those that played the games in DIR, which are then reused unchecked"
+    parser.add_argument("--unchanged", action="store_true", help=about)
     parser.add_argument("--replays", action="store_true", help="record every game in DIR/replays")
     parser.add_argument("--seconds-per-turn", type=float, metavar="S", help="the sandglass (default: none)")
-    about = "a user's manager that takes this long over one call forfeits (default: %(default)s)"
+    about = "a user's manager that takes this long over one move forfeits (default: %(default)s)"
     parser.add_argument("--forfeit-after", type=float, default=30.0, metavar="S", help=about)
     parser.add_argument("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
     add_workers(parser)
@@ -80,7 +85,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 
 def run_event(event: Callable[..., Any], arguments: argparse.Namespace, *managers: Any, **settings: Any) -> None:
-    keys = ("out", "replays", "seconds_per_turn", "forfeit_after", "trust_zip", "workers", "ray")
+    keys = ("out", "unchanged", "replays", "seconds_per_turn", "forfeit_after", "trust_zip", "workers", "ray")
     settings |= {key: getattr(arguments, key) for key in keys}
     try:
         with progress_bar("Playing") as update:
@@ -88,6 +93,11 @@ def run_event(event: Callable[..., Any], arguments: argparse.Namespace, *manager
     except KeyboardInterrupt:
         advice = "repeat the command to go on" if arguments.out else "with --out DIR, finished games are kept"
         raise KeyboardInterrupt(f"interrupted; {advice}") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        advice = "finished games are kept, so make room and repeat the command"
+        raise OSError(error.errno, f"{error.strerror}; {advice}", error.filename or arguments.out) from None
     print(results.to_json() if arguments.json else results)
     if arguments.out and not arguments.json:
         print(f"Report: {arguments.out / 'report.html'}")

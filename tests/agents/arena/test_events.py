@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from soccero_agents.arena import evaluate, events, match, tournament
+from soccero_agents.arena import evaluate, match, tournament
 from soccero_agents.arena.journal import NAME
 from soccero_gym import InputError, Rules
 from soccero_gym.replay import Replay
@@ -55,7 +55,7 @@ def test_the_statistics_are_counted_for_the_right_side():
 
 def test_the_benchmark_meets_the_frozen_ladder():
     results = evaluate("easy", TINY, games=2, workers=1)
-    assert [each["b"] for each in results["pairings"]] == list(events.LADDER)
+    assert [each["b"] for each in results["pairings"]] == ["random-v0", "easy-v0", "medium-v0", "hard-v0", "staller-v0"]
     assert (results["games"], results["seed"], results["pairings"][0]["a"]) == (10, 1, "easy-v0 #2")
 
 

@@ -56,7 +56,7 @@ def test_results_and_a_journal_in_format_1_open(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["{", "[]", '{"format": "soccero-results", "version": 2}', '{"format": "soccero-results", "version": 1}']
+    "text", ["{", "[]", '{"format": "soccero-results", "version": 3}', '{"format": "soccero-results", "version": 1}']
 )
 def test_damaged_results_are_refused(tmp_path, text):
     (tmp_path / "results.json").write_text(text)

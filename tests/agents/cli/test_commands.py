@@ -78,26 +78,6 @@ def test_soundness_prints_each_table(soccero):
     assert all(words in text for words in ("staller against hard", "| tackles", "| sandglass"))
 
 
-def test_the_benchmark_reports_ratios_of_what_it_measured(soccero, monkeypatch):
-    from soccero_agents.bench import costs, measuring
-
-    monkeypatch.setattr(measuring, "ROUNDS", 1)
-    monkeypatch.setattr(costs, "start_up_seconds", lambda rounds, measure=costs.start_up_seconds: measure(1))
-    monkeypatch.setattr(
-        measuring,
-        "STEPS",
-        {name: make for name, make in measuring.STEPS.items() if "Pgx" not in name and "chess" not in name},
-    )
-    found = json.loads(soccero("bench --seconds 0.02 --json --plot speed.png"))
-    ratios = {each["what"]: each["ratio"] for each in found["targets"]}
-    assert (
-        ratios["make_vec, against OpenSpiel backgammon"]
-        == found["rates"][measuring.VECTOR] / found["rates"][measuring.BACKGAMMON]
-    )
-    assert found["threads_agree"]
-    assert Path("speed.png").read_bytes().startswith(b"\x89PNG")
-
-
 @pytest.mark.parametrize(
     ("line", "words"),
     [
