@@ -1,0 +1,166 @@
+"""`SearchManager`: the loop of a search, and its settings."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from soccero_agents.search.evaluating import Evaluator, evaluated
+from soccero_agents.search.simulating import conclude, descend, expand, plant
+from soccero_agents.search.tree import ROOT, Settings, Trees, bytes_a_tree, new_trees
+from soccero_gym import Game, Games, InputError, Rules
+from soccero_gym.compiling import Array
+from soccero_gym.errors import shown, whole_number
+from soccero_gym.files.text import AnyPath
+from soccero_gym.managers import StateManager
+from soccero_gym.toolkit import STATE, tables_of
+
+MAX_SIMULATIONS = 100_000
+MAX_BYTES = 2**31
+BYTES_AN_ACTION = 48  # of a match, in the arrays beside its tree
+SPARE_STATES = 4  # of a match: its copies as a root and as a leaf
+
+
+class _Verdict(NamedTuple):
+    """By match, for the side to move."""
+
+    actions: Array
+    baselines: Array
+    weights: Array
+    advantages: Array  # and by action
+    logits: Array  # the evaluator's, and by action
+
+
+class SearchManager(StateManager):
+    """Gumbel tree search with chance nodes. Each simulation calls `evaluate` once, with a leaf of every match.
+
+    `width` is the most actions tried from one position: by default a quarter of the simulations.
+    `noise` scales the Gumbel noise at the root: 0 to play, and 1 to explore in self-play.
+    `value_scale` is how far the values found may overrule the logits.
+    A batch whose trees would take more than `max_bytes` is refused.
+    """
+
+    observation = "games"
+
+    def __init__(
+        self,
+        rules: Rules | AnyPath,
+        evaluate: Evaluator,
+        simulations: int = 64,
+        *,
+        width: int | None = None,
+        noise: float = 0.0,
+        value_scale: float = 0.1,
+        max_bytes: int = MAX_BYTES,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(Rules.load(rules))
+        if not callable(evaluate):
+            raise InputError(
+                f"the evaluator must be a function from a Games to (logits, values), not {shown(evaluate)}"
+            )
+        simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        width = max(2, simulations // 4) if width is None else whole_number("width", width, 1)
+        self.evaluate = evaluate
+        self.name = f"search-{simulations}" if name is None else str(name)
+        self._settings = Settings(
+            simulations,
+            min(width, self.rules.board.actions),
+            _checked_scale("noise", noise),
+            _checked_scale("value_scale", value_scale),
+        )
+        self._max_bytes = whole_number("max_bytes", max_bytes, 1)
+        self._require_room(1)
+
+    @property
+    def simulations(self) -> int:
+        return self._settings.simulations
+
+    def bytes_for(self, matches: int) -> int:
+        """The most memory that a search of that many matches takes, apart from the evaluator's own."""
+        beside = SPARE_STATES * STATE.itemsize + BYTES_AN_ACTION * self.rules.board.actions
+        return matches * (bytes_a_tree(self._settings) + beside)
+
+    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator) -> Array:
+        """The action that the search settles on in each match, or 0 where it is over."""
+        games = self._with_fresh_dice(observations, rng)
+        actions = np.zeros(len(games), np.int64)
+        actions[~games.over] = self.decide(games[~games.over].states)
+        return actions
+
+    def decide(self, states: Array) -> Array:
+        games = Games.wrap(self.rules, states)
+        masks = games.action_masks()
+        actions = masks.argmax(axis=1)
+        if len(choosing := np.flatnonzero(masks.sum(axis=1) > 1)):
+            actions[choosing] = self._search(games[choosing]).actions
+        return actions
+
+    def analyse(self, games: Iterable[Game], rng: np.random.Generator) -> tuple[Array, Array]:
+        """For the side to move: the improved policy, by match and action, and the result that it can expect.
+
+        A finished match has a policy of zeros, and home's result.
+        """
+        games = self._with_fresh_dice(games, rng)
+        policies = np.zeros((len(games), self.rules.board.actions))
+        values = games.result.astype(np.float64)
+        if len(playing := np.flatnonzero(~games.over)):
+            masks = games.action_masks()[playing]
+            verdict = self._search(games[playing])
+            policies[playing] = _softmax(verdict.logits + verdict.weights[:, None] * verdict.advantages, masks)
+            gains = np.einsum("ma,ma->m", policies[playing], verdict.advantages)
+            values[playing] = np.clip(verdict.baselines + gains, -1, 1)
+        return policies, values
+
+    def _with_fresh_dice(self, given: Iterable[Game], rng: np.random.Generator) -> Games:
+        if not isinstance(rng, np.random.Generator):
+            raise InputError(f"rng must be a NumPy generator, such as np.random.default_rng(0), not {shown(rng)}")
+        games = Games(given)
+        if games.rules != self.rules:
+            raise InputError(f"{self.name} was made for the rules {self.rules}, not {games.rules}")
+        self._require_room(len(games))
+        games.deal(rng.integers(2**64, size=len(games), dtype=np.uint64), 0)
+        return games
+
+    def _require_room(self, matches: int) -> None:
+        if (needed := self.bytes_for(matches)) > self._max_bytes:
+            size = f"{matches:,} by {self.simulations:,} simulations needs {needed / 1e6:,.0f} MB of memory"
+            cures = "search fewer matches at a time, lower simulations or width, or raise max_bytes"
+            raise InputError(f"a search of {size}, and the limit is {self._max_bytes / 1e6:,.0f} MB: {cures}")
+
+    def _search(self, roots: Games) -> _Verdict:
+        """The matches are unfinished, and ours to change. All the randomness comes from their streams."""
+        count, settings = len(roots), self._settings
+        self._require_room(count)
+        trees = new_trees(count, settings)
+        plant(trees, roots.states)
+        matches, odds = np.arange(count), np.empty(settings.width)
+        logits = self._judge(trees, ROOT, roots, matches).copy()  # an evaluator may fill one array again and again
+        for node in range(1, settings.simulations + 1):
+            leaves = np.empty(count, STATE)
+            if found := descend(trees, tables_of(self.rules).base, settings, node, odds, leaves, matches):
+                self._judge(trees, node, Games.wrap(self.rules, leaves[:found]), matches[:found])
+        verdict = _Verdict(np.empty(count, np.int64), np.empty(count), np.empty(count), np.zeros(logits.shape), logits)
+        conclude(trees, settings, verdict.actions, verdict.baselines, verdict.weights, verdict.advantages)
+        return verdict
+
+    def _judge(self, trees: Trees, node: int, leaves: Games, matches: Array) -> Array:
+        """Ask the evaluator about that node of those matches' trees. Returns its logits."""
+        logits, values = evaluated(self.evaluate, leaves)
+        legal = np.empty(self.rules.board.actions, np.int64)
+        if not expand(trees, tables_of(self.rules).base, self._settings, node, matches, logits, values, legal):
+            raise InputError("the evaluator's logits are -inf for every legal action of a match")
+        return logits
+
+
+def _checked_scale(name: str, given: Any) -> float:
+    if isinstance(given, bool) or not isinstance(given, Real) or not 0 <= float(given) <= 100:
+        raise InputError(f"{name} must be a number from 0 to 100, not {shown(given)}")
+    return float(given)
+
+
+def _softmax(logits: Array, masks: Array) -> Array:
+    logits = np.where(masks, logits, -np.inf)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -1,0 +1,207 @@
+"""One simulation in every tree: `descend` to a leaf, have the evaluator judge it, then `expand` and back up."""
+
+import math
+
+import numpy as np
+
+from soccero_agents.search.chance import play_visit
+from soccero_agents.search.gumbel import (
+    advantage_of,
+    baseline_of,
+    choose_at_root,
+    choose_below_root,
+    choose_to_play,
+    largest_bonus,
+    weight_of,
+)
+from soccero_agents.search.tree import NONE, ROOT, Edge, Node, Settings, Trees, point_of_view, tree_of
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.engine.turns import outcome
+from soccero_gym.outcomes import same_position
+from soccero_gym.stepping.dice import fresh_stream
+from soccero_gym.toolkit import AWAY, HOME, OVER, State, Tables, list_legal
+
+TIE_BREAK = 1e-4  # the noise on any logit, so that equal ones are tried in a random order
+
+
+@compiled
+def start_node(node: Node, state: State, parent: int, edge: int, sibling: int) -> None:
+    node.parent = parent
+    node.edge = edge
+    node.sibling = sibling
+    node.sign = -1 if state.to_move == AWAY else 1
+    node.edges, node.tried, node.visits = 0, 0, 0
+    node.value = outcome(state, HOME)
+
+
+@kernel
+def plant(trees: Trees, roots: Array) -> None:
+    for match in range(len(roots)):
+        trees.states[match, ROOT] = roots[match]
+        start_node(trees.nodes[match, ROOT], roots[match], NONE, 0, NONE)
+
+
+# Down
+
+
+@compiled
+def follow(tree: Trees, tables: Tables, parent: int, index: int, free: int) -> int:
+    """The child that the edge leads to on this visit. If that is a new one, it is the node `free`."""
+    edge = tree.edges[parent, index]
+    if edge.visits > 0 and not edge.rolls:
+        return edge.child
+    tree.states[free] = tree.states[parent]
+    state = tree.states[free]
+    play_visit(state, tables, edge.action, edge.visits)
+    child = edge.child
+    while child != NONE and not same_position(tree.words, child, free):
+        child = tree.nodes[child].sibling
+    if child != NONE:
+        return child
+    start_node(tree.nodes[free], state, parent, index, edge.child)
+    edge.child = free
+    edge.rolls = state.rolled > 0
+    return free
+
+
+@compiled
+def find_leaf(tree: Trees, tables: Tables, settings: Settings, free: int, odds: Array) -> int:
+    """A new node, or one where the match is over."""
+    node = follow(tree, tables, ROOT, choose_at_root(tree.nodes[ROOT], tree.edges[ROOT], settings), free)
+    while tree.nodes[node].edges > 0:
+        node = follow(tree, tables, node, choose_below_root(tree.nodes[node], tree.edges[node], settings, odds), free)
+    return node
+
+
+@kernel
+def descend(
+    trees: Trees, tables_array: Array, settings: Settings, free: int, odds: Array, leaves: Array, matches: Array
+) -> int:
+    """Copy out the leaves to be judged, with their matches, and count them. A result is backed up at once."""
+    count = 0
+    for match in range(len(trees.nodes)):
+        tree = tree_of(trees, match)
+        leaf = find_leaf(tree, tables_array[0], settings, free, odds)
+        if tree.states[leaf].phase == OVER:
+            back_up(tree, leaf)
+        else:
+            leaves[count] = tree.states[leaf]
+            leaves[count].stream = fresh_stream(tree.states[ROOT].stream, -free)  # unrelated to any in the tree
+            matches[count] = match
+            count += 1
+    return count
+
+
+# Up
+
+
+@compiled
+def gumbel_noise(word: np.uint64) -> float:
+    return -math.log(-math.log(((word >> np.uint64(12)) + 0.5) / 2.0**52))
+
+
+@compiled
+def noise_on(state: State, action: int, scale: float) -> float:
+    word = fresh_stream(~state.stream, action)
+    return TIE_BREAK * (word >> np.uint64(40)) / 2.0**24 + (scale * gumbel_noise(word) if scale > 0 else 0.0)
+
+
+@compiled
+def insert_edge(node: Node, edges: Array, action: int, score: float) -> None:
+    """In its place by score. If there is no room, the last edge drops out."""
+    place = int(node.edges)
+    while place > 0 and edges[place - 1].score < score:
+        if place < len(edges):
+            edges[place] = edges[place - 1]
+        place -= 1
+    if place < len(edges):
+        edges[place].action = action
+        edges[place].score = score
+        node.edges = min(node.edges + 1, len(edges))
+
+
+@compiled
+def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Array, noise: float, gap: float) -> None:
+    """The likeliest of the actions, but none that is further behind the first than a bonus could make up."""
+    top = -math.inf
+    for action in actions:
+        top = max(top, logits[action])
+    for action in actions:
+        score = logits[action] - top + noise_on(state, action, noise)
+        if score > -gap or logits[action] == top:
+            insert_edge(node, edges, action, score)
+    for index in range(node.edges):
+        start_edge(edges[index], logits[edges[index].action] - top)
+
+
+@compiled
+def start_edge(edge: Edge, logit: float) -> None:
+    edge.visits = 0
+    edge.child = NONE
+    edge.prior = math.exp(max(logit, -80.0))
+    edge.value = 0.0
+
+
+@compiled
+def back_up(tree: Trees, leaf: int) -> None:
+    node = tree.nodes[leaf]
+    value = node.value
+    while node.parent != NONE:
+        edge = tree.edges[node.parent, node.edge]
+        node = tree.nodes[node.parent]
+        node.tried += 1 if edge.visits == 0 else 0
+        node.visits += 1
+        edge.visits += 1
+        edge.value += (value - edge.value) / edge.visits
+
+
+@compiled
+def has_finite_logit(actions: Array, logits: Array) -> bool:
+    found = False
+    for action in actions:
+        found |= logits[action] > -math.inf
+    return found
+
+
+@kernel
+def expand(
+    trees: Trees,
+    tables_array: Array,
+    settings: Settings,
+    leaf: int,
+    matches: Array,
+    logits: Array,
+    values: Array,
+    legal: Array,
+) -> bool:
+    """Give node `leaf` of those matches what the evaluator said. False if it ruled out every legal action of one."""
+    noise = settings.noise if leaf == ROOT else 0.0
+    gap = largest_bonus(settings, settings.simulations / 2)
+    for row in range(len(matches)):
+        tree = tree_of(trees, matches[row])
+        node, state = tree.nodes[leaf], tree.states[leaf]
+        actions = legal[: list_legal(state, tables_array[0], legal)]
+        if not has_finite_logit(actions, logits[row]):
+            return False
+        add_edges(node, tree.edges[leaf], state, actions, logits[row], noise, gap)
+        node.value = point_of_view(node, values[row])
+        back_up(tree, leaf)
+    return True
+
+
+# The verdict
+
+
+@kernel
+def conclude(
+    trees: Trees, settings: Settings, actions: Array, baselines: Array, weights: Array, advantages: Array
+) -> None:
+    """For the side to move at each root: the action to play, and the parts of the improved policy."""
+    for match in range(len(actions)):
+        node, edges = trees.nodes[match, ROOT], trees.edges[match, ROOT]
+        baseline = baseline_of(node, edges)
+        actions[match] = edges[choose_to_play(node, edges, settings)].action
+        baselines[match] = point_of_view(node, baseline)
+        weights[match] = weight_of(node, edges, baseline, settings)
+        for index in range(node.tried):
+            advantages[match, edges[index].action] = advantage_of(node, edges[index], baseline)
