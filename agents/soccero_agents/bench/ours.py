@@ -1,17 +1,18 @@
-"""Our environments, stepping at random under the extended rules."""
+"""Our contestants. The environments step at random under the extended rules."""
 
-import time
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from soccero_agents.arena import match
+from soccero_agents.bench.timing import Step, Stopwatch
+from soccero_agents.search import SearchManager
+from soccero_gym import Game, Games
 from soccero_gym.compiling import Array, kernel
 
-ID = "Soccero/Extended-v0"
-
-Step = Callable[[], tuple[int, float]]  # takes one step, and returns the matches stepped and the seconds that count
+ID, RULES = "Soccero/Extended-v0", "extended"
+SEARCHED, SIMULATIONS = 256, 64  # matches at once, and simulations in each
 
 
 @kernel
@@ -38,31 +39,34 @@ def random_actions(masks: Any, rng: np.random.Generator) -> Array:
 
 def gymnasium_env(env_id: str = ID) -> Step:
     """With the default wrappers. Resets are timed too."""
-    env, rng = gymnasium.make(env_id), np.random.default_rng(0)
-    info, everything = env.reset(seed=0)[1], np.ones(getattr(env.action_space, "n", 0), np.int8)
+    env = gymnasium.make(env_id)
+    rng = np.random.default_rng(0)
+    info = env.reset(seed=0)[1]
+    everything = np.ones(getattr(env.action_space, "n", 0), np.int8)
 
-    def step() -> tuple[int, float]:
+    def step(stopwatch: Stopwatch) -> int:
         nonlocal info
         action = int(random_actions(info.get("action_mask", everything)[None], rng)[0])
-        start = time.perf_counter()
-        _, _, terminated, truncated, info = env.step(action)
-        if terminated or truncated:
-            info = env.reset()[1]
-        return 1, time.perf_counter() - start
+        with stopwatch:
+            _, _, terminated, truncated, info = env.step(action)
+            if terminated or truncated:
+                info = env.reset()[1]
+        return 1
 
     return step
 
 
 def vector_env(matches: int = 1024, **arguments: Any) -> Step:
-    env, rng = gymnasium.make_vec(ID, num_envs=matches, **arguments), np.random.default_rng(0)
+    env = gymnasium.make_vec(ID, num_envs=matches, **arguments)
+    rng = np.random.default_rng(0)
     observations, info = env.reset(seed=0)
 
-    def step() -> tuple[int, float]:
+    def step(stopwatch: Stopwatch) -> int:
         nonlocal observations, info  # kept until the next step returns, as a training loop keeps them
         actions = random_actions(info["action_mask"], rng)
-        start = time.perf_counter()
-        observations, _, _, _, info = env.step(actions)
-        return matches, time.perf_counter() - start
+        with stopwatch:
+            observations, _, _, _, info = env.step(actions)
+        return matches
 
     return step
 
@@ -70,34 +74,72 @@ def vector_env(matches: int = 1024, **arguments: Any) -> Step:
 def sb3_env(matches: int = 1024) -> Step:
     from soccero_gym.sb3 import make_vec_env
 
-    env, rng = make_vec_env(ID, matches, seed=0), np.random.default_rng(0)
+    env = make_vec_env(ID, matches, seed=0)
+    rng = np.random.default_rng(0)
     observations: Any = env.reset()
     masks = env.action_masks()
 
-    def step() -> tuple[int, float]:
+    def step(stopwatch: Stopwatch) -> int:
         nonlocal observations, masks
         actions = random_actions(masks, rng)
-        start = time.perf_counter()
-        observations, masks = env.step(actions)[0], np.asarray(env.env_method("action_masks"))
-        return matches, time.perf_counter() - start
+        with stopwatch:
+            observations = env.step(actions)[0]
+            masks = np.asarray(env.env_method("action_masks"))
+        return matches
+
+    return step
+
+
+def batch_of_games(matches: int = 1024) -> Step:
+    """`Games.step` for both sides, with masks and new matches, but no observations."""
+    games = Games.new(RULES, matches, seed=0)
+    rng = np.random.default_rng(0)
+    masks = games.action_masks()
+
+    def step(stopwatch: Stopwatch) -> int:
+        nonlocal masks
+        actions = random_actions(masks, rng)
+        with stopwatch:
+            games.step(actions)
+            if len(over := np.flatnonzero(games.over)):
+                games[over] = Games.new(games.rules, len(over), seed=int(rng.integers(2**62)))
+            masks = games.action_masks()
+        return matches
+
+    return step
+
+
+def search() -> Step:
+    """Simulations, with an evaluator that costs nothing, from positions at every stage of a turn."""
+    games = Games.new(RULES, SEARCHED, seed=0)
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        games.step(random_actions(games.action_masks(), rng))
+    logits = np.zeros((SEARCHED, games.rules.board.actions), np.float32)
+    values = np.zeros(SEARCHED, np.float32)
+    manager = SearchManager(games.rules, lambda leaves: (logits[: len(leaves)], values[: len(leaves)]), SIMULATIONS)
+
+    def step(stopwatch: Stopwatch) -> int:
+        with stopwatch:
+            manager.analyse(games, rng)
+        return SEARCHED * SIMULATIONS
 
     return step
 
 
 def copies_of(game: Any) -> Step:
-    def step() -> tuple[int, float]:
-        start = time.perf_counter()
-        for _ in range(100):
-            game.clone()
-        return 100, time.perf_counter() - start
+    def step(stopwatch: Stopwatch) -> int:
+        with stopwatch:
+            for _ in range(100):
+                game.clone()
+        return 100
 
     return step
 
 
 def clones() -> Step:
-    from soccero_gym import Game, Rules
-
-    game, rng = Game(Rules.extended(), seed=0), np.random.default_rng(0)
+    game = Game(RULES, seed=0)
+    rng = np.random.default_rng(0)
     for _ in range(100):
         game.step(rng.choice(game.legal_actions()))
     return copies_of(game)
@@ -105,27 +147,10 @@ def clones() -> Step:
 
 def arena_games(games: int = 1000) -> Step:
     """Whole games of `medium` against `easy`, ratings included."""
-    from soccero_agents.arena import match
 
-    def step() -> tuple[int, float]:
-        start = time.perf_counter()
-        match("medium", "easy", "extended", games, workers=1)
-        return games, time.perf_counter() - start
-
-    return step
-
-
-def vector_games(games: int = 1000) -> Step:
-    """Whole games of random play through `make_vec`."""
-    env, rng = gymnasium.make_vec(ID, num_envs=games), np.random.default_rng(0)
-
-    def step() -> tuple[int, float]:
-        info, finished, seconds = env.reset(seed=0)[1], 0, 0.0
-        while finished < games:
-            actions = random_actions(info["action_mask"], rng)
-            start = time.perf_counter()
-            _, _, terminated, _, info = env.step(actions)
-            seconds, finished = seconds + time.perf_counter() - start, finished + int(terminated.sum())
-        return finished, seconds
+    def step(stopwatch: Stopwatch) -> int:
+        with stopwatch:
+            match("medium", "easy", RULES, games, workers=1)
+        return games
 
     return step

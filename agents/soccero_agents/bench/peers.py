@@ -1,75 +1,123 @@
-"""Other environments, stepping at random. Each step yields an observation and a mask."""
+"""Other people's contestants, by their fastest ordinary calls. A step yields an observation and the legal actions."""
 
 import importlib
-import time
 import warnings
 from typing import Any
 
 import numpy as np
 
-from soccero_agents.bench.ours import Step, copies_of, random_actions
+from soccero_agents.bench.ours import RULES, SEARCHED, SIMULATIONS, copies_of, random_actions
+from soccero_agents.bench.timing import CPU_CLOCK, Step, Stopwatch
 
 
-def _throw_dice(state: Any, rng: np.random.Generator) -> float:
+def _throw_dice(state: Any, rng: np.random.Generator, stopwatch: Stopwatch) -> None:
     """Only applying the outcomes is timed, not listing or choosing them."""
-    seconds = 0.0
     while state.is_chance_node():
         outcomes, odds = zip(*state.chance_outcomes(), strict=True)
-        outcome, start = outcomes[np.searchsorted(np.cumsum(odds[:-1]), rng.random())], time.perf_counter()
-        state.apply_action(outcome)
-        seconds += time.perf_counter() - start
-    return seconds
+        outcome = outcomes[np.searchsorted(np.cumsum(odds[:-1]), rng.random())]
+        with stopwatch:
+            state.apply_action(outcome)
 
 
-def openspiel_backgammon() -> Step:
+def openspiel_game(name: str, **parameters: Any) -> Step:
     import pyspiel
 
-    game, rng = pyspiel.load_game("backgammon"), np.random.default_rng(0)
+    game = pyspiel.load_game(name, parameters)
+    rng = np.random.default_rng(0)
     state = game.new_initial_state()
-    _throw_dice(state, rng)
+    _throw_dice(state, rng, Stopwatch(CPU_CLOCK))
+    legal = state.legal_actions()
 
-    def step() -> tuple[int, float]:
-        nonlocal state
-        legal = state.legal_actions()
-        action, start = legal[rng.integers(len(legal))], time.perf_counter()
-        state.apply_action(action)
+    def step(stopwatch: Stopwatch) -> int:
+        nonlocal state, legal
+        action = legal[rng.integers(len(legal))]
+        with stopwatch:
+            state.apply_action(action)
+        _throw_dice(state, rng, stopwatch)
         if state.is_terminal():
-            state = game.new_initial_state()
-        seconds = time.perf_counter() - start + _throw_dice(state, rng)
-        start = time.perf_counter()
-        state.observation_tensor()
-        state.legal_actions_mask()
-        return 1, seconds + time.perf_counter() - start
+            with stopwatch:
+                state = game.new_initial_state()
+            _throw_dice(state, rng, stopwatch)
+        with stopwatch:
+            state.observation_tensor()
+            legal = state.legal_actions()
+        return 1
 
     return step
+
+
+def openspiel_adaptor() -> Step:
+    """Soccero, through the very calls that backgammon gets."""
+    importlib.import_module("soccero_gym.openspiel")
+    return openspiel_game("python_soccero", rules=RULES)
 
 
 def openspiel_clones() -> Step:
     import pyspiel
 
-    state, rng = pyspiel.load_game("backgammon").new_initial_state(), np.random.default_rng(0)
+    state = pyspiel.load_game("backgammon").new_initial_state()
+    rng = np.random.default_rng(0)
     while len(state.history()) < 100:
         state.apply_action(rng.choice(state.legal_actions()))
     return copies_of(state)
 
 
-def pgx_game(name: str, batch: int = 1024) -> Step:
+def _pgx_batch(name: str, batch: int) -> tuple[Any, Any, Any]:
+    """JAX on the processor, the environment, and that many new games."""
     import jax
     import pgx
-    from pgx.experimental import auto_reset
 
     jax.config.update("jax_platforms", "cpu")
-    env, rng = pgx.make(name), np.random.default_rng(0)
-    advance = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
-    state = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), batch))
+    env = pgx.make(name)
+    return jax, env, jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), batch))
 
-    def step() -> tuple[int, float]:
+
+def pgx_game(name: str, batch: int = 1024) -> Step:
+    from pgx.experimental import auto_reset
+
+    jax, env, state = _pgx_batch(name, batch)
+    rng = np.random.default_rng(0)
+    advance = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+
+    def step(stopwatch: Stopwatch) -> int:
         nonlocal state
         actions = jax.numpy.asarray(random_actions(state.legal_action_mask, rng), "int32")
         keys = jax.block_until_ready(jax.random.split(jax.random.PRNGKey(rng.integers(2**31)), batch))
-        start = time.perf_counter()
-        state = jax.block_until_ready(advance(state, actions, keys))
-        return batch, time.perf_counter() - start
+        with stopwatch:
+            state = jax.block_until_ready(advance(state, actions, keys))
+        return batch
+
+    return step
+
+
+def mctx_search() -> Step:
+    """Gumbel search on Pgx's backgammon, compiled whole, with an evaluator that costs nothing."""
+    import mctx
+
+    jax, env, roots = _pgx_batch("backgammon", SEARCHED)
+    values = jax.numpy.zeros(SEARCHED)
+
+    def logits_of(state: Any) -> Any:
+        return jax.numpy.where(state.legal_action_mask, 0.0, -1e9)
+
+    def simulate(parameters: None, key: Any, actions: Any, state: Any) -> tuple[Any, Any]:
+        after = jax.vmap(env.step)(state, actions, jax.random.split(key, SEARCHED))
+        rewards = after.rewards[jax.numpy.arange(SEARCHED), state.current_player]
+        discounts = jax.numpy.where(after.current_player == state.current_player, 1.0, -1.0) * ~after.terminated
+        output = mctx.RecurrentFnOutput(reward=rewards, discount=discounts, prior_logits=logits_of(after), value=values)
+        return output, after
+
+    @jax.jit
+    def analyse(key: Any, state: Any) -> Any:
+        root = mctx.RootFnOutput(prior_logits=logits_of(state), value=values, embedding=state)
+        return mctx.gumbel_muzero_policy(
+            None, key, root, simulate, SIMULATIONS, ~state.legal_action_mask
+        ).action_weights
+
+    def step(stopwatch: Stopwatch) -> int:
+        with stopwatch:
+            jax.block_until_ready(analyse(jax.random.PRNGKey(0), roots))
+        return SEARCHED * SIMULATIONS
 
     return step
 
@@ -77,19 +125,20 @@ def pgx_game(name: str, batch: int = 1024) -> Step:
 def pettingzoo_game(module: str) -> Step:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
-        env, rng = importlib.import_module(f"pettingzoo.classic.{module}").env(), np.random.default_rng(0)
+        env = importlib.import_module(f"pettingzoo.classic.{module}").env()
+    rng = np.random.default_rng(0)
     env.reset(seed=0)
     observation = env.last()[0]
 
-    def step() -> tuple[int, float]:
+    def step(stopwatch: Stopwatch) -> int:
         nonlocal observation
         action = int(random_actions(observation["action_mask"][None], rng)[0])
-        start = time.perf_counter()
-        env.step(action)
-        observation, _, terminated, truncated, _ = env.last()
-        if terminated or truncated:
-            env.reset()
-            observation = env.last()[0]
-        return 1, time.perf_counter() - start
+        with stopwatch:
+            env.step(action)
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.reset()
+                observation = env.last()[0]
+        return 1
 
     return step

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from soccero_agents.arena.tables import markdown
-from soccero_agents.bench.measuring import STEPS
+from soccero_agents.bench.contestants import OTHERS, OURS, STEPS
 
 
 def _ranked(data: dict[str, Any]) -> list[tuple[str, float]]:
@@ -16,19 +16,28 @@ def _rounded(rate: float) -> str:
     return f"{float(f'{rate:.3g}'):,.0f}"
 
 
+def _costs(data: dict[str, Any]) -> list[list[str]]:
+    return [
+        ["memory a match, beyond the arrays returned", f"{data['bytes_a_match']:,.0f} bytes"],
+        ["importing Gymnasium and Numba", f"{data['start_up']['libraries']:.2f} s"],
+        ["importing Soccero too, and the first step", f"{data['start_up']['first_step']:.2f} s"],
+    ]
+
+
 def tables(data: dict[str, Any]) -> Iterator[str]:
     yield markdown(["environment", "steps a second"], [[name, _rounded(rate)] for name, rate in _ranked(data)])
+    others = [[name, _rounded(rate)] for name, rate in data["rates"].items() if name in OTHERS]
+    yield markdown(["other work", "a second"], others)
+    yield markdown(["speed of", "ratio"], [[what, f"{ratio:.2f}"] for what, ratio in data["ratios"].items()])
+    yield markdown(["cost", "measured"], _costs(data))
     if data["training"]:
         rows = [
             [name, f"{each['seconds']:.1f}", _rounded(each["decisions_per_second"])]
             for name, each in data["training"].items()
         ]
         yield markdown(["training config", "seconds to a 5-goal margin", "decisions a second"], rows)
-    rows = [
-        [each["what"], f"{each['ratio']:.2f}", each["target"], "yes" if each["met"] else "NO"]
-        for each in data["targets"]
-    ]
-    yield markdown(["ratio", "measured", "target", "met"], rows)
+    if not data["threads_agree"]:
+        yield "Two threads gave other results than one. That is a bug: please report it."
     yield f"{data['processor']}, Python {data['python']}, Soccero Gym {data['soccero_gym']}."
     if data["skipped"]:
         yield f'Not measured: {"; ".join(data["skipped"])}. For the peers, run: pip install ".[peers]"'
@@ -40,7 +49,7 @@ def plot(data: dict[str, Any], path: Path) -> None:
     names, rates = zip(*reversed(_ranked(data)), strict=True)
     figure = Figure(figsize=(8.5, 1 + 0.3 * len(names)), dpi=110, layout="constrained")
     axes = figure.subplots()
-    bars = axes.barh(names, rates, color=["#1a66ad" if name.startswith("Soccero") else "#a9b2bb" for name in names])
+    bars = axes.barh(names, rates, color=["#1a66ad" if name.startswith(OURS) else "#a9b2bb" for name in names])
     axes.bar_label(bars, [_rounded(rate) for rate in rates], padding=4, fontsize=9)
     axes.set(xscale="log", xlim=(min(rates) / 3, max(rates) * 4), xlabel="steps a second, on a logarithmic scale")
     axes.spines[["top", "right"]].set_visible(False)
