@@ -7,7 +7,6 @@ import numpy as np
 
 from soccero_gym.compiling import Array
 from soccero_gym.engine import events
-from soccero_gym.engine.dice import STREAM_STEP
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import STATE
@@ -21,7 +20,7 @@ from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
 from soccero_gym.states import action_masks, as_bytes, from_bytes, kick_offs, stack, take
 from soccero_gym.stepping.checks import as_array, checked_actions, checked_rows, distinct_rows
-from soccero_gym.stepping.dice import deal_streams
+from soccero_gym.stepping.dice import deal_streams, fresh_copies
 from soccero_gym.stepping.moves import play_moves
 
 MAX_MATCHES = 1 << 22
@@ -203,11 +202,9 @@ class Games:
 
     def fresh_copies(self, rows: Rows, counters: Array) -> "Games":
         """Copies to show a manager. Their dice come from `counters`, a uint64 a match, which advance."""
-        chosen = checked_rows(rows, len(self))
-        copies = take(self.states, chosen)
-        counters[chosen] += STREAM_STEP
-        deal_streams(copies, counters[chosen], np.zeros(len(chosen), np.int64))
-        return Games.wrap(self.rules, copies)
+        if not isinstance(counters, np.ndarray) or counters.dtype != np.uint64 or counters.shape != (len(self),):
+            raise InputError(f"counters must be an array of {len(self)} uint64, not {shown(counters)}")
+        return Games.wrap(self.rules, fresh_copies(self.states, counters, checked_rows(rows, len(self))))
 
 
 def _from_bytes(rules: Rules, states: bytes) -> Games:

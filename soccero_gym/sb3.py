@@ -1,61 +1,63 @@
 """Many matches in one process, as a Stable-Baselines3 `VecEnv`."""
 
+import array
+import dataclasses
+import importlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.error import ResetNeeded
 
-from soccero_gym.errors import InputError, one_of, require_extra
+from soccero_gym.errors import InputError, one_of, require_extra, shown
 
 require_extra("train", "stable_baselines3")
 
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from soccero_gym.academy.envs import ScenarioMixin
 from soccero_gym.compiling import Array
-from soccero_gym.envs.batch import Batch, Results, refuse_unknown
-from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, ILLEGAL, RESULT, REWARD
+from soccero_gym.envs.arguments import reset_options
+from soccero_gym.envs.attributes import refuse_change
+from soccero_gym.envs.batch import Buffers
+from soccero_gym.envs.per_match import ManyMatches, PerMatch
+from soccero_gym.envs.positions import OPTIONS, Positions, positions_in
+from soccero_gym.envs.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
 from soccero_gym.game import Game
-from soccero_gym.render import Renderer
 from soccero_gym.seeds import checked_seed
-from soccero_gym.states import action_masks, as_games, take
+from soccero_gym.stepping.checks import checked_rows
+
+Info = dict[str, Any]
+
+_OTHER_ARGUMENTS = ("threads", "max_episode_steps", "disable_env_checker")
 
 
-class BatchVecEnv(VecEnv):
+class BatchVecEnv(PerMatch, VecEnv):
     """The attribute and method calls of a `VecEnv` whose matches are one object, not many."""
 
     render_mode: str | None = None
-    PER_MATCH = ("action_masks", "game", "side")  # these give an entry a match
 
-    def _per_match(self, name: str, value: Any, indices: VecEnvIndices) -> Any:
-        if name not in self.PER_MATCH:
-            return [value for _ in self._get_indices(indices)]
-        return value if indices is None else [value[index] for index in self._get_indices(indices)]
-
-    def _require_all(self, indices: VecEnvIndices) -> None:
-        if indices is not None and sorted(self._get_indices(indices)) != list(range(self.num_envs)):
-            raise InputError("the matches share one environment: leave out indices to change them all")
-
-    def has_attr(self, attr_name: str) -> bool:
-        return hasattr(type(self), attr_name) or attr_name in vars(self)
+    def _rows(self, indices: VecEnvIndices) -> Array:
+        if indices is None:
+            return np.arange(self.num_envs)
+        return checked_rows(list(indices) if isinstance(indices, Iterable) else [indices], self.num_envs)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        value = getattr(self, attr_name)
-        return list(self._per_match("" if callable(value) else attr_name, value, indices))
+        return self._get_each(attr_name, self._rows(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._require_all(indices)
-        setattr(self, attr_name, value)
+        rows = self._rows(indices)
+        self._set_each(attr_name, [value] * len(rows), rows)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
-        """The masks of all matches come as one array, whose rows are the entries."""
-        if method_name not in self.PER_MATCH:
-            self._require_all(indices)
-        return self._per_match(method_name, getattr(self, method_name)(*args, **kwargs), indices)
+        return self._call_each(method_name, self._rows(indices), *args, **kwargs)
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False] * len(self._rows(indices))
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -64,102 +66,217 @@ class BatchVecEnv(VecEnv):
         """Nothing to release, unless a subclass has."""
 
 
-class SocceroVecEnv(BatchVecEnv):
-    """A finished match restarts in the same step. Its `info` then has `terminal_observation`, `score` and `episode`."""
+class _Episodes:
+    """What a `Monitor` round each match would keep."""
 
-    def __init__(self, n_envs: int, *, threads: int = 1, render_mode: str | None = None, **arguments: Any) -> None:
-        refuse_unknown(arguments, "threads")
-        self._batch = batch = Batch(n_envs, threads, **arguments)
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
-        self.rules = batch.rules
-        super().__init__(batch.size, batch.observation_space, batch.action_space)
-        self._shape = (batch.size, *batch.observation_space.shape)
-        self._blank_infos = [{"TimeLimit.truncated": False}] * batch.size
+    METHODS = ("get_episode_rewards", "get_episode_lengths", "get_episode_times")
+
+    def __init__(self, size: int) -> None:
+        self.returns = np.zeros(size)  # of the episodes in progress
+        self.steps = 0
         self._started = time.time()
-        self._masks: Array | None = None
-        self.seed(checked_seed(None))
+        self._finished = array.array("d")  # the row, return, length and time of each
+
+    def finish(self, row: int, length: int) -> Info:
+        """The value of `info["episode"]`."""
+        total, seconds = float(self.returns[row]), time.time() - self._started
+        self._finished.extend((row, total, length, seconds))
+        return {"r": round(total, 6), "l": length, "t": round(seconds, 6)}
+
+    def answer(self, method: str, row: int) -> list[Any]:
+        finished = np.array(self._finished).reshape(-1, 4)
+        values = finished[finished[:, 0] == row, 1 + self.METHODS.index(method)]
+        return list(values.astype(int if method == "get_episode_lengths" else float).tolist())
+
+
+class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
+    """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`."""
+
+    def __init__(
+        self, n_envs: int, *, render_mode: str | None = None, disable_env_checker: bool | None = None, **arguments: Any
+    ) -> None:
+        batch = self._set_up(n_envs, render_mode, arguments, _OTHER_ARGUMENTS)
+        self._settings["num_envs"] = batch.size
+        super().__init__(batch.size, batch.observation_space, batch.action_space)
+        self.metadata = self._own_metadata()
+        self._episodes = _Episodes(batch.size)
+        # An `info` changes rarely but for its mask, so each match's last is kept, with the report that it came from.
+        self._told = batch.reports.copy()
+        self._infos = [self._step_info(report) for report in self._told.tolist()]
+        first = checked_seed(None)
+        batch.seed(batch.everyone, range(first, first + batch.size))
 
     @property
     def game(self) -> list[Game]:
         """A copy of each match."""
-        return as_games(self.rules, take(self._batch.states, self._batch.everyone))
+        return self._batch.games(self._batch.everyone)
 
     @property
     def side(self) -> list[int]:
-        return list(self._batch.seats["side"].tolist())
+        return list(self._batch.sides.tolist())
 
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent, in each match from its next reset."""
-        self._batch.set_opponent(opponent)
+    @side.setter
+    def side(self, side: Any) -> None:
+        raise refuse_change("side")
 
-    def action_masks(self) -> Array:
-        """Those that the last step wrote are handed out once; after that they are made anew."""
-        masks, self._masks = self._masks, None
-        return action_masks(self.rules, self._batch.states) if masks is None else masks.view(bool)
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "np_random":
+            self.set_attr(name, value)
+        super().__setattr__(name, value)
 
-    def reset(self) -> Array:
+    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
+        """As `Monitor`, so that `evaluate_policy` reads `info["episode"]`, which no wrapper has scaled."""
+        has_limit = self._batch.is_limited and wrapper_class is gymnasium.wrappers.TimeLimit
+        return [has_limit or issubclass(Monitor, wrapper_class)] * len(self._rows(indices))
+
+    def _call_each(self, name: str, rows: Array, *arguments: Any, **keywords: Any) -> Any:
+        if name == "reset":
+            return self._reset_each(rows, *arguments, **keywords)
+        if name == "get_total_steps":
+            return [self._episodes.steps] * len(rows)
+        if name in _Episodes.METHODS:
+            return [self._episodes.answer(name, row) for row in rows.tolist()]
+        return super()._call_each(name, rows, *arguments, **keywords)
+
+    # Resets
+
+    def reset(self) -> Any:
         batch = self._batch
-        if self._seeds[0] is not None:
-            batch.seed(batch.everyone, [checked_seed(seed) for seed in self._seeds])
+        seeds, options = self._seeds, self._options
         self._reset_seeds()
         self._reset_options()
-        results = batch.new_results()
-        batch.restart(batch.everyone, results)
-        self._masks = results.masks
-        return results.observations.reshape(self._shape)
+        starts = self._starts(options)
+        seeded = {row: checked_seed(seed) for row, seed in enumerate(seeds) if seed is not None}
+        batch.seed(np.array(list(seeded), np.int64), list(seeded.values()))
+        buffers = batch.new_buffers()
+        for rows, positions in starts:
+            self._restart(rows, buffers, positions)
+        self._note_resets(batch.everyone, buffers)
+        return batch.observations(buffers)
+
+    def _starts(self, options: Iterable[Any]) -> list[tuple[Array, Positions | None]]:
+        """From the options of each match: the rows that share theirs, and the positions that those give."""
+        options = list(options)
+        if len(options) != self.num_envs:
+            raise InputError(f"set_options takes a dict, or a list of {self.num_envs}, not of {len(options)}")
+        sharing: dict[int, list[int]] = {}
+        for row, own in enumerate(options):
+            sharing.setdefault(id(own or None), []).append(row)
+        return [(rows, self._positions(options[rows[0]], rows)) for rows in map(np.array, sharing.values())]
+
+    def _positions(self, options: Any, rows: Array) -> Positions | None:
+        return positions_in(reset_options(options, OPTIONS), self._batch.rule_sets, rows, self.num_envs)
+
+    def _reset_each(self, rows: Array, *, seed: int | None = None, options: Any = None) -> list[tuple[Any, Info]]:
+        """A single environment's `reset`, for each of those matches."""
+        batch = self._batch
+        if not batch.ready and not self._are_all(rows):
+            raise ResetNeeded("No match is in progress: reset them all.")
+        positions = self._positions(options, rows)
+        if seed is not None:
+            batch.seed(rows, [checked_seed(seed)] * len(rows))
+        buffers = batch.new_buffers()
+        self._restart(rows, buffers, positions)
+        infos = [batch.info(batch.reports.item(row), buffers.masks[row].copy()) for row in rows.tolist()]
+        return list(zip(batch.observation_of_each(rows, buffers), infos, strict=True))
+
+    def _restart(self, rows: Array, buffers: Buffers, positions: Positions | None = None) -> None:
+        self._episodes.returns[rows] = 0
+        self._batch.restart(rows, buffers, positions)
+
+    def _note_resets(self, rows: Array, buffers: Buffers) -> None:
+        for row, report in zip(rows.tolist(), self._batch.reports[rows].tolist(), strict=True):
+            self.reset_infos[row] = self._batch.info(report, buffers.masks[row].copy())
+
+    # Steps
 
     def step_wait(self) -> VecEnvStepReturn:
         batch = self._batch
         if not batch.ready:
-            raise gymnasium.error.ResetNeeded("No match is in progress: call reset().")
-        results = batch.new_results()
-        batch.play(batch.everyone, batch.checked(self._actions, batch.everyone), results)
-        rewards, dones = results.report[REWARD].astype(np.float32), results.report[FULL_TIME] > 0
-        infos: list[dict[str, Any]] = list(map(dict.copy, self._blank_infos))
-        for row in np.flatnonzero(results.report[ILLEGAL]).tolist():
-            infos[row]["illegal_action"] = True
-            if not batch.warned:
-                batch.warn_of_illegal_action()
-        if len(finished := np.flatnonzero(dones)):
-            for row in finished.tolist():
-                infos[row].update(self._final_info(results, row))
-            batch.restart(finished, results)
-        self._masks = results.masks
-        return results.observations.reshape(self._shape), rewards, dones, infos
+            raise ResetNeeded("No match is in progress: call reset().")
+        buffers = batch.new_buffers()
+        batch.step(batch.everyone, batch.checked(self._actions, batch.everyone), buffers)
+        if not batch.warned and np.count_nonzero(batch.reports["illegal_action"]):
+            batch.warn_of_illegal_action()
+        rewards, dones = batch.reports["reward"].astype(np.float32), batch.seats["ended"].copy()
+        self._episodes.returns += batch.reports["reward"]
+        self._episodes.steps += 1
+        infos = self._step_infos(buffers.masks)
+        if len(ended := np.flatnonzero(dones)):
+            self._finish(ended, buffers, infos)
+            self._restart(ended, buffers)
+            self._note_resets(ended, buffers)
+        return batch.observations(buffers), rewards, dones, infos
 
-    def _final_info(self, results: Results, row: int) -> dict[str, Any]:
-        seat, report = self._batch.seats[row], results.report[:, row].tolist()
-        return {
-            "terminal_observation": results.observations[row].reshape(self._shape[1:]).copy(),
-            "score": (int(report[GOALS_FOR]), int(report[GOALS_AGAINST])),
-            "outcome": int(report[RESULT]),
-            "episode": {"r": float(seat["standing"]), "l": int(seat["steps"]), "t": time.time() - self._started},
-        }
+    def _step_infos(self, masks: Array) -> list[Info]:
+        told = self._batch.reports.copy()
+        told["reward"] = 0
+        changed = np.flatnonzero(told != self._told)
+        for row, report in zip(changed.tolist(), told[changed].tolist(), strict=True):
+            self._infos[row] = self._step_info(report)
+        self._told = told
+        return [{**info, "action_mask": mask} for info, mask in zip(self._infos, masks, strict=True)]
+
+    def _step_info(self, report: tuple[Any, ...]) -> Info:
+        *_, terminated, truncated, _ = report
+        return {**self._batch.info(report, None), "TimeLimit.truncated": truncated and not terminated}
+
+    def _finish(self, rows: Array, buffers: Buffers, infos: list[Info]) -> None:
+        """Keep what a restart is about to overwrite."""
+        observations, lengths = self._batch.observation_of_each(rows, buffers), self._batch.seats["steps"][rows]
+        for row, observation, length in zip(rows.tolist(), observations, lengths.tolist(), strict=True):
+            info = infos[row]
+            info["action_mask"] = info["action_mask"].copy()
+            info["terminal_observation"] = observation
+            info["episode"] = self._episodes.finish(row, length)
+
+    # Pictures
 
     def get_images(self) -> Sequence[Any]:
-        return self._renderer.render_all(self.game)
+        return self._frames(self._batch.everyone)
 
     def render(self, mode: str | None = None) -> Any:
         """Every match, tiled in one picture or as text one below the other. The window shows the first."""
-        if self.render_mode in (None, "rgb_array"):
-            return super().render(mode)
-        frames = self.get_images()
-        return None if self.render_mode == "human" else "\n\n".join(frames)
+        if self.render_mode == "ansi" and mode in (None, "ansi"):
+            return "\n\n".join(self.get_images())
+        return super().render(mode)
 
     def close(self) -> None:
-        self._renderer.close()
-        self._batch.close()
+        self._close()
 
 
-def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> SocceroVecEnv:
+class ScenarioVecEnv(ScenarioMixin, SocceroVecEnv):  # type: ignore[misc]
+    """Its `info` has `is_success`, which Stable-Baselines3 logs as the success rate."""
+
+
+_CLASSES = {ENTRY_POINT: SocceroVecEnv, SCENARIO_ENTRY_POINT: ScenarioVecEnv}
+
+
+def make_vec_env(env_id: str | EnvSpec, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> SocceroVecEnv:
     """Takes the arguments of `gymnasium.make`, and `threads`."""
-    ours = [name for name, spec in gymnasium.registry.items() if spec.namespace == "Soccero"]
-    own = gymnasium.spec(one_of("environment", env_id, ours)).kwargs
-    kind = SocceroVecEnv
-    if "scenario" in own:
-        from soccero_gym.academy.sb3 import ScenarioVecEnv  # which extends this module
-
-        kind = ScenarioVecEnv
-    env = kind(n_envs, **{**own, **arguments})
-    env.seed(checked_seed(seed))
+    spec = _spec_of(env_id)
+    arguments = {**spec.kwargs, **arguments}
+    if arguments.get("max_episode_steps") is None:
+        arguments["max_episode_steps"] = spec.max_episode_steps
+    env = _CLASSES[str(spec.entry_point)](n_envs, **arguments)
+    limit = arguments.pop("max_episode_steps")
+    single = {name: value for name, value in arguments.items() if name not in _OTHER_ARGUMENTS}
+    env.spec = dataclasses.replace(spec, kwargs=single, max_episode_steps=None if limit == -1 else limit)
+    if seed is not None:
+        env.seed(checked_seed(seed))
+        env.action_space.seed(checked_seed(seed))
     return env
+
+
+def _spec_of(env_id: Any) -> EnvSpec:
+    spec = env_id
+    if not isinstance(env_id, EnvSpec):
+        module, _, name = env_id.rpartition(":") if isinstance(env_id, str) else ("", "", env_id)
+        if module:
+            importlib.import_module(module)
+        ours = [key for key, each in gymnasium.registry.items() if each.entry_point in _CLASSES]
+        spec = gymnasium.spec(one_of("environment", name, ours))
+    if spec.entry_point not in _CLASSES or spec.additional_wrappers:
+        raise InputError(f"{shown(spec.id)} is not a Soccero environment without wrappers; use a DummyVecEnv for it")
+    assert isinstance(spec, EnvSpec)
+    return spec

@@ -87,7 +87,11 @@ class VectorMaskInObservation(VectorWrapper):
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
         observations, info = self.env.reset(seed=seed, options=options)
-        return _paired(observations, info), info
+        paired = _paired(observations, info)
+        if not (present := info["_action_mask"]).all():  # Gymnasium's batches tell only of the matches that were reset
+            batch: Any = self.env.unwrapped
+            paired["action_mask"][~present] = np.array(batch.call("action_masks"))[~present]
+        return paired, info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
         observations, rewards, terminated, truncated, info = self.env.step(actions)

@@ -4,102 +4,56 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.academy.ending import SUCCESS, UNDECIDED, judged_move
 from soccero_gym.academy.scenario import Scenario
-from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine.actions import is_legal, random_legal, write_mask
-from soccero_gym.engine.names import AWAY, HOME, OVER
+from soccero_gym.compiling import Array
 from soccero_gym.engine.state import STATE
-from soccero_gym.envs.batch import Batch, Results
-from soccero_gym.envs.stepping import (
-    COMPILED_RANDOM,
-    NEW_MATCH,
-    RESULT,
-    REWARD,
-    WAITING,
-    next_word,
-    take_seat,
-    write_report,
-)
-from soccero_gym.errors import InputError, unknown
+from soccero_gym.envs.batch import Batch
+from soccero_gym.errors import InputError, shown
 from soccero_gym.files.text import AnyPath
-from soccero_gym.observations.kinds import NO_GRIDS, NO_VECTORS, write_observation
-from soccero_gym.render.watching import WatchedBatch
-
-_ARGUMENTS = ("scenario", "opponent", "observation", "illegal_action", "render_mode")
-
-
-@kernel
-def _advance(
-    states: Array,
-    seats: Array,
-    start: Array,
-    tables_array: Array,
-    setups: Array,
-    endings: Array,
-    rows: Array,
-    actions: Array,
-    vectors: Array,
-    grids: Array,
-    masks: Array,
-    report: Array,
-) -> None:
-    """`stepping.advance` for a scenario. The result is the verdict, and success pays 1."""
-    tables, setup, ending = tables_array[0], setups[0], endings[0]
-    for index in range(len(rows)):
-        row, action, verdict = rows[index], actions[index], UNDECIDED
-        state, seat = states[row], seats[row]
-        if action == NEW_MATCH or state.phase == OVER:
-            states[row] = start[0]
-            take_seat(state, seat, setup)
-        else:
-            if state.to_move == HOME:
-                seat.illegal, seat.steps = not is_legal(state, action), seat.steps + 1
-            verdict = judged_move(state, tables, ending, action)
-        while seat.opponent == COMPILED_RANDOM and state.to_move == AWAY:
-            verdict = judged_move(state, tables, ending, random_legal(state, tables, next_word(seat)))
-        report[WAITING, row] = state.to_move == AWAY
-        if state.to_move != AWAY:
-            write_observation(state, tables, HOME, vectors, grids, row)
-            write_mask(state, masks[row])
-            write_report(state, seat, tables, setup, report, row)
-            seat.standing = 1.0 if verdict == SUCCESS else 0.0
-            report[REWARD, row], report[RESULT, row] = seat.standing, verdict
 
 
 class ScenarioBatch(Batch):
-    """`opponent` replaces the scenario's own."""
+    """`opponent` replaces the scenario's own, and a `reward` function the payment of 1 for success."""
+
+    ARGUMENT = "argument of a scenario"
+    ARGUMENTS = (
+        "scenario",
+        "opponent",
+        "observation",
+        "observation_space",
+        "observe_rules",
+        "reward",
+        "illegal_action",
+    )
 
     def __init__(
-        self,
-        size: int,
-        *,
-        scenario: Scenario | AnyPath,
-        opponent: Any = None,
-        observation: str = "vector",
-        illegal_action: str = "foul",
-        **others: Any,
+        self, size: int, *, scenario: Scenario | AnyPath, opponent: Any = None, reward: Any = None, **arguments: Any
     ) -> None:
-        if others:
-            raise InputError(unknown("argument of a scenario", next(iter(others)), _ARGUMENTS))
+        if reward is not None and not callable(reward):
+            raise InputError(
+                f"a scenario pays 1 for success, so its reward can only be a function, not {shown(reward)}"
+            )
         self.scenario = Scenario.load(scenario)
         super().__init__(
             size,
             rules=self.scenario.rules,
             opponent=self.scenario.opponent if opponent is None else opponent,
             side="home",
-            observation=observation,
-            illegal_action=illegal_action,
+            reward="outcome" if reward is None else reward,
+            **arguments,
         )
-        self._start, self._endings = np.frombuffer(bytearray(self.scenario.start), STATE), self.scenario.end.record()
-        self.states[:] = self._start
+        self.settings["scenario"] = self.scenario
+        self.setup["is_scenario"] = True
+        self.setup["ending"] = self.scenario.end.record()
+        self.rule_sets.kick_offs = np.frombuffer(bytearray(self.scenario.start), STATE)
+        self.states[:] = self.rule_sets.kick_offs
 
-    def _advance(self, rows: Array, actions: Array, results: Results) -> None:
-        observations, masks, report = results
-        vectors, grids = (observations, NO_GRIDS) if self.observation == "vector" else (NO_VECTORS, observations)
-        fixed = (self.states, self.seats, self._start, self._tables, self.setup, self._endings)
-        _advance(*fixed, rows, actions, vectors, grids, masks, report)
+    def info(self, report: tuple[Any, ...], mask: Array | None) -> dict[str, Any]:
+        info = super().info(report, mask)
+        info["is_success"] = info["outcome"] > 0
+        return info
 
-
-class WatchedScenarioBatch(WatchedBatch, ScenarioBatch):
-    """What the environments hold. Rendering or recording would otherwise replace the batch with one of full matches."""
+    def info_arrays(self) -> dict[str, Array]:
+        arrays = super().info_arrays()
+        arrays["is_success"] = arrays["outcome"] > 0
+        return arrays

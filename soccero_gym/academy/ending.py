@@ -1,35 +1,16 @@
-"""A scenario's end condition, which is judged whenever a turn ends. The agent is always home."""
+"""A scenario's end condition, as its file gives it. `envs/ending.py` judges it."""
 
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from soccero_gym.compiling import Array, Flag, Int8, Int32, compiled, record_dtype
-from soccero_gym.engine import events
-from soccero_gym.engine.actions import forbid_all
-from soccero_gym.engine.moves import move
-from soccero_gym.engine.names import AWAY, HOME, NOBODY, OVER
-from soccero_gym.engine.state import State
-from soccero_gym.engine.tables import Tables
-from soccero_gym.engine.turns import forget_turn, outcome
+from soccero_gym.compiling import Array
+from soccero_gym.envs.ending import AIMS, ENDING, SUCCESS, UNDECIDED, judge
 from soccero_gym.files.models import AnyCase, Model, Switch
 from soccero_gym.rules.settings import Count, Turns
 
-AIMS = ("goal", "ball", "win", "win_or_draw")
-GOAL, BALL, WIN, WIN_OR_DRAW = range(4)
-FAILURE, UNDECIDED, SUCCESS = -1, 0, 1
-
-
-class Ending:
-    """An `End`, as compiled code reads it."""
-
-    aim: Int8
-    keep_ball: Flag
-    headers: Int32
-
-
-ENDING = record_dtype(Ending)
+__all__ = ["SUCCESS", "UNDECIDED", "End", "judge"]
 
 
 class End(Model):
@@ -53,41 +34,3 @@ class End(Model):
         ending = np.zeros(1, ENDING)
         ending["aim"], ending["keep_ball"], ending["headers"] = AIMS.index(self.success), self.keep_ball, self.headers
         return ending
-
-
-@compiled
-def judge(state: State, ending: Ending, scorer: int, headers: int) -> int:
-    """The verdict on a turn that has just ended. A side has the ball if it was last to hold it, or has a restart."""
-    if scorer != NOBODY and (ending.aim == GOAL or ending.aim == BALL):
-        return SUCCESS if scorer == HOME and headers >= ending.headers else FAILURE
-    if ending.aim == BALL and state.last_side == HOME:
-        return SUCCESS
-    if ending.keep_ball and state.last_side == AWAY and scorer != HOME:
-        return FAILURE
-    if state.phase != OVER:
-        return UNDECIDED
-    enough = 1 if ending.aim == WIN else 0 if ending.aim == WIN_OR_DRAW else 2
-    return SUCCESS if outcome(state, HOME) >= enough else FAILURE
-
-
-@compiled
-def blow_final_whistle(state: State, tables: Tables, last_ball: int) -> None:
-    """End the match where it stands, dropping any restart that has just begun."""
-    forget_turn(state)
-    forbid_all(state, tables)
-    state.phase, state.to_move = OVER, NOBODY
-    state.ball = last_ball if state.ball < 0 else state.ball
-
-
-@compiled
-def judged_move(state: State, tables: Tables, ending: Ending, action: int) -> int:
-    """One move, and the verdict after it. Once there is one, the match is over."""
-    home_goals, headers, ball = int(state.score[HOME]), int(state.headers), int(state.ball)
-    move(state, tables, action)
-    if not state.events & events.TURN_END:
-        return UNDECIDED
-    scorer = NOBODY if not state.events & events.GOAL else HOME if state.score[HOME] > home_goals else AWAY
-    verdict = judge(state, ending, scorer, headers)
-    if verdict != UNDECIDED:
-        blow_final_whistle(state, tables, ball)
-    return verdict

@@ -17,6 +17,7 @@ from soccero_gym.files.text import AnyPath, beside, plain_name
 from soccero_gym.files.toml import read_toml
 from soccero_gym.game import Game
 from soccero_gym.managers import built_in_names
+from soccero_gym.managers.finding import without_variant
 from soccero_gym.rules import Rules
 from soccero_gym.seeds import checked_seed
 
@@ -45,6 +46,7 @@ class Scenario:
     opponent: str  # a built-in name, or the path of a saved manager
     end: End
     start: bytes = field(repr=False)  # the engine's `State`, apart from its dice
+    path: Path | None = field(default=None, repr=False, compare=False)  # that it was loaded from
 
     @classmethod
     def load(cls, source: "Scenario | AnyPath") -> "Scenario":
@@ -60,7 +62,15 @@ class Scenario:
             file = _File.checked(table)
             rules = _rules(file.rules, path)
             start = _start(file, rules).tobytes()
-            return cls(path.stem, file.description.strip(), rules, _opponent(file.opponent, path), file.end, start)
+            opponent = _opponent(file.opponent, path)
+            return cls(path.stem, file.description.strip(), rules, opponent, file.end, start, path.absolute())
+
+    def file(self) -> Path | None:
+        """The file that it was loaded from, if that still gives this scenario."""
+        try:
+            return self.path if self.path is not None and Scenario.load(self.path) == self else None
+        except InputError:
+            return None
 
     def game(self, seed: int | None = None) -> Game:
         """The starting position as a `Game`. It plays to full time, and knows nothing of the end condition."""
@@ -80,10 +90,10 @@ def _rules(given: Any, path: Path) -> Rules:
 
 def _opponent(given: str, path: Path) -> str:
     """Only a built-in name or a path: a file cannot name code to import."""
-    if (name := given.strip().lower()).removesuffix("+greedy") in built_in_names():
+    if without_variant(name := given.strip().lower()) in built_in_names():
         return name
     saved = beside(path, given).absolute()
-    if not name or not os.path.exists(str(saved).removesuffix("+greedy")):  # noqa: PTH110 (a long name would raise)
+    if not name or not os.path.exists(without_variant(str(saved))):  # noqa: PTH110 (a long name would raise)
         raise InputError(f"{unknown('opponent', given, built_in_names())}, or the path of a saved manager")
     return str(saved)
 

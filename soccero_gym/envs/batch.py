@@ -1,172 +1,235 @@
-"""Many matches of an agent against an opponent: what the three environments share."""
+"""Many matches of an agent against an opponent: what is under the Gymnasium and Stable-Baselines3 environments."""
 
 import warnings
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium import spaces
 
 from soccero_gym.compiling import Array
-from soccero_gym.engine.names import AWAY, HOME, OVER, PHASES
-from soccero_gym.envs import stepping
+from soccero_gym.envs.matches import Matches
+from soccero_gym.envs.observer import NamedObserver, one_by_one
+from soccero_gym.envs.positions import Positions
 from soccero_gym.envs.recycling import array_maker
-from soccero_gym.envs.rewards import REWARDS
-from soccero_gym.envs.stepping import COMPILED_RANDOM, NEW_MATCH, REPORT_ROWS, WAITING, advance
-from soccero_gym.envs.threads import Crew
-from soccero_gym.errors import IllegalActionError, InputError, one_of, shown, unknown, whole_number
-from soccero_gym.files.text import AnyPath
-from soccero_gym.managers import Manager, RandomManager, ask, manager_from
-from soccero_gym.observations.kinds import NO_GRIDS, NO_VECTORS, observation_space
-from soccero_gym.rules import Rules
-from soccero_gym.rules.compile import tables_of
+from soccero_gym.envs.stepping import CARRY_ON, REPORT, advance, begin_matches
+from soccero_gym.envs.threads import CHUNK_ROWS, WorkerThreads
+from soccero_gym.envs.watching import Spectator, show_moves
+from soccero_gym.errors import whole_number
+from soccero_gym.managers import Manager, ask
+from soccero_gym.managers.kinds import name_of
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import as_bytes, from_bytes, kick_offs
+from soccero_gym.states import take
+from soccero_gym.stepping.checks import as_actions, checked_actions
 
-MAX_MATCHES = 1 << 22
-SIDES = {"home": HOME, "away": AWAY, "random": stepping.RANDOM_SIDE}
-ARGUMENTS = ("rules", "opponent", "side", "observation", "reward", "illegal_action", "render_mode")
-
-_ALONE = (np.zeros(0, np.int64), 0, 0, 1)  # the last arguments of `advance`, for one thread
+_REPORTED = ("illegal_action", "goals_for", "goals_against", "outcome", "opponent", "rules")  # keys of `info`
 
 
-class Results(NamedTuple):
-    """What a step fills. Each has a row a match, except that the report has a column."""
+class Buffers:
+    """What a compiled step fills, with a row a match."""
 
-    observations: Array  # flattened
-    masks: Array
-    report: Array
+    __slots__ = ("masks", "observation_bytes", "observations")
 
+    def __init__(self, observations: Array, masks: Array) -> None:
+        self.observations = observations
+        self.observation_bytes = observations.reshape(len(masks), -1).view(np.uint8)
+        self.masks = masks
 
-def refuse_unknown(arguments: dict[str, Any], *others: str) -> None:
-    for name in arguments:
-        if name not in ARGUMENTS:
-            raise InputError(unknown("argument", name, (*ARGUMENTS, *others)))
-
-
-def checked_actions(given: Any, states: Array, rows: Array, count: int, strict: bool, whose: str = "") -> Array:
-    """The actions as int64. Those of matches that are over may be anything. Raises before any is played."""
-    actions = np.asarray(given)
-    if actions.dtype.kind not in "iu" or actions.shape != rows.shape:
-        wanted = f"{len(rows)} whole numbers, one a match"
-        raise IllegalActionError(f"{whose}actions must be {wanted}, not {actions.dtype} of shape {actions.shape}")
-    actions = np.require(actions, np.int64, ["C", "W", "A"])
-    if not strict and actions.view(np.uint64).max() < count:
-        return actions
-    live, inside = states["phase"][rows] != OVER, actions.view(np.uint64) < count
-    actions, written = np.where(inside, actions, 0), actions
-    legal = states["legal"][rows, actions >> 5] >> (actions & 31) & 1 == 1
-    if (wrong := live & ~(inside & (legal | (not strict)))).any():
-        index = int(wrong.argmax())
-        phase = PHASES[states["phase"][rows[index]]]
-        cause = f"not legal in phase {phase}" if inside[index] else f"not from 0 to {count - 1}"
-        raise IllegalActionError(f"{whose}action {shown(int(written[index]))} in match {rows[index]} is {cause}")
-    return actions
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Buffers, (self.observations, self.masks)
 
 
-class Batch:
-    """Between calls, every match waits for the agent or is over. Stepping one that is over starts the next."""
+class Batch(Matches):
+    """Between calls, every match waits for the agent or has ended. Stepping one that has ended begins the next.
 
-    def __init__(
-        self,
-        size: int,
-        threads: int = 1,
-        *,
-        rules: Rules | AnyPath = "basic",
-        opponent: Any = "random",
-        side: str = "random",
-        observation: str = "vector",
-        reward: str = "goals",
-        illegal_action: str = "foul",
-    ) -> None:
-        self.size = whole_number("the number of environments", size, 1, MAX_MATCHES)
-        self.rules = Rules.load(rules)
-        self.observation = observation
-        self.observation_space = observation_space(self.rules.board, observation)
-        self.action_space: spaces.Discrete[Any] = spaces.Discrete(self.rules.board.actions)
-        self.strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
-        self.setup = np.zeros(1, stepping.SETUP)
-        self.setup["side"] = SIDES[one_of("side", side, SIDES)]
-        self.setup["reward"] = REWARDS.index(one_of("reward", reward, REWARDS))
-        self.seats = np.zeros(self.size, stepping.SEAT)
-        self.states = kick_offs(self.rules, self.size)
-        self.everyone = np.arange(self.size)
-        self.ready = False  # until the first reset, and after an opponent has failed in mid-turn
+    `reports` then has a `Report` for each.
+    """
+
+    ARGUMENT = "argument"
+    ARGUMENTS: ClassVar[tuple[str, ...]] = (
+        *("rules", "opponent", "side", "observation", "observation_space", "observe_rules", "reward"),
+        "illegal_action",
+    )
+
+    def __init__(self, size: int, threads: int = 1, max_episode_steps: int | None = None, **arguments: Any) -> None:
+        super().__init__(size, **arguments)
+        self.settings |= {"threads": threads, "max_episode_steps": max_episode_steps}
+        self.reports = np.zeros(self.size, REPORT)
+        self.ready = False  # until the first reset, and after an opponent or a reward function has failed
         self.warned = False
-        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules).base
-        cells, self._actions = int(np.prod(self.observation_space.shape)), self.rules.board.actions
-        self._new_observations = array_maker((self.size, cells), self.observation_space.dtype)
-        self._new_masks = array_maker((self.size, self._actions), np.int8)
-        self._crew = Crew(whole_number("threads", threads, 1), self.size)
-        self._opponents: dict[int, Manager] = {}
-        self._rng = np.random.default_rng()
-        self.set_opponent(opponent)
-
-    def set_opponent(self, opponent: Any) -> None:
-        """For the matches that start from now on."""
-        listed = opponent if isinstance(opponent, Mapping | list | tuple) else [opponent]
-        weights = np.array(list(listed.values()) if isinstance(listed, Mapping) else [1] * len(listed), float)
-        if not 0 < len(listed) <= stepping.MAX_OPPONENTS or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
-            raise InputError(f"the weights of opponents must be at least 0, and not all 0, not {shown(opponent)}")
-        managers = [manager_from(each, self.rules, self.observation) for each in listed]
-        in_use = set(np.unique(self.seats["opponent"]).tolist())
-        self._opponents = {key: each for key, each in self._opponents.items() if key in in_use}
-        for index, manager in enumerate(managers):
-            number = COMPILED_RANDOM if type(manager) is RandomManager else max(in_use) + 1 + index
-            if number != COMPILED_RANDOM:
-                self._opponents[number] = manager
-            self.setup["opponents"][0, index] = number
-        self.setup["chances"][0, : len(weights)] = weights.cumsum() / weights.cumsum()[-1]
-
-    def seed(self, rows: Array, seeds: list[int]) -> None:
-        """Each match gets its own stream, so its course does not depend on the others."""
-        self.seats["stream"][rows] = np.array([stream_from(seed, "seat") for seed in seeds], np.uint64)
-        if len(rows) and rows[0] == 0:
-            self._rng = np.random.default_rng(stream_from(seeds[0], "opponent"))
-
-    def new_results(self) -> Results:
-        return Results(self._new_observations(), self._new_masks(), np.empty((REPORT_ROWS, self.size)))
-
-    def restart(self, rows: Array, results: Results) -> None:
-        self.play(rows, np.full(len(rows), NEW_MATCH), results)
-
-    def play(self, rows: Array, actions: Array, results: Results) -> None:
-        """Play checked actions in those matches, and the opponent's replies."""
-        self._advance(rows, actions, results)
-        if self._opponents:
-            self.ready = False
-            while len(rows := rows[results.report[WAITING][rows] > 0]):
-                self._advance(rows, self._opponents_actions(rows), results)
-        self.ready = True
-
-    def _advance(self, rows: Array, actions: Array, results: Results) -> None:
-        observations, masks, report = results
-        vectors, grids = (observations, NO_GRIDS) if self.observation == "vector" else (NO_VECTORS, observations)
-        fixed = (self.states, self.seats, self._kick_off, self._tables, self.setup)
-        if self._crew.workers > 1 and len(rows) > stepping.CHUNK_ROWS:
-            self._crew.advance(*fixed, rows, actions, vectors, grids, masks, report)
+        self.setup["plays_random"] = True
+        self.is_limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to say that there is no limit
+        if self.is_limited:
+            self.setup["most_steps"] = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
+        self._spectators: list[Spectator] = []
+        self._threads = WorkerThreads(whole_number("threads", threads, 1), self.size)
+        if isinstance(self.observer, NamedObserver):
+            self._new_observations = array_maker((self.size, *self.observer.space.shape), self.observer.space.dtype)
         else:
-            advance(*fixed, rows, actions, vectors, grids, masks, report, *_ALONE)
+            self._new_observations = array_maker((self.size, 1), np.uint8)  # which nothing writes
+        self._new_masks = array_maker((self.size, self.actions), np.int8)
 
-    def _opponents_actions(self, rows: Array) -> Array:
-        actions, numbers = np.empty(len(rows), np.int64), self.seats["opponent"][rows]
-        for number, manager in self._opponents.items():
-            if len(own := rows[numbers == number]):
-                answer = ask(manager, self.rules, self.states, self.seats["stream"], own, self._rng)
-                actions[numbers == number] = self.checked(answer, own, "the opponent's ")
-        return actions
+    def new_buffers(self) -> Buffers:
+        return Buffers(self._new_observations(), self._new_masks())
+
+    # Beginning
+
+    def seed(self, rows: Array, seeds: Sequence[int]) -> None:
+        """From their next matches. Each gets its own stream, so its course does not depend on the others."""
+        self.seats["next_stream"][rows] = np.array([stream_from(seed, "seat") for seed in seeds], np.uint64)
+        self.seats["is_seeded"][rows] = True
+        if len(rows) and rows[0] == 0:
+            self.rng = np.random.default_rng(stream_from(seeds[0], "opponent"))
+
+    def restart(self, rows: Array, buffers: Buffers, positions: Positions | None = None) -> None:
+        """Begin new matches, and play them up to the agent's first decision."""
+        begin_matches(self.states, self.seats, self.rule_sets.kick_offs, self.setup, rows)
+        if positions is not None:
+            self.place(rows, positions)
+            self.forgo_earlier_goals(rows, self.seats["side"][rows])
+        self._play(rows, np.full(len(rows), CARRY_ON), buffers)
+
+    def look(self, rows: Array, buffers: Buffers) -> None:
+        """Fill the buffers for matches that stay as they are."""
+        self._advance(rows, np.full(len(rows), CARRY_ON), buffers)
+
+    def detach(self) -> None:
+        """Move the matches to new memory, so that a `Game` over the old stays as it is."""
+        self.states = take(self.states, self.everyone)
+
+    # Stepping
 
     def checked(self, given: Any, rows: Array, whose: str = "") -> Array:
-        return checked_actions(given, self.states, rows, self._actions, self.strict, whose)
+        """The agent's actions, or an error before any is played. That of a match which has ended may be any number."""
+        if self.is_limited and (ended := self.seats["ended"][rows]).any():
+            actions = np.where(ended, 0, as_actions(given, len(rows), whose))
+            checked_actions(actions[~ended], self.states, rows[~ended], self.actions, self.strict, whose)
+            return actions
+        actions = checked_actions(given, self.states, rows, self.actions, self.strict, whose)
+        return np.maximum(actions, 0)  # lest one that is ignored be taken for CARRY_ON
+
+    def step(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+        """Play checked actions in those matches, and the opponent's replies."""
+        if self.reward_function is None:
+            self._play(rows, actions, buffers)
+            return
+        paid = rows[~self.seats["ended"][rows]]
+        before = take(self.states, paid)
+        self._play(rows, actions, buffers)
+        if len(paid):
+            self.ready = False
+            self.reports["reward"][paid] = self.own_rewards(before, paid, self.sides[paid])
+            self.ready = True
+
+    def step_by(
+        self, manager: Manager, rows: Array, counters: Array, rng: np.random.Generator, buffers: Buffers
+    ) -> Array:
+        """`step`, under one rule set, with a manager in the agent's seat. Returns its actions.
+
+        The dice of the copies that it is shown come from `counters`, which has one a match.
+        """
+        (rules,) = self.rule_sets.all
+        actions = self.checked(ask(manager, rules, self.states, counters, rows, rng), rows, "the manager's ")
+        self.step(rows, actions, buffers)
+        return actions
+
+    def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+        if len(self.managers) == 1 and not self._spectators:  # the random manager alone, who is compiled
+            self._advance(rows, actions, buffers)
+        else:
+            self.ready = False
+            self._advance_watched(rows, actions, buffers)
+            while len(rows := rows[self.reports["waiting"][rows]]):
+                self._advance_watched(rows, self.opponents_actions(rows), buffers)
+        self.ready = True
+
+    def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+        is_shared = self._threads.workers > 1 and len(rows) > CHUNK_ROWS
+        (self._threads.advance if is_shared else advance)(
+            rows,
+            actions,
+            buffers.observation_bytes,
+            buffers.masks,
+            self.states,
+            self.seats,
+            self.reports,
+            self.rule_sets.kick_offs,
+            self.rule_sets.tables,
+            self.setup,
+        )
+
+    # Spectators
+
+    def watch(self, spectator: Spectator) -> None:
+        """Show it every move from now on. The random manager is then asked like any other, and chooses as before."""
+        self.setup["plays_random"] = False
+        if spectator not in self._spectators:
+            self._spectators.append(spectator)
+
+    def unwatch(self, spectator: Spectator) -> None:
+        self._spectators = [each for each in self._spectators if each is not spectator]
+        self.setup["plays_random"] = not self._spectators
+
+    def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+        if not self._spectators:
+            self._advance(rows, actions, buffers)
+            return
+        is_watched = rows < max(spectator.matches for spectator in self._spectators)
+        watched = rows[is_watched]
+        begins = self.seats["ended"][watched] | (actions[is_watched] == CARRY_ON)
+        befores = [None if is_new else game for is_new, game in zip(begins, self.games(watched), strict=True)]
+        self._advance(rows, actions, buffers)
+        show_moves(self._spectators, watched, befores, actions[is_watched], self.games(watched))
+
+    def names(self, match: int) -> list[str]:
+        """Of home and away."""
+        seat = self.seats[match]
+        names = ["agent", name_of(self.managers[int(seat["manager"])][seat["rules"]])]
+        return names[::-1] if seat["side"] else names
+
+    # What the agent is told
+
+    @property
+    def sides(self) -> Array:
+        return self.seats["side"].astype(np.int64)
+
+    def observations(self, buffers: Buffers) -> Any:
+        """Of every match, once a step has filled the buffers."""
+        if not isinstance(self.observer, NamedObserver):
+            return self.observe(self.everyone, self.sides)
+        if not self.observer.is_compiled:
+            self.observer.write_settings(buffers.observations, self.seats["rules"])
+        return buffers.observations
+
+    def observation_of_each(self, rows: Array, buffers: Buffers) -> list[Any]:
+        """Copies, as a single environment would give them."""
+        if self.observer.is_compiled:
+            return [buffers.observations[row].copy() for row in rows.tolist()]
+        return one_by_one(self.observe(rows, self.sides[rows]), len(rows))
+
+    def info(self, report: tuple[Any, ...], mask: Array | None) -> dict[str, Any]:
+        """A single environment's, from an item of `reports`."""
+        _, goals_for, goals_against, outcome, opponent, rules, illegal, _, _, _ = report
+        return {
+            "action_mask": mask,
+            "illegal_action": illegal,
+            "score": (goals_for, goals_against),
+            "goals_for": goals_for,
+            "goals_against": goals_against,
+            "outcome": outcome,
+            "opponent": opponent,
+            "rules": rules,
+        }
+
+    def info_arrays(self) -> dict[str, Array]:
+        """The keys of `info` but for the mask, each as a new array with a row a match."""
+        arrays = {key: self.reports[key].copy() for key in _REPORTED}
+        arrays["score"] = np.array((arrays["goals_for"], arrays["goals_against"])).T
+        return arrays
 
     def warn_of_illegal_action(self) -> None:
         self.warned = True
         message = "An illegal action was punished as a foul. Choose from info['action_mask'] or action_masks()."
         warnings.warn(message, stacklevel=3)
 
-    def detach(self) -> None:
-        """Move the matches to new memory, so that a `Game` over the old stays as it is."""
-        self.states = from_bytes(as_bytes(self.states).copy())
-
     def close(self) -> None:
-        self._crew.close()
+        self._threads.close()

@@ -2,6 +2,9 @@
 
 import gymnasium
 
+ENTRY_POINT = "soccero_gym.envs.single:SocceroEnv"
+SCENARIO_ENTRY_POINT = "soccero_gym.academy.envs:ScenarioEnv"
+
 IDS = {"Soccero/Basic-v0": "basic", "Soccero/Extended-v0": "extended"}
 
 # The academy's ladder: the files of configs/scenarios/. They are read only when an environment is made.
@@ -28,14 +31,14 @@ def register_environments() -> None:
     for env_id, rules in IDS.items():
         gymnasium.register(
             env_id,
-            entry_point="soccero_gym.envs.single:SocceroEnv",
+            entry_point=ENTRY_POINT,
             vector_entry_point="soccero_gym.envs.vector:SocceroVectorEnv",
             kwargs={"rules": rules},
         )
     for env_id, scenario in {"Soccero/Academy-v0": SCENARIOS[0], **ACADEMY_IDS}.items():
         gymnasium.register(
             env_id,
-            entry_point="soccero_gym.academy.envs:ScenarioEnv",
+            entry_point=SCENARIO_ENTRY_POINT,
             vector_entry_point="soccero_gym.academy.envs:ScenarioVectorEnv",
             kwargs={"scenario": scenario},
         )

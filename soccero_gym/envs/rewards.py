@@ -1,12 +1,20 @@
-"""The three rewards. Each is the change in a side's standing, which starts at zero."""
+"""The argument `reward`. Each named one is the change in a side's standing, which starts at zero."""
 
-from soccero_gym.compiling import compiled
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from soccero_gym.compiling import Array, compiled
 from soccero_gym.engine.board import row_in_frame
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.players import holds_ball
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.turns import outcome
+from soccero_gym.errors import InputError
+from soccero_gym.games import Games
+from soccero_gym.stepping.checks import as_array
 
 REWARDS = ("goals", "outcome", "shaped")
 GOALS, OUTCOME, SHAPED = range(3)
@@ -32,3 +40,14 @@ def standing(state: State, tables: Tables, side: int, reward: int) -> float:
         return outcome(state, side)
     lead = state.score[side] - state.score[1 - side]
     return lead + (potential(state, tables, side) if reward == SHAPED else 0.0)
+
+
+def own_rewards(function: Callable[[Games, Games, Array], Any], before: Games, after: Games, sides: Array) -> Array:
+    """What a user's `function(before, after, sides)` pays, checked."""
+    rewards = as_array(function(before, after, sides))
+    if rewards.shape != (len(before),) or rewards.dtype.kind not in "biuf":
+        wanted = f"it must return a number a match, of shape ({len(before)},)"
+        raise InputError(f"the reward function returned {rewards.dtype} of shape {rewards.shape}; {wanted}")
+    if not np.isfinite(rewards).all():
+        raise InputError(f"the reward function returned {'a NaN' if np.isnan(rewards).any() else 'an infinity'}")
+    return rewards

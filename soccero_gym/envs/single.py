@@ -1,95 +1,117 @@
 """One agent against an opponent, in one match."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
 from soccero_gym.compiling import Array
-from soccero_gym.envs.batch import Batch, Results, refuse_unknown
+from soccero_gym.envs.arguments import checked_generator, reset_options
+from soccero_gym.envs.attributes import BatchEnv, SettingError, refuse_change
+from soccero_gym.envs.positions import OPTIONS, positions_in
 from soccero_gym.game import Game, checked_action
-from soccero_gym.render import RENDER_METADATA, Renderer
+from soccero_gym.render import RENDER_METADATA
 from soccero_gym.states import as_bytes
 
 
-class SocceroEnv(gymnasium.Env[Array, Any]):
+class SocceroEnv(BatchEnv, gymnasium.Env[Any, Any]):  # type: ignore[misc]
     """docs/environments.md describes the arguments."""
 
-    metadata: ClassVar[dict[str, Any]] = dict(RENDER_METADATA)  # type: ignore[misc]
+    metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
-        refuse_unknown(arguments)
-        self._batch = Batch(1, **arguments)
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
-        self.rules = self._batch.rules
-        self.observation_space, self.action_space = self._batch.observation_space, self._batch.action_space
-        self._shape, self._actions = self.observation_space.shape, self.rules.board.actions
+        self.metadata = self._own_metadata()
+        batch = self._set_up(1, render_mode, arguments, ())
+        self.observation_space = batch.observation_space
+        self.action_space = batch.action_space
         self._action = np.zeros(1, np.int64)
+        self._buffers = batch.new_buffers()  # what is returned is copied out of them
         self._game: Game | None = None
-        self._seeded, self._over = False, False
+        self._is_seeded = False
+        self._is_over = False
 
     @property
     def game(self) -> Game:
         """The match itself, live. After a reset it is a new object, and the old one keeps its last position."""
         if self._game is None:
-            self._game = Game.wrap(self.rules, as_bytes(self._batch.states)[0])
+            batch = self._batch
+            self._game = Game.wrap(batch.rule_sets.all[batch.seats["rules"][0]], as_bytes(batch.states)[0])
         return self._game
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        raise SettingError('game cannot be set; start from one with reset(options={"game": game})')
 
     @property
     def side(self) -> int:
         """The agent's side in this match: 0 for home, 1 for away."""
         return int(self._batch.seats["side"][0])
 
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent from the next reset."""
-        self._batch.set_opponent(opponent)
+    @side.setter
+    def side(self, side: Any) -> None:
+        raise refuse_change("side")
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Setting it decides the matches from the next reset, unless that has a seed."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = checked_generator(generator)
+        self._np_random_seed = -1  # as Gymnasium has it for an unknown seed
+        self._is_seeded = False
 
     def action_masks(self) -> Array:
         return self.game.action_mask()
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         batch = self._batch
-        if seed is not None or not self._seeded:
+        positions = positions_in(reset_options(options, OPTIONS), batch.rule_sets, batch.everyone, 1)
+        super().reset(seed=seed)
+        if seed is not None or not self._is_seeded:
             batch.seed(batch.everyone, [int(self.np_random.integers(2**63)) if seed is None else seed])
+            self._is_seeded = True
         if self._game is not None:
             batch.detach()
-        self._game, self._seeded = None, True
-        results = batch.new_results()
-        batch.restart(batch.everyone, results)
-        observation, _, _, _, info = self._unpack(results)
+            self._game = None
+        batch.restart(batch.everyone, self._buffers, positions)
+        observation, _, _, _, info = self._result()
         return observation, info
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        if self._over or not batch.ready or (self._game is not None and self._game.over):
+        if self._is_over or not batch.ready or (self._game is not None and self._was_finished_by_hand()):
             raise ResetNeeded("No match is in progress: call reset().")
-        self._action[0] = checked_action(action, self._actions)
+        self._action[0] = checked_action(action, batch.actions)
         if batch.strict:
             batch.checked(self._action, batch.everyone)
-        results = batch.new_results()
-        batch.play(batch.everyone, self._action, results)
-        return self._unpack(results)
+        batch.step(batch.everyone, self._action, self._buffers)
+        return self._result()
 
-    def _unpack(self, results: Results) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        reward, full_time, illegal, goals_for, goals_against, outcome, _ = results.report.ravel().tolist()
-        if illegal and not self._batch.warned:
-            self._batch.warn_of_illegal_action()
-        self._over = full_time > 0
-        info = {
-            "action_mask": results.masks[0],
-            "illegal_action": illegal > 0,
-            "score": (int(goals_for), int(goals_against)),
-            "outcome": int(outcome),
-        }
-        return results.observations.reshape(self._shape), reward, self._over, False, info
+    def _was_finished_by_hand(self) -> bool:
+        """The live game is over, though the mask that the agent was given had actions."""
+        return self.game.over and bool(self._buffers.masks.any())
+
+    def _result(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        batch, buffers = self._batch, self._buffers
+        report = batch.reports.item(0)
+        reward, _, _, _, _, _, illegal, terminated, truncated, _ = report
+        if illegal and not batch.warned:
+            batch.warn_of_illegal_action()
+        self._is_over = terminated
+        if batch.observer.is_compiled:
+            observation = buffers.observations[0].copy()
+        else:
+            (observation,) = batch.observation_of_each(batch.everyone, buffers)
+        return observation, reward, terminated, truncated, batch.info(report, buffers.masks[0].copy())
 
     def render(self) -> Any:
-        return self._renderer.render(self.game)
+        return self._frames(self._batch.everyone)[0]
 
     def close(self) -> None:
-        self._renderer.close()
+        self._close()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_game": None}  # a copy makes its own, over its own batch

@@ -1,175 +1,143 @@
-"""One compiled call that advances a batch of matches and fills its results."""
+"""The compiled step of an agent against an opponent: its move, the replies, and what it is then told.
 
-from typing import Annotated
+Moving and observing are one pass, since a second would fetch every match from memory again.
+"""
 
-import numpy as np
-
-from soccero_gym.compiling import Array, Flag, Int8, Int32, Stream, compiled, kernel, record_dtype
-from soccero_gym.compiling.atomics import atomic_load, atomic_raise_to, pause
+from soccero_gym.compiling import Array, Flag, Float, Int64, compiled, kernel, record_dtype
 from soccero_gym.compiling.prefetching import prefetch
 from soccero_gym.engine.actions import is_legal, random_legal, write_mask
-from soccero_gym.engine.dice import STREAM_STEP, below, scramble
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.turns import outcome
+from soccero_gym.envs.ending import SUCCESS, judged_move
 from soccero_gym.envs.rewards import standing
-from soccero_gym.observations.kinds import write_observation
+from soccero_gym.envs.seats import RANDOM_MANAGER, Seat, Setup, kick_off, next_word
+from soccero_gym.observations.kinds import observe_into
 
-NEW_MATCH = -3  # in place of an action
-RANDOM_SIDE = -1
-MAX_OPPONENTS = 256
-CACHED_ROWS = 2048  # about as many states as stay in the caches between steps
-COMPILED_RANDOM = 0  # the opponent that plays inside the compiled call
-
-# The rows of a report, which has a column a match.
-REWARD, FULL_TIME, ILLEGAL, GOALS_FOR, GOALS_AGAINST, RESULT, WAITING, REPORT_ROWS = range(8)
+CARRY_ON = -3  # in place of an action: nobody has decided anything
+AHEAD = 2  # matches that are fetched from memory before their turn
 
 
-class Seat:
-    """What an environment keeps for one match beside its state."""
+class Report:
+    """What the agent is told of one match, under Gymnasium's names and those of `info`."""
 
-    stream: Stream  # gives each match its dice and its side, and the opponent its choices
-    standing: Annotated[float, np.float64]  # the sum of the rewards so far
-    steps: Int32
-    opponent: Int32
-    side: Int8
-    illegal: Flag  # the agent's last action was
-
-
-class Setup:
-    """The arguments of an environment that compiled code reads."""
-
-    side: Int8
-    reward: Int8
-    # For the matches that start from now on: each opponent's number, and the chance of drawing it or an earlier one.
-    opponents: Annotated[Array, np.int32, MAX_OPPONENTS]
-    chances: Annotated[Array, np.float64, MAX_OPPONENTS]
+    reward: Float
+    goals_for: Int64
+    goals_against: Int64
+    outcome: Int64
+    opponent: Int64
+    rules: Int64
+    illegal_action: Flag
+    terminated: Flag
+    truncated: Flag
+    waiting: Flag  # for the opponent, so the rest is out of date
 
 
-SEAT, SETUP = record_dtype(Seat), record_dtype(Setup)
+REPORT = record_dtype(Report)
 
 
 @compiled
-def next_word(seat: Seat) -> np.uint64:
-    seat.stream += STREAM_STEP
-    return scramble(seat.stream)
+def begin_match(states: Array, seats: Array, row: int, kick_offs: Array, setup: Setup) -> None:
+    seat = seats[row]
+    if seat.is_seeded:
+        seat.stream = seat.next_stream
+        seat.is_seeded = False
+    dice = next_word(seat)
+    kick_off(states, seats, row, kick_offs, setup, dice, next_word(seat))
+
+
+@kernel
+def begin_matches(states: Array, seats: Array, kick_offs: Array, setups: Array, rows: Array) -> None:
+    for row in rows:
+        begin_match(states, seats, row, kick_offs, setups[0])
 
 
 @compiled
-def take_seat(state: State, seat: Seat, setup: Setup) -> None:
-    state.stream = next_word(seat)
-    word = next_word(seat)
-    coin, lot, drawn = below(word, 2), (scramble(word) >> np.uint64(11)) / 2.0**53, 0
-    while lot >= setup.chances[drawn]:
-        drawn += 1
-    seat.side = coin if setup.side == RANDOM_SIDE else setup.side
-    seat.opponent, seat.standing, seat.steps, seat.illegal = setup.opponents[drawn], 0.0, 0, False
-
-
-@compiled
-def play(state: State, seat: Seat, tables: Tables, action: int) -> None:
-    """One move by whoever is to move, unless the match is new, and then the compiled opponent's replies."""
-    if action != NEW_MATCH and state.to_move == seat.side:
-        seat.illegal = not is_legal(state, action)
-        seat.steps += 1
-    if action != NEW_MATCH:
+def make_move(state: State, seat: Seat, tables: Tables, setup: Setup, action: int) -> None:
+    if setup.is_scenario:
+        seat.verdict = judged_move(state, tables, setup.ending, action)
+    else:
         move(state, tables, action)
-    while seat.opponent == COMPILED_RANDOM and state.to_move == 1 - seat.side:
-        move(state, tables, random_legal(state, tables, next_word(seat)))
 
 
 @compiled
-def write_report(state: State, seat: Seat, tables: Tables, setup: Setup, report: Array, row: int) -> None:
+def play(state: State, seat: Seat, tables: Tables, setup: Setup, action: int) -> None:
+    """The action of whoever is to move. If the opponent ended the match before the agent's first, that is ignored."""
+    is_live = state.phase != OVER
+    if state.to_move != 1 - seat.side:
+        seat.illegal = is_live and not is_legal(state, action)
+        seat.steps += 1
+    if is_live:
+        make_move(state, seat, tables, setup, action)
+
+
+@compiled
+def reply_at_random(state: State, seat: Seat, tables: Tables, setup: Setup) -> None:
+    while state.to_move == 1 - seat.side:
+        make_move(state, seat, tables, setup, random_legal(state, tables, next_word(seat)))
+
+
+@compiled
+def pay(state: State, seat: Seat, tables: Tables, setup: Setup) -> float:
     """A reset pays nothing: what happens before the agent's first decision is paid with its first step."""
-    now = standing(state, tables, seat.side, setup.reward) if seat.steps else 0.0
-    report[REWARD, row], seat.standing = now - seat.standing, now
-    report[FULL_TIME, row] = state.phase == OVER
-    report[ILLEGAL, row] = seat.illegal
-    report[GOALS_FOR, row] = state.score[seat.side]
-    report[GOALS_AGAINST, row] = state.score[1 - seat.side]
-    report[RESULT, row] = outcome(state, seat.side)
-
-
-# Threads share a job through `control`: the number of the newest job, and then, for each chunk of
-# the rows, the last job that claimed it and the last that finished it. Each has its own cache line.
-LINE, CHUNK_ROWS = 8, 32
-SPINS_BEFORE_SLEEP = 200_000  # a few milliseconds
+    if seat.steps == 0:
+        return 0.0
+    before = seat.paid
+    if setup.is_scenario:
+        seat.paid = 1.0 if seat.verdict == SUCCESS else 0.0
+    else:
+        seat.paid = standing(state, tables, seat.side, setup.reward)
+    return seat.paid - before
 
 
 @compiled
-def claim(control: Array, chunk: int, job: int) -> bool:
-    place = LINE * (1 + chunk)
-    return atomic_load(control, place) < job and atomic_raise_to(control, place, job) < job
-
-
-@compiled
-def wait_for_chunks(control: Array, chunks: int, job: int) -> None:
-    for chunk in range(chunks):
-        while atomic_load(control, LINE * (1 + chunk) + 1) < job:
-            pause()
-
-
-@compiled
-def wait_for_next_job(control: Array, job: int) -> None:
-    for _ in range(SPINS_BEFORE_SLEEP):
-        if atomic_load(control, 0) > job:
-            return
-        pause()
+def write_report(state: State, seat: Seat, tables: Tables, setup: Setup, report: Report) -> None:
+    report.reward = pay(state, seat, tables, setup)
+    report.goals_for = state.score[seat.side]
+    report.goals_against = state.score[1 - seat.side]
+    report.outcome = seat.verdict if setup.is_scenario else outcome(state, seat.side)
+    report.opponent = seat.opponent
+    report.rules = seat.rules
+    report.illegal_action = seat.illegal
+    report.terminated = state.phase == OVER and seat.steps > 0
+    report.truncated = seat.steps >= setup.most_steps
+    seat.ended = report.terminated or report.truncated
 
 
 @kernel
 def advance(
-    states: Array,
-    seats: Array,
-    kick_off: Array,
-    tables_array: Array,
-    setups: Array,
     rows: Array,
     actions: Array,
-    vectors: Array,
-    grids: Array,
+    observations: Array,
     masks: Array,
-    report: Array,
-    control: Array,
-    job: int,
-    worker: int,
-    workers: int,
+    states: Array,
+    seats: Array,
+    reports: Array,
+    kick_offs: Array,
+    tables_array: Array,
+    setups: Array,
 ) -> None:
-    """Play `actions[i]` in match `rows[i]`. Fill the results of those that then wait for the agent, or are over.
+    """Play `actions[i]` in match `rows[i]`, or begin its next match if it has ended.
 
-    With more than one worker, each calls this with the same job. It starts on its own share of the
-    chunks, which stays in its core's cache, and then takes what the others have not reached.
+    Those that then wait for the agent, or are over, get a row of `observations` and `masks`, and a report.
     """
-    tables, setup = tables_array[0], setups[0]  # Numba unpacks an array of one record far faster than a record
-    chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
-    if workers > 1 and worker == 0:
-        atomic_raise_to(control, 0, job)
-    first, end = worker * chunks // workers, (worker + 1) * chunks // workers
-    for turn in range(chunks):
-        chunk = first + turn if first + turn < end else (end - 1 - turn) % chunks
-        if workers > 1 and not claim(control, chunk, job):
-            continue
-        for index in range(chunk * CHUNK_ROWS, min(len(rows), (chunk + 1) * CHUNK_ROWS)):
-            row, action = rows[index], actions[index]
-            state, seat = states[row], seats[row]
-            if len(rows) > CACHED_ROWS:
-                prefetch(states[rows[min(index + 2, len(rows) - 1)]])
-            if action == NEW_MATCH or state.phase == OVER:
-                states[row] = kick_off[0]
-                take_seat(state, seat, setup)
-                action = NEW_MATCH
-            play(state, seat, tables, action)
-            waiting = state.to_move == 1 - seat.side
-            report[WAITING, row] = waiting
-            if not waiting:
-                write_observation(state, tables, seat.side, vectors, grids, row)
-                write_mask(state, masks[row])
-                write_report(state, seat, tables, setup, report, row)
-        if workers > 1:
-            atomic_raise_to(control, LINE * (1 + chunk) + 1, job)
-    if workers > 1 and worker == 0:
-        wait_for_chunks(control, chunks, job)
-    elif workers > 1:
-        wait_for_next_job(control, job)
+    setup = setups[0]  # Numba unpacks an array of one record far faster than a record
+    for index in range(len(rows)):
+        prefetch(states[rows[min(index + AHEAD, len(rows) - 1)]])
+        row, action = rows[index], actions[index]
+        state, seat, report = states[row], seats[row], reports[row]
+        if seat.ended and action != CARRY_ON:
+            begin_match(states, seats, row, kick_offs, setup)
+            action = CARRY_ON
+        tables = tables_array[seat.rules]
+        if action != CARRY_ON:
+            play(state, seat, tables, setup, action)
+        if seat.manager == RANDOM_MANAGER and setup.plays_random:
+            reply_at_random(state, seat, tables, setup)
+        report.waiting = state.to_move == 1 - seat.side
+        if not report.waiting:
+            observe_into(state, tables, seat.side, setup.observation, observations[row])
+            write_mask(state, masks[row])
+            write_report(state, seat, tables, setup, report)

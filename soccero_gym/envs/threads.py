@@ -10,26 +10,71 @@ import os
 import queue
 import threading
 import weakref
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import JIT_ENABLED
-from soccero_gym.envs.stepping import CHUNK_ROWS, LINE, advance
+from soccero_gym.compiling import JIT_ENABLED, Array, compiled, kernel
+from soccero_gym.compiling.atomics import atomic_load, atomic_raise_to, pause
+from soccero_gym.envs.stepping import advance
 
-_advance: Callable[..., None] = advance
+# Threads share a job through `control`: the number of the newest job, and then, for each chunk of
+# the rows, the last job that claimed it and the last that finished it. Each has its own cache line.
+LINE, CHUNK_ROWS = 8, 32
+SPINS_BEFORE_SLEEP = 200_000  # a few milliseconds
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@compiled
+def claim(control: Array, chunk: int, job: int) -> bool:
+    place = LINE * (1 + chunk)
+    return atomic_load(control, place) < job and atomic_raise_to(control, place, job) < job
+
+
+@compiled
+def wait_for_chunks(control: Array, chunks: int, job: int) -> None:
+    for chunk in range(chunks):
+        while atomic_load(control, LINE * (1 + chunk) + 1) < job:
+            pause()
+
+
+@compiled
+def wait_for_next_job(control: Array, job: int) -> None:
+    for _ in range(SPINS_BEFORE_SLEEP):
+        if atomic_load(control, 0) > job:
+            return
+        pause()
+
+
+@kernel
+def _advance_share(
+    control: Array, job: int, worker: int, workers: int, rows: Array, actions: Array, *rest: Any
+) -> None:
+    """`advance` a worker's own share of the chunks, which stays in its cache, and then what others have not reached."""
+    chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
+    first, end = worker * chunks // workers, (worker + 1) * chunks // workers
+    if worker == 0:
+        atomic_raise_to(control, 0, job)
+    for turn in range(chunks):
+        chunk = first + turn if first + turn < end else (end - 1 - turn) % chunks
+        if claim(control, chunk, job):
+            start = chunk * CHUNK_ROWS
+            advance(rows[start : start + CHUNK_ROWS], actions[start : start + CHUNK_ROWS], *rest)
+            atomic_raise_to(control, LINE * (1 + chunk) + 1, job)
+    if worker == 0:
+        wait_for_chunks(control, chunks, job)
+    else:
+        wait_for_next_job(control, job)
+
+
 class _Noticeboard:
-    """What the helpers hold, so that they do not keep the crew alive."""
+    """What the helpers hold, so that they do not keep their `WorkerThreads` alive."""
 
     def __init__(self, workers: int) -> None:
-        self.job: tuple[int, tuple[Any, ...]] = (0, ())
+        self.job: tuple[int, tuple[Array, ...]] = (0, ())
         self.closed = False
         self.asleep = [False] * workers
         self.bells: list[queue.SimpleQueue[None]] = [queue.SimpleQueue() for _ in range(workers)]
@@ -40,19 +85,19 @@ class _Noticeboard:
             bell.put(None)
 
 
-def _help(board: _Noticeboard, worker: int, workers: int) -> None:
+def _help(board: _Noticeboard, control: Array, worker: int, workers: int) -> None:
     done = 0
     while not board.closed:
-        number, arguments = board.job
-        if number > done and arguments:
-            _advance(*arguments, number, worker, workers)
-            done = number
+        job, arguments = board.job
+        if job > done and arguments:
+            _advance_share(control, job, worker, workers, *arguments)
+            done = job
         else:
             board.asleep[worker] = True
             board.bells[worker].get()
 
 
-class Crew:
+class WorkerThreads:
     """The calling thread and its helpers. There are never more than cores, or than chunks of the batch."""
 
     def __init__(self, threads: int, matches: int) -> None:
@@ -60,32 +105,35 @@ class Crew:
         self._asked = threads, matches
         self.workers = min(threads, usable_cores(), chunks) if JIT_ENABLED else 1
         self._control = np.zeros(LINE * (1 + chunks), np.int64)
-        self._number, self._process = 0, 0
+        self._job = 0
+        self._process = 0  # in which the helpers were started
         self._board = _Noticeboard(self.workers)
 
     def _start(self) -> None:
-        self._process, self._board = os.getpid(), _Noticeboard(self.workers)
+        self._process = os.getpid()
+        self._board = _Noticeboard(self.workers)
         weakref.finalize(self, self._board.close)
         for worker in range(1, self.workers):
-            arguments = (self._board, worker, self.workers)
+            arguments = (self._board, self._control, worker, self.workers)
             threading.Thread(target=_help, args=arguments, name="soccero-step", daemon=True).start()
 
-    def advance(self, *arguments: Any) -> None:
+    def advance(self, *arguments: Array) -> None:
+        """`stepping.advance`, shared."""
         if self._process != os.getpid():
             self._start()
-        board, arguments = self._board, (*arguments, self._control)
-        self._number += 1
-        board.job = self._number, arguments
+        board = self._board
+        self._job += 1
+        board.job = self._job, arguments
         for worker in range(1, self.workers):
             if board.asleep[worker]:
                 board.asleep[worker] = False
                 board.bells[worker].put(None)
-        _advance(*arguments, self._number, 0, self.workers)
-        board.job = self._number, ()
+        _advance_share(self._control, self._job, 0, self.workers, *arguments)
+        board.job = self._job, ()
 
     def close(self) -> None:
         self._board.close()
         self._process = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Crew, self._asked
+        return WorkerThreads, self._asked

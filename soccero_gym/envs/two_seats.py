@@ -1,26 +1,31 @@
 """Many matches in which the caller plays both sides: the interface that self-play uses."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
 from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine import events
-from soccero_gym.engine.actions import count_legal, next_legal
-from soccero_gym.engine.dice import STREAM_STEP, scramble
-from soccero_gym.engine.moves import move
-from soccero_gym.engine.names import OVER
-from soccero_gym.envs.batch import MAX_MATCHES, checked_actions
-from soccero_gym.envs.rewards import REWARDS, standing
-from soccero_gym.errors import InputError, one_of, shown, whole_number
-from soccero_gym.files.text import AnyPath
+from soccero_gym.engine.dice import scramble
+from soccero_gym.engine.names import HOME, OVER
+from soccero_gym.envs.arguments import refuse_unknown, reset_options, true_or_false
+from soccero_gym.envs.attributes import Fixed, FixedSettings
+from soccero_gym.envs.matches import Matches
+from soccero_gym.envs.observer import NamedObserver
+from soccero_gym.envs.positions import OPTIONS, positions_in
+from soccero_gym.envs.rewards import standing
+from soccero_gym.envs.saved_seats import restore_matches, saved_matches
+from soccero_gym.envs.seats import CALLER, kick_off, next_word
+from soccero_gym.errors import InputError, shown
 from soccero_gym.game import Game
-from soccero_gym.observations.kinds import observation_space, observe
-from soccero_gym.rules import Rules
-from soccero_gym.rules.compile import tables_of
+from soccero_gym.games import Games
 from soccero_gym.seeds import checked_seed, stream_from
-from soccero_gym.states import action_masks, as_games, kick_offs, stack
+from soccero_gym.states import as_bytes, take
+from soccero_gym.stepping.checks import checked_actions, distinct_rows
+from soccero_gym.stepping.moves import play_moves
+
+_OTHER_ARGUMENTS = ("opponent", "observation", "observation_space", "observe_rules", "reward", "illegal_action")
 
 
 class Transition(NamedTuple):
@@ -34,127 +39,188 @@ class Transition(NamedTuple):
 
 
 @kernel
-def _step(
-    states: Array,
-    streams: Array,
-    paid: Array,
-    kick_off: Array,
-    tables_array: Array,
-    reward: int,
-    skip_forced: bool,
-    rows: Array,
-    actions: Array,
-    rewards: Array,
-    terminated: Array,
-    turns: Array,
-    scores: Array,
-) -> None:
-    tables = tables_array[0]
+def _begin(states: Array, seats: Array, kick_offs: Array, setups: Array, dice: Array) -> None:
+    for row in range(len(states)):
+        kick_off(states, seats, row, kick_offs, setups[0], dice[row], scramble(dice[row]))
+
+
+@kernel
+def _pay(states: Array, seats: Array, tables_array: Array, setups: Array, rows: Array, step: Transition) -> None:
     for index in range(len(rows)):
-        row = rows[index]
-        state, action = states[row], actions[index]
-        mover = state.to_move
-        while action >= 0:
-            move(state, tables, action)
-            turns[index] += 1 if state.events & events.TURN_END else 0
-            action = next_legal(state, tables, 0) if skip_forced and count_legal(state, tables) == 1 else -1
-        now = standing(state, tables, 0, reward)
-        rewards[index], paid[row] = (now - paid[row]) * (1 - 2 * mover), now
-        scores[index, 0], scores[index, 1] = state.score[mover], state.score[1 - mover]
-        if state.phase == OVER:
-            terminated[index], paid[row] = True, 0.0
-            states[row] = kick_off[0]
-            streams[row] += STREAM_STEP
-            state.stream = scramble(streams[row])
+        state, seat, mover = states[rows[index]], seats[rows[index]], step.movers[index]
+        now = standing(state, tables_array[seat.rules], HOME, setups[0].reward)
+        step.rewards[index] = (now - seat.paid) * (1 - 2 * mover)
+        seat.paid = now
+        step.scores[index, 0] = state.score[mover]
+        step.scores[index, 1] = state.score[1 - mover]
+        step.terminated[index] = state.phase == OVER
 
 
-class TwoSeats:
+@kernel
+def _restart(states: Array, seats: Array, kick_offs: Array, setups: Array, rows: Array) -> None:
+    for row in rows:
+        dice = next_word(seats[row])
+        kick_off(states, seats, row, kick_offs, setups[0], dice, scramble(dice))
+
+
+class _OpenMatches(Matches):
+    may_lack_opponent = True
+
+
+class TwoSeats(FixedSettings):
     """Each step takes one action a match, from whichever side is to move there.
 
     Observations, masks and actions are in that side's frame. A finished match restarts in the same
     step. With `skip_forced`, decisions that have one legal action are played without asking.
     Match `i` depends only on `seed + i` and its own actions.
+
+    A match that draws an `opponent` other than None gives it a random side, which it plays inside `step`.
     """
+
+    num_envs = Fixed()
 
     def __init__(
         self,
-        rules: Rules | AnyPath,
+        rules: Any,
         num_envs: int,
         *,
         seed: int | None = None,
-        observation: str = "vector",
-        reward: str = "goals",
+        opponent: Any = None,
         illegal_action: str = "raise",
         skip_forced: bool = False,
+        **arguments: Any,
     ) -> None:
-        self.rules = Rules.load(rules)
-        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_MATCHES)
-        self.single_observation_space = observation_space(self.rules.board, observation)
-        self.single_action_space = spaces.Discrete(self.rules.board.actions)
-        self._observation, self._skip_forced = observation, bool(skip_forced)
-        self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
-        self._strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
-        self._kick_off, self._tables = kick_offs(self.rules, 1), tables_of(self.rules).base
-        self._everyone = np.arange(self.num_envs)
+        refuse_unknown(arguments, ("seed", "skip_forced", *_OTHER_ARGUMENTS))
+        self._skip_forced = true_or_false("skip_forced", skip_forced)
+        matches = _OpenMatches(num_envs, rules=rules, opponent=opponent, illegal_action=illegal_action, **arguments)
+        self._matches = matches
+        self._settings = {**matches.settings, "num_envs": matches.size, "skip_forced": self._skip_forced}
+        self._has_opponents = any(source is not None for source in matches.lineup.sources)
+        self.single_observation_space: Any = matches.observation_space
+        self.single_action_space: spaces.Discrete[Any] = matches.action_space
         self.reset(seed)
 
-    def reset(self, seed: int | None = None) -> None:
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """The options "game" and "games" give positions to start from."""
+        matches, everyone = self._matches, self._matches.everyone
+        positions = positions_in(reset_options(options, OPTIONS), matches.rule_sets, everyone, matches.size)
         first = checked_seed(seed)
-        seeds = range(first, first + self.num_envs)
-        self.states = kick_offs(self.rules, self.num_envs)  # the engine's records: read them, never write
-        self.states["stream"] = np.array([stream_from(each, "dice") for each in seeds], np.uint64)
-        self._streams = np.array([stream_from(each, "seat") for each in seeds], np.uint64)
-        self._paid = np.zeros(self.num_envs)
+        seeds = range(first, first + matches.size)
+        matches.rng = np.random.default_rng(stream_from(first, "opponent"))
+        matches.seats["stream"] = np.array([stream_from(each, "seat") for each in seeds], np.uint64)
+        dice = np.array([stream_from(each, "dice") for each in seeds], np.uint64)
+        _begin(matches.states, matches.seats, matches.rule_sets.kick_offs, matches.setup, dice)
+        if positions is not None:
+            matches.place(everyone, positions)
+            matches.forgo_earlier_goals(everyone, HOME)
+        self._let_opponents_play(everyone)
+
+    # The matches
+
+    @property
+    def states(self) -> Array:
+        """The engine's records, live: read them, never write."""
+        return self._matches.states
 
     @property
     def to_move(self) -> Array:
         return self.states["to_move"].astype(np.int64)
 
-    def observations(self) -> Array:
-        return observe(self.rules, self.states, self._observation)
+    @property
+    def info(self) -> dict[str, Array]:
+        """For each match in progress, the indices of its "rules" and its "opponent"."""
+        return {key: self._matches.seats[key].astype(np.int64) for key in ("rules", "opponent")}
+
+    def games(self) -> list[Game]:
+        """A copy of each match."""
+        return self._matches.games(self._matches.everyone)
+
+    def observations(self) -> Any:
+        matches = self._matches
+        if isinstance(matches.observer, NamedObserver) and len(matches.rule_sets.all) == 1:
+            return matches.observer(Games.wrap(matches.rule_sets.all[0], matches.states), self.to_move)
+        return matches.observe(matches.everyone, self.to_move)
 
     def action_masks(self) -> Array:
-        return action_masks(self.rules, self.states)
+        return self._matches.action_masks()
+
+    @property
+    def opponent(self) -> Any:
+        return self._matches.lineup.as_given
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Change the opponent, in each match from its next kick-off."""
+        self._matches.set_opponent(opponent)
+        self._has_opponents = True  # or had, in matches that go on
+
+    # Stepping
 
     def step(self, actions: Array, rows: Array | None = None) -> Transition:
-        """Step every match, or only those in `rows`, which ascend. The result has an entry for each action."""
-        rows = self._everyone if rows is None else self._checked_rows(rows)
-        actions = checked_actions(actions, self.states, rows, self.rules.board.actions, self._strict)
-        size, movers = len(rows), self.states["to_move"][rows].astype(np.int64)
-        blank = (
-            np.empty(size, np.float32),
-            np.zeros(size, bool),
-            np.zeros(size, np.int64),
-            np.empty((size, 2), np.int64),
-        )
-        matches = (self.states, self._streams, self._paid, self._kick_off, self._tables)
-        _step(*matches, self._reward, self._skip_forced, rows, actions, *blank)
-        return Transition(movers, *blank)
+        """Step every match, or only those in `rows`. The result has an entry for each action."""
+        matches = self._matches
+        rows = matches.everyone if rows is None else self._checked_rows(rows)
+        actions = checked_actions(actions, matches.states, rows, matches.actions, matches.strict)
+        if not self._has_opponents and matches.reward_function is None:
+            return self._step(rows, actions, None)
+        before, seats = take(matches.states, rows), matches.seats[rows]
+        try:
+            return self._step(rows, actions, before)
+        except BaseException:  # from the user's code, perhaps in mid-turn
+            as_bytes(matches.states)[rows] = as_bytes(before)
+            matches.seats[rows] = seats
+            raise
 
-    def _checked_rows(self, given: Array) -> Array:
-        rows = np.asarray(given)
-        is_list = rows.ndim == 1 and rows.dtype.kind in "iu" and len(rows) > 0
-        if not is_list or rows[0] < 0 or rows[-1] >= self.num_envs or (rows[1:] <= rows[:-1]).any():
-            raise InputError(f"rows must be ascending numbers from 0 to {self.num_envs - 1}, not {shown(given)}")
-        return rows.astype(np.int64)
+    def _checked_rows(self, given: Any) -> Array:
+        if np.asarray(given).dtype.kind == "i" and np.min(given, initial=0) < 0:
+            raise InputError(f"rows must be numbers from 0 to {self.num_envs - 1}, not {shown(given)}")
+        return distinct_rows(given, self._matches.size)
+
+    def _step(self, rows: Array, actions: Array, before: Array | None) -> Transition:
+        matches, size = self._matches, len(rows)
+        movers = matches.states["to_move"][rows].astype(np.int64)
+        turns = self._move(rows, actions)
+        if self._has_opponents:
+            turns += self._let_opponents_play(rows)
+        step = Transition(
+            movers, np.empty(size, np.float32), np.empty(size, bool), turns, np.empty((size, 2), np.int64)
+        )
+        _pay(matches.states, matches.seats, matches.rule_sets.tables, matches.setup, rows, step)
+        if matches.reward_function is not None and before is not None and size:
+            step.rewards[:] = matches.own_rewards(before, rows, movers)
+        if len(finished := rows[step.terminated]):
+            _restart(matches.states, matches.seats, matches.rule_sets.kick_offs, matches.setup, finished)
+            self._let_opponents_play(finished)
+        return step
+
+    def _move(self, rows: Array, actions: Array) -> Array:
+        """Returns how many turns ended in each."""
+        matches, rule_sets = self._matches, self._matches.rule_sets
+        if len(rule_sets.all) == 1:
+            return play_moves(matches.states, rule_sets.tables, rows, actions, self._skip_forced)
+        turns = np.empty(len(rows), np.int64)
+        for index, where in rule_sets.groups(matches.seats["rules"][rows]):
+            tables = rule_sets.tables[index : index + 1]
+            turns[where] = play_moves(matches.states, tables, rows[where], actions[where], self._skip_forced)
+        return turns
+
+    def _let_opponents_play(self, rows: Array) -> Array:
+        """Until the caller is to move in each, or it is over. Returns how many turns ended."""
+        matches, turns = self._matches, np.zeros(len(rows), np.int64)
+        opposed, their_sides = matches.seats["manager"][rows] != CALLER, 1 - matches.seats["side"][rows]
+        while (waiting := opposed & (matches.states["to_move"][rows] == their_sides)).any():
+            turns[waiting] += self._move(rows[waiting], matches.opponents_actions(rows[waiting]))
+        return turns
+
+    # Checkpoints
 
     def state(self) -> dict[str, Any]:
         """Every match and its dice to come, as data that JSON can hold."""
-        games = as_games(self.rules, self.states)
-        streams = {"dice": self.states["stream"], "next_dice": self._streams}
-        return {
-            "positions": [{**game.position(), **game.memory()} for game in games],
-            "paid": self._paid.tolist(),
-            **{key: [f"{word:016x}" for word in words.tolist()] for key, words in streams.items()},
-        }
+        return saved_matches(self._matches)
 
-    def restore(self, data: dict[str, Any]) -> None:
+    def restore(self, data: Mapping[str, Any]) -> None:
         """The reverse of `state()`, for the same arguments."""
-        if any(len(data.get(key, ())) != self.num_envs for key in ("positions", "paid", "dice", "next_dice")):
-            raise InputError(f"the saved matches are not {self.num_envs} whole ones")
-        states = stack([Game.from_position(self.rules, position) for position in data["positions"]])
-        if (states["phase"] == OVER).any():
-            raise InputError("a saved match is over, and those are always restarted")
-        states["stream"] = np.array([int(word, 16) for word in data["dice"]], np.uint64)
-        self._streams = np.array([int(word, 16) for word in data["next_dice"]], np.uint64)
-        self.states, self._paid = states, np.array(data["paid"], np.float64)
+        restore_matches(self._matches, data)

@@ -1,30 +1,32 @@
 """Many matches in one process, as a Gymnasium vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from soccero_gym.compiling import Array
-from soccero_gym.engine.names import OVER
-from soccero_gym.envs.batch import Batch, Results, refuse_unknown
-from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, ILLEGAL, RESULT, REWARD
+from soccero_gym.envs.arguments import checked_generator, reset_options, true_or_false
+from soccero_gym.envs.attributes import Fixed
+from soccero_gym.envs.batch import Buffers
+from soccero_gym.envs.per_match import ManyMatches
+from soccero_gym.envs.positions import OPTIONS, positions_in
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files.text import plain_name
 from soccero_gym.game import Game
-from soccero_gym.observations.kinds import observe
-from soccero_gym.render import RENDER_METADATA, Renderer
-from soccero_gym.states import action_masks, as_games, take
+from soccero_gym.render import RENDER_METADATA
+from soccero_gym.stepping.checks import as_array
 
 _MODES = {
     "next_step": AutoresetMode.NEXT_STEP,
     "same_step": AutoresetMode.SAME_STEP,
     "disabled": AutoresetMode.DISABLED,
 }
+_OTHER_ARGUMENTS = ("threads", "max_episode_steps", "autoreset_mode", "copy", "disable_env_checker")
 
 
 def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
@@ -34,145 +36,187 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
     return _MODES[one_of("autoreset_mode", plain_name(given) if isinstance(given, str) else given, _MODES)]
 
 
-class SocceroVectorEnv(VectorEnv[Array, Array, Array]):
+class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: ignore[misc]
     """docs/environments.md describes the arguments. Match `i` plays as a single environment seeded `seed + i`."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
+
+    side = Fixed()
+    autoreset_mode = Fixed()
+    copy = Fixed()
 
     def __init__(
         self,
         num_envs: int = 1,
         *,
-        threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
+        disable_env_checker: bool | None = None,  # `make_vec` passes it on; Gymnasium has no checker for batches
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
-        refuse_unknown(arguments, "threads", "autoreset_mode", "copy")
-        self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self.metadata = {"autoreset_mode": self.autoreset_mode, **RENDER_METADATA}
-        self._batch = batch = Batch(num_envs, threads, **arguments)
-        self.num_envs, self.rules = batch.size, batch.rules
-        self.single_observation_space, self.single_action_space = batch.observation_space, batch.action_space
+        self._mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {**self._own_metadata(), "autoreset_mode": self._mode}
+        batch = self._set_up(num_envs, render_mode, arguments, _OTHER_ARGUMENTS)
+        self._settings |= {"num_envs": batch.size, "autoreset_mode": self._mode, "copy": true_or_false("copy", copy)}
+        self.single_observation_space = batch.observation_space
+        self.single_action_space = batch.action_space
+        self.observation_space = batched_space(batch.observation_space, batch.size)
         self.action_space = batch_space(batch.action_space, batch.size)
-        self.observation_space = batched_box(batch.observation_space, batch.size)
-        self._shape = (batch.size, *batch.observation_space.shape)
-        self._reused = None if copy else batch.new_results()
-        self._seeded = False
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode, self)
+        self._reused = None if copy else batch.new_buffers()
+        self._is_seeded = np.zeros(batch.size, bool)
 
     @property
     def sides(self) -> Array:
         """The agent's side in each match."""
-        return self._batch.seats["side"].astype(np.int64)
+        return self._batch.sides
 
     def games(self) -> list[Game]:
         """A copy of each match."""
-        return as_games(self.rules, take(self._batch.states, self._batch.everyone))
+        return self._batch.games(self._batch.everyone)
 
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent, in each match from its next reset."""
-        self._batch.set_opponent(opponent)
+    # As in Gymnasium's own batches, each of these has an entry a match.
 
-    def action_masks(self) -> Array:
-        return action_masks(self.rules, self._batch.states)
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        everyone = self._batch.everyone
+        if name.endswith("_wrapper_attr") or callable(getattr(self, name, None)):
+            return tuple(self._call_each(name, everyone, *arguments, **keywords))
+        return tuple(self._get_each(name, everyone))
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """A list or a tuple has a value for each match."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise InputError(f"set_attr takes one value, or a list of {self.num_envs}, one a match, not of {len(each)}")
+        self._set_each(name, each, self._batch.everyone)
+
+    # Seeds
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Setting it decides each match from its next reset, unless that has a seed."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = checked_generator(generator)
+        self._np_random_seed = -1  # as Gymnasium has it for an unknown seed
+        self._seed_each(self._batch.everyone, generator.integers(2**63, size=self.num_envs).tolist())
+
+    def _seed_each(self, rows: Array, seeds: Sequence[int]) -> None:
+        super()._seed_each(rows, seeds)
+        self._is_seeded[rows] = True
+
+    def _seed(self, seed: int | Iterable[int | None] | None, rows: Array) -> None:
+        """A match that has never had a seed draws one."""
+        seeds = self._seed_of_each(seed)
+        if not self._is_seeded.all():
+            spare = self.np_random.integers(2**63, size=self.num_envs).tolist()
+            seeds = [spare[row] if own is None and not self._is_seeded[row] else own for row, own in enumerate(seeds)]
+        given = {row: own for row in rows.tolist() if (own := seeds[row]) is not None}
+        self._seed_each(np.array(list(given), np.int64), list(given.values()))
+
+    def _seed_of_each(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, Iterable):
+            first = whole_number("seed", seed, 0)
+            super().reset(seed=first)
+            return range(first, first + self.num_envs)
+        seeds = [None if each is None else whole_number("seed", each, 0) for each in seed]
+        if len(seeds) != self.num_envs:
+            raise InputError(f"seed must be one number or {self.num_envs}, not {len(seeds)}")
+        return seeds
+
+    # Playing
 
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
-        batch, chosen = self._batch, self._chosen((options or {}).get("reset_mask"))
-        self._seed(seed, chosen)
-        results = self._reused or batch.new_results()
-        if not chosen.all():
-            results.observations.reshape(self._shape)[:] = observe(
-                self.rules, batch.states, batch.observation, self.sides
-            )
-            results.masks[:], results.report[:] = self.action_masks(), 0
-        batch.restart(np.flatnonzero(chosen), results)
-        info = self._info(results, chosen)
+        self, *, seed: int | Iterable[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        batch = self._batch
+        known = reset_options(options, (*OPTIONS, "reset_mask"))
+        chosen = self._chosen(known.get("reset_mask"))
+        rows = np.flatnonzero(chosen)
+        positions = positions_in(known, batch.rule_sets, rows, batch.size)
+        self._seed(seed, rows)
+        buffers = self._reused or batch.new_buffers()
+        batch.look(np.flatnonzero(~chosen), buffers)
+        batch.restart(rows, buffers, positions)
+        info = self._info_of_some(buffers.masks, chosen)
         info["_action_mask"][:] = True
-        return results.observations.reshape(self._shape), info
+        return batch.observations(buffers), info
 
     def _chosen(self, reset_mask: Any) -> Array:
         if reset_mask is None:
             return np.ones(self.num_envs, bool)
-        if np.asarray(reset_mask).dtype != bool or np.shape(reset_mask) != (self.num_envs,):
+        chosen = as_array(reset_mask)
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
             raise InputError(f"reset_mask must be {self.num_envs} booleans, not {shown(reset_mask)}")
-        if not self._batch.ready and not np.all(reset_mask):
+        if not self._batch.ready and not chosen.all():
             raise ResetNeeded("No match is in progress: reset them all, without reset_mask.")
-        return np.array(reset_mask)
+        return chosen
 
-    def _seed(self, seed: int | Sequence[int | None] | None, chosen: Array) -> None:
-        if not isinstance(seed, Sequence | np.ndarray):
-            first = None if seed is None else whole_number("seed", seed, 0)
-            super().reset(seed=first)
-            seeds: Sequence[int | None] = (
-                [None] * self.num_envs if first is None else range(first, first + self.num_envs)
-            )
-        elif len(seeds := list(seed)) != self.num_envs:
-            raise InputError(f"seed must be one number or {self.num_envs}, not {len(seeds)}")
-        if not self._seeded:
-            spare = self.np_random.integers(2**63, size=self.num_envs).tolist()
-            seeds = [other if each is None else each for each, other in zip(seeds, spare, strict=True)]
-        rows = [row for row in np.flatnonzero(chosen).tolist() if seeds[row] is not None]
-        self._batch.seed(np.array(rows, np.int64), [whole_number("seed", seeds[row], 0) for row in rows])
-        self._seeded = True
-
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         batch = self._batch
         if not batch.ready:
             raise ResetNeeded("No match is in progress: call reset().")
-        if self.autoreset_mode is AutoresetMode.DISABLED and (over := batch.states["phase"] == OVER).any():
-            raise ResetNeeded(f"Match {over.argmax()} is over: call reset(options={{'reset_mask': terminated}}).")
-        results = self._reused or batch.new_results()
-        batch.play(batch.everyone, batch.checked(actions, batch.everyone), results)
-        observations, info = results.observations.reshape(self._shape), self._info(results)
-        rewards, terminated = results.report[REWARD].copy(), results.report[FULL_TIME] > 0
-        if not batch.warned and info["illegal_action"].any():
+        if self._mode is AutoresetMode.DISABLED and (ended := batch.seats["ended"]).any():
+            raise ResetNeeded(f"Match {ended.argmax()} is over: call reset(options={{'reset_mask': ended}}).")
+        buffers = self._reused or batch.new_buffers()
+        batch.step(batch.everyone, batch.checked(actions, batch.everyone), buffers)
+        reports = batch.reports
+        rewards, terminated, truncated = (
+            reports["reward"].copy(),
+            reports["terminated"].copy(),
+            reports["truncated"].copy(),
+        )
+        if not batch.warned and np.count_nonzero(reports["illegal_action"]):
             batch.warn_of_illegal_action()
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and terminated.any():
-            info = self._restart_finished(results, terminated)
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), info
+        final = self._restart(terminated | truncated, buffers) if self._mode is AutoresetMode.SAME_STEP else {}
+        return batch.observations(buffers), rewards, terminated, truncated, self._info(buffers.masks) | final
 
-    def _restart_finished(self, results: Results, finished: Array) -> dict[str, Any]:
-        rows, final_observations = np.flatnonzero(finished), np.full(self.num_envs, None, object)
-        for row in rows.tolist():
-            final_observations[row] = results.observations[row].reshape(self._shape[1:]).copy()
-        final_info = self._info(results._replace(masks=np.zeros(results.masks.shape, np.int8)), finished)
-        self._batch.restart(rows, results)
-        final = {"final_obs": final_observations, "final_info": final_info}
-        return {**self._info(results), **final, "_final_obs": finished.copy(), "_final_info": finished.copy()}
+    def _restart(self, ended: Array, buffers: Buffers) -> dict[str, Any]:
+        """Begin new matches at once, and return the keys of `info` that tell of the old."""
+        if not len(rows := np.flatnonzero(ended)):
+            return {}
+        observations = np.full(self.num_envs, None, object)
+        for row, observation in zip(rows.tolist(), self._batch.observation_of_each(rows, buffers), strict=True):
+            observations[row] = observation
+        masks = np.zeros(buffers.masks.shape, np.int8)
+        masks[rows] = buffers.masks[rows]
+        info = self._info_of_some(masks, ended)
+        self._batch.restart(rows, buffers)
+        return {"final_obs": observations, "_final_obs": ended, "final_info": info, "_final_info": ended.copy()}
 
-    def _info(self, results: Results, present: Array | bool = True) -> dict[str, Any]:
+    def _info(self, masks: Array, present: Array | bool = True) -> dict[str, Any]:
         """Each key has Gymnasium's companion, `_key`, which says in which matches it is present."""
-        report, flags = results.report, np.empty((4, self.num_envs), bool)
-        flags[:] = present
-        counts = report[GOALS_FOR : RESULT + 1].astype(np.int64)
-        return {
-            "action_mask": results.masks,
-            "_action_mask": flags[0],
-            "illegal_action": report[ILLEGAL] > 0,
-            "_illegal_action": flags[1],
-            "score": counts[: GOALS_AGAINST + 1 - GOALS_FOR].T,
-            "_score": flags[2],
-            "outcome": counts[-1],
-            "_outcome": flags[3],
-        }
+        info = {"action_mask": masks, **self._batch.info_arrays()}
+        companions = np.full((len(info), len(masks)), present)
+        return info | {f"_{key}": companion for key, companion in zip(info, companions, strict=True)}
 
-    def render(self) -> tuple[Any, ...] | None:
+    def _info_of_some(self, masks: Array, present: Array) -> dict[str, Any]:
+        """As in Gymnasium's own batches, what is not present is zero. The masks stay as they are."""
+        info = self._info(masks, present)
+        for key, values in info.items():
+            if key != "action_mask":
+                values[~present] = 0
+        return info
+
+    def render(self) -> tuple[Any, ...]:
         """A frame for each match. The window of `human` mode shows the first."""
-        frames = self._renderer.render_all(self.games())
-        return None if frames[0] is None else frames
+        return tuple(self._frames(self._batch.everyone))
 
     def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_renderer"):  # Gymnasium also closes one whose arguments were refused
-            self._renderer.close()
-            self._batch.close()
+        self._close()
 
 
-def batched_box(space: Box, size: int) -> Box:
-    """Like `batch_space`, but its bounds are views, where Gymnasium's would weigh several times the observations."""
+def batched_space(space: Space[Any], size: int) -> Space[Any]:
+    """Like `batch_space`, but a box's bounds are views, where Gymnasium's would outweigh the observations."""
+    if not isinstance(space, Box):
+        return batch_space(space, size)
     batched = batch_space(space, 1)
     assert isinstance(batched, Box)
     batched._shape = (size, *space.shape)

@@ -1,7 +1,8 @@
 """One match with an agent on each side, in PettingZoo's turn-based interface."""
 
+import copy
 import warnings
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -11,16 +12,20 @@ from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.names import HOME
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
-from soccero_gym.envs.rewards import REWARDS, standing
-from soccero_gym.errors import InputError, one_of, unknown
+from soccero_gym.envs.arguments import is_strict, refuse_unknown, reset_options, true_or_false
+from soccero_gym.envs.attributes import FixedSettings
+from soccero_gym.envs.positions import positions_in
+from soccero_gym.envs.rewards import GOALS, OUTCOME, REWARDS, standing
+from soccero_gym.envs.rule_sets import RuleSets
+from soccero_gym.errors import one_of
 from soccero_gym.files.text import AnyPath
 from soccero_gym.game import Game, checked_action
-from soccero_gym.observations.kinds import observation_space, observe
+from soccero_gym.observations.kinds import observation_space
 from soccero_gym.render import RENDER_METADATA, Renderer
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
-from soccero_gym.states import stack
+from soccero_gym.states import as_bytes
 from soccero_gym.wrappers import with_mask
 
 AGENTS = ("home", "away")
@@ -32,10 +37,10 @@ def _home_standing(state: State, tables: Tables, reward: int) -> float:
     return standing(state, tables, HOME, reward)
 
 
-class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
+class SocceroAECEnv(FixedSettings, AECEnv[str, dict[str, Array], Any]):
     """An agent may act several times running. Each sees the match in its own frame."""
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "soccero_v0", "is_parallelizable": False, **RENDER_METADATA}
+    metadata = {"name": "soccero_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012 (read from the class)
 
     game: Game  # the match itself, from the first reset
 
@@ -50,18 +55,23 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
         render_mode: str | None = None,
         **others: Any,
     ) -> None:
-        if others:
-            raise InputError(unknown("argument", next(iter(others)), _ARGUMENTS))
-        self.rules = Rules.load(rules)
-        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+        refuse_unknown(others, _ARGUMENTS)
+        self._settings = {
+            "rules": Rules.load(rules),
+            "observation": observation,
+            "reward": reward,
+            "illegal_action": illegal_action,
+            "skip_forced": true_or_false("skip_forced", skip_forced),
+        }
+        self.metadata = copy.deepcopy(self.metadata)
+        self._renderer = Renderer(render_mode, self)
         self.possible_agents = list(AGENTS)
         board = self.rules.board
         self.state_space = observation_space(board, observation)
         self.observation_spaces = {a: with_mask(observation_space(board, observation), board.actions) for a in AGENTS}
         self.action_spaces = {agent: spaces.Discrete(board.actions) for agent in AGENTS}
-        self._observation, self._skip_forced = observation, bool(skip_forced)
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
-        self._strict = one_of("illegal_action", illegal_action, ("foul", "raise")) == "raise"
+        self._strict = is_strict(illegal_action)
         self._next_seed = checked_seed(None)
         self._warned = False
 
@@ -72,13 +82,17 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
         return self.action_spaces[one_of("agent", agent, AGENTS)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """The dice are those of `Game(rules, seed)`. There are no options, and any that are given are ignored."""
+        """The dice are those of `Game(rules, seed)`. The option "game" gives a position to start from."""
+        known = {"game": reset_options(options, ("game",)).get("game")}
+        positions = positions_in(known, RuleSets(self.rules), np.arange(1), 1)
         seed = self._next_seed if seed is None else checked_seed(seed)
-        self.game, self._next_seed = Game(self.rules, seed), stream_from(seed, "next match")
+        self._next_seed = stream_from(seed, "next match")
+        start = Game(self.rules) if positions is None else Game.wrap(self.rules, as_bytes(positions.states)[0])
+        self.game = start.clone(seed)
         self.agents = list(AGENTS)
         self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0), dict.fromkeys(AGENTS, 0.0)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self._paid = 0.0  # to home, so far
+        self._paid = 0.0 if self._reward == OUTCOME else self._standing(GOALS)  # to home; earlier goals earn nothing
         self._report(offender=None)
 
     def step(self, action: Any) -> None:
@@ -87,13 +101,16 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
             self._was_dead_step(action)
             return
         was_legal = self._play(action)
-        while self._skip_forced and len(forced := self.game.legal_actions()) == 1:
+        while self.skip_forced and len(forced := self.game.legal_actions()) == 1:
             self.game.step(forced[0])
-        now = float(_home_standing(self.game.record, tables_of(self.rules), self._reward))
+        now = self._standing(self._reward)
         self.rewards, self._paid = {"home": now - self._paid, "away": self._paid - now}, now
         self._cumulative_rewards[agent] = 0.0
         self._accumulate_rewards()
         self._report(offender=None if was_legal else agent)
+
+    def _standing(self, reward: int) -> float:
+        return float(_home_standing(self.game.record, tables_of(self.rules), reward))
 
     def _play(self, action: Any) -> bool:
         number = checked_action(action, self.rules.board.actions)
@@ -114,6 +131,8 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
             agent: {
                 "illegal_action": agent == offender,
                 "score": (game.score[side], game.score[1 - side]),
+                "goals_for": game.score[side],
+                "goals_against": game.score[1 - side],
                 "outcome": 0 if game.winner is None else 1 if game.winner == side else -1,
             }
             for side, agent in enumerate(AGENTS)
@@ -132,8 +151,17 @@ class SocceroAECEnv(AECEnv[str, dict[str, Array], Any]):
         return self._view(HOME)
 
     def _view(self, side: int) -> Array:
-        view: Array = observe(self.rules, stack([self.game]), self._observation, np.array([side]))[0]
-        return view
+        return self.game.observation(self.observation, side)
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._renderer.mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        renderer = Renderer(mode, self)
+        self._renderer.close()
+        self._renderer = renderer
 
     def render(self) -> Any:
         return self._renderer.render(self.game)

@@ -14,7 +14,6 @@ from soccero_gym.game import Game
 from soccero_gym.render.moves import Move, move_between
 from soccero_gym.render.scene import DEFAULT_NAMES, Scene
 from soccero_gym.render.text import draw_text
-from soccero_gym.render.watching import watch
 from soccero_gym.render.window import Window
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
@@ -49,9 +48,8 @@ def render_image(game: Game, *, names: Sequence[str] = DEFAULT_NAMES) -> Array:
 class Renderer:
     """Gives an environment its render mode: return `render(game)` from its `render`, and call `close` from its own.
 
-    It shows routes and commentary as long as it is called after every move. An environment that
-    plays several moves in a step, and keeps its matches in `_batch`, passes itself as `env`
-    instead. Its moves are then followed from the first `render`, or from the start in `human` mode.
+    It shows routes and commentary as long as it is called after every move, or else is told of each
+    through `see`. The window keeps the pace of `env.metadata["render_fps"]`.
     """
 
     def __init__(self, mode: str | None, env: Any = None) -> None:
@@ -61,18 +59,10 @@ class Renderer:
         self._scenes: dict[int, Scene] = {}
         self._unseen: dict[int, deque[tuple[Game, int]]] = {}  # moves are studied only when they are to be drawn
         self._window: Window | None = None
-        if env is not None and mode == "human":
-            watch(env, self)
 
     def render(self, game: Game) -> Any:
         """Text, pixels, or None after showing it in the window or if there is no mode."""
-        return self.render_all([game])[0]
-
-    def render_all(self, games: Sequence[Game]) -> tuple[Any, ...]:
-        """`render` for each match of a vector environment. The window shows the first."""
-        if self._env is not None and self.mode is not None:
-            watch(self._env, self)
-        return tuple(self._draw(match, game) for match, game in enumerate(games))
+        return self.draw(0, game)
 
     def see(self, match: int, before: Game | None, number: int, after: Game) -> None:
         if before is None:
@@ -81,9 +71,10 @@ class Renderer:
         else:
             self._unseen.setdefault(match, deque(maxlen=REMEMBERED_MOVES)).append((before, number))
         if self.mode == "human":
-            self._draw(match, after)
+            self.draw(match, after)
 
-    def _draw(self, match: int, game: Game) -> Any:
+    def draw(self, match: int, game: Game) -> Any:
+        """`render` for one match of many. The window shows the first."""
         if self.mode == "ansi":
             return draw_text(self._scene(match, game))
         if self.mode == "rgb_array":
@@ -95,13 +86,14 @@ class Renderer:
     def _show(self, game: Game) -> None:
         """Gymnasium's checker builds every mode, so `human` must work on a plain install too."""
         try:
-            self._window = self._window or Window(RENDER_METADATA["render_fps"])
+            self._window = self._window or Window()
         except MissingExtraError as error:
             warnings.warn(f"The match is printed, not shown in a window: {error}", stacklevel=1)
             print(draw_text(self._scene(0, game)))
             return
         if not self._window.closed:
-            self._window.show(_pixels(self._scene(0, game)))
+            metadata = {**RENDER_METADATA, **getattr(self._env, "metadata", {})}
+            self._window.show(_pixels(self._scene(0, game)), metadata["render_fps"])
 
     def _scene(self, match: int, game: Game) -> Scene:
         if match >= self.matches:

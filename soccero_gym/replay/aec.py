@@ -4,8 +4,8 @@ from typing import Any
 
 from pettingzoo.utils.wrappers import BaseWrapper
 
+from soccero_gym.envs.watching import Spectator
 from soccero_gym.render.moves import Move
-from soccero_gym.render.watching import Spectator
 
 
 class WatchedAECEnv(BaseWrapper[Any, Any, Any]):

@@ -53,22 +53,27 @@ def distinct_rows(given: Any, size: int) -> Array:
     """`checked_rows`, for a change that each match may undergo once."""
     rows = checked_rows(given, size)
     if (rows[1:] <= rows[:-1]).any() and (counts := np.bincount(rows)).max() > 1:
-        raise RowError(f"row {counts.argmax()} is given more than once")
+        raise RowError(f"rows must be distinct here, but row {counts.argmax()} is given more than once")
     return rows
+
+
+def as_actions(given: Any, size: int, whose: str = "") -> Array:
+    """One int64 a match, whatever its value."""
+    written = given if type(given) is np.ndarray else as_array(given)
+    if written.shape != (size,) or (size and written.dtype.kind not in "iu"):
+        wanted = f"{size} whole numbers, one a match"
+        raise IllegalActionError(f"{whose}actions must be {wanted}, not {written.dtype} of shape {written.shape}")
+    return _as_int64(written)
 
 
 def checked_actions(
     given: Any, states: Array, rows: Array, count: int, strict: bool, whose: str = "", least: int = 0
 ) -> Array:
     """The actions as int64, from `least` up to `count`, and legal if `strict`. A finished match's may be any number."""
-    written = given if type(given) is np.ndarray else as_array(given)
-    if written.shape != rows.shape or (written.size and written.dtype.kind not in "iu"):
-        wanted = f"{len(rows)} whole numbers, one a match"
-        raise IllegalActionError(f"{whose}actions must be {wanted}, not {written.dtype} of shape {written.shape}")
-    actions = _as_int64(written)
+    actions = as_actions(given, len(rows), whose)
     index = first_refused(states, rows, actions, least, count, strict)
     if index >= 0:
-        action, row = int(written[index]), int(rows[index])
+        action, row = int(actions[index]), int(rows[index])
         phase = PHASES[states["phase"][row]]
         cause = f"not legal in phase {phase}" if 0 <= action < count else f"not from 0 to {count - 1}"
         raise IllegalActionError(f"{whose}action {action} in match {row} is {cause}")

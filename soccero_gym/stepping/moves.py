@@ -1,7 +1,10 @@
 """One move in each of many matches. Match `rows[i]` plays `actions[i]`."""
 
+import numpy as np
+
 from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine.actions import is_legal
+from soccero_gym.engine import events
+from soccero_gym.engine.actions import count_legal, is_legal, next_legal
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
 
@@ -18,10 +21,25 @@ def first_refused(states: Array, rows: Array, actions: Array, least: int, count:
 
 
 @kernel
-def play_moves(states: Array, tables_array: Array, rows: Array, actions: Array) -> None:
-    """The actions have passed `first_refused`. A finished match stays as it is."""
+def _play_moves(
+    states: Array, tables_array: Array, rows: Array, actions: Array, skip_forced: bool, turns: Array
+) -> None:
     tables = tables_array[0]  # Numba unpacks an array of one record far faster than a record
     for index in range(len(rows)):
-        state = states[rows[index]]
-        if state.phase != OVER:
-            move(state, tables, actions[index])
+        state, action = states[rows[index]], actions[index]
+        while state.phase != OVER:
+            move(state, tables, action)
+            turns[index] += 1 if state.events & events.TURN_END else 0
+            if not skip_forced or count_legal(state, tables) != 1:
+                break
+            action = next_legal(state, tables, 0)
+
+
+def play_moves(states: Array, tables_array: Array, rows: Array, actions: Array, skip_forced: bool = False) -> Array:
+    """Play actions that have passed `first_refused`, and count the turns that end. A finished match stays as it is.
+
+    With `skip_forced`, the decisions that follow are played too, as long as they have one legal action.
+    """
+    turns = np.zeros(len(rows), np.int64)
+    _play_moves(states, tables_array, rows, actions, skip_forced, turns)
+    return turns

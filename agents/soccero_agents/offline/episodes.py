@@ -7,8 +7,7 @@ import numpy as np
 
 from soccero_gym.compiling import Array
 from soccero_gym.envs.batch import Batch
-from soccero_gym.envs.stepping import FULL_TIME, GOALS_AGAINST, GOALS_FOR, RESULT, REWARD
-from soccero_gym.managers import Manager, ask
+from soccero_gym.managers import Manager
 from soccero_gym.seeds import stream_from
 
 
@@ -30,26 +29,24 @@ def play_episodes(batch: Batch, manager: Manager, seeds: range) -> Iterator[list
 
 
 def _play(batch: Batch, manager: Manager, seeds: list[int], rng: np.random.Generator) -> list[Episode]:
-    rows, results = np.arange(len(seeds)), batch.new_results()
-    streams = np.array([stream_from(seed, "agent") for seed in seeds], np.uint64)
+    buffers = batch.new_buffers()
+    counters = np.array([stream_from(seed, "agent") for seed in seeds], np.uint64)
+    rows = np.arange(len(seeds))
     batch.seed(rows, seeds)
-    batch.restart(rows, results)
+    batch.restart(rows, buffers)
     steps: list[list[tuple[Any, ...]]] = [[] for _ in seeds]
     actions = np.zeros(len(rows), np.int64)  # nothing leads to the first observation
     while True:
-        seen = (actions, results.observations[rows], results.masks[rows], results.report.T[rows])
+        seen = (actions, batch.observations(buffers)[rows], buffers.masks[rows], batch.reports[rows])
         for row, *step in zip(rows, *seen, strict=True):
             steps[row].append(tuple(step))
-        if not len(rows := rows[results.report[FULL_TIME, rows] == 0]):
-            return [_episode(seed, own, batch) for seed, own in zip(seeds, steps, strict=True)]
-        actions = batch.checked(ask(manager, batch.rules, batch.states, streams, rows, rng), rows, "the manager's ")
-        actions = actions.copy()  # a manager may reuse its array
-        batch.play(rows, actions, results)
+        if not len(rows := rows[~batch.reports["terminated"][rows]]):
+            return [_episode(seed, own) for seed, own in zip(seeds, steps, strict=True)]
+        actions = batch.step_by(manager, rows, counters, rng, buffers)
 
 
-def _episode(seed: int, steps: list[tuple[Any, ...]], batch: Batch) -> Episode:
+def _episode(seed: int, steps: list[tuple[Any, ...]]) -> Episode:
     actions, observations, masks, reports = map(np.array, zip(*steps, strict=True))
-    counts = reports[:, [GOALS_FOR, GOALS_AGAINST, RESULT]].astype(np.int64)
-    infos = {"action_mask": masks, "score": counts[:, :2], "outcome": counts[:, 2]}
-    observations = observations.reshape(len(steps), *batch.observation_space.shape)
-    return Episode(seed, observations, actions[1:], reports[1:, REWARD], infos)
+    score = np.column_stack([reports["goals_for"], reports["goals_against"]])
+    infos = {"action_mask": masks, "score": score, "outcome": reports["outcome"].copy()}
+    return Episode(seed, observations, actions[1:], reports["reward"][1:].copy(), infos)
