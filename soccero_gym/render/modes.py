@@ -85,15 +85,16 @@ class Renderer:
 
     def _show(self, game: Game) -> None:
         """Gymnasium's checker builds every mode, so `human` must work on a plain install too."""
+        metadata = {**RENDER_METADATA, **getattr(self._env, "metadata", {})}
         try:
-            self._window = self._window or Window()
+            self._window = self._window or Window(metadata["render_fps"])
         except MissingExtraError as error:
             warnings.warn(f"The match is printed, not shown in a window: {error}", stacklevel=1)
             print(draw_text(self._scene(0, game)))
             return
         if not self._window.closed:
-            metadata = {**RENDER_METADATA, **getattr(self._env, "metadata", {})}
-            self._window.show(_pixels(self._scene(0, game)), metadata["render_fps"])
+            self._window.fps = metadata["render_fps"]
+            self._window.show(_pixels(self._scene(0, game)))
 
     def _scene(self, match: int, game: Game) -> Scene:
         if match >= self.matches:

@@ -7,19 +7,19 @@ from soccero_gym.errors import require_extra
 
 
 class Window:
-    """Once the user has closed it, it shows nothing and waits for nothing."""
+    """Shows pictures, at most `fps` a second. Once the user has closed it, it shows nothing and waits for nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: int) -> None:
         require_extra("play", "pygame")
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         import pygame
 
         self._pygame = pygame
         self._clock = pygame.time.Clock()
+        self.fps = fps
         self.closed = False
 
-    def show(self, picture: Array, fps: float) -> None:
-        """At most `fps` pictures a second."""
+    def show(self, picture: Array) -> None:
         pygame, size = self._pygame, (picture.shape[1], picture.shape[0])
         if not pygame.display.get_init():
             pygame.display.init()
@@ -32,7 +32,7 @@ class Window:
             screen = pygame.display.set_mode(size)
         screen.blit(pygame.image.frombuffer(picture.tobytes(), size, "RGB"), (0, 0))
         pygame.display.flip()
-        self._clock.tick(fps)
+        self._clock.tick(self.fps)
 
     def close(self) -> None:
         self.closed = True

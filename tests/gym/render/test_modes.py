@@ -19,7 +19,7 @@ def windows_without_a_screen(monkeypatch):
     shown, show = [], window.Window.show
 
     def note(self, picture):
-        self._fps = 0
+        self.fps = 0
         shown.append(picture)
         show(self, picture)
 
