@@ -1,0 +1,128 @@
+"""Adding up the luck of a batch of games while they are played."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.analysis.chances import ScoringRates
+from soccero_agents.analysis.evaluators import Evaluator, goal_differences, standard_values
+from soccero_agents.analysis.rolls import Rolls
+from soccero_gym import Games, InputError, Rules
+from soccero_gym.compiling import Array
+from soccero_gym.files.text import AnyPath
+from soccero_gym.states import as_bytes, from_bytes
+
+LUCK_VERSION = "luck-v0"  # changes with the evaluators, since totals of two versions cannot be mixed
+BATCH = 300  # rolls valued at once, which bounds the memory for their outcomes
+FOLDS = 10
+
+
+def folds(games: int) -> Array:
+    """Games `2k` and `2k + 1` may share their dice, so they stay together."""
+    return np.arange(games) // 2 % FOLDS
+
+
+class _Moves(NamedTuple):
+    rows: Array
+    before: Array  # as bytes
+    actions: Array
+    after: Array
+
+
+class _Valued(NamedTuple):
+    """By outcome, and seen from the side that the meter follows."""
+
+    rows: Array
+    is_ours: Array  # whether that side rolled
+    surprises: Array
+    goal_differences: Array  # expected, by evaluator
+    turns_left: Array
+    points: Array  # where the match is over, and otherwise NaN
+
+
+class LuckMeter:
+    """The luck of one side in each of some games between two managers. `sides` has 0 for home and 1 for away.
+
+    `evaluator(games)` replaces ours. It gives the goals that the side to move can expect to gain from there on.
+    """
+
+    def __init__(self, rules: Rules | AnyPath, sides: Array, evaluator: Evaluator | None = None) -> None:
+        self.rules = Rules.load(rules)
+        self._sides = np.asarray(sides)
+        if self._sides.ndim != 1 or not np.isin(self._sides, (0, 1)).all():
+            raise InputError("sides must have a 0 for home or a 1 for away, for each game")
+        self._evaluator = evaluator
+        self._leads = np.zeros(len(self._sides))
+        self._waiting: list[_Moves] = []
+        self._waiting_rolls = 0
+        self._valued = [self._value(Rolls.none(self.rules), np.empty(0, int), np.empty(0, int))]
+
+    def add(self, rows: Array, before: Games, actions: Array, after: Games) -> None:
+        """In the games `rows`, the `actions` turned `before` into `after`. Moves that roll nothing are passed over.
+
+        So are illegal ones and the sandglass. That is settled before their dice fall, so the mean stays true.
+        """
+        rows = np.asarray(rows)
+        actions = np.asarray(actions)
+        self._leads[rows] = (after.score @ [1, -1]) * (1 - 2 * self._sides[rows])
+        rolled = np.flatnonzero((after.states["rolled"] > 0) & (actions >= 0) & (actions < self.rules.board.actions))
+        rolled = rolled[before[rolled].action_masks()[np.arange(len(rolled)), actions[rolled]]]
+        if len(rolled):
+            moves = _Moves(rows, as_bytes(before.states), actions, as_bytes(after.states))
+            self._waiting.append(_Moves(*(column[rolled] for column in moves)))
+            self._waiting_rolls += len(rolled)
+        if self._waiting_rolls >= BATCH:
+            self._value_waiting()
+
+    def totals(self) -> Array:
+        """For `without_luck`. By game: the luck in goals, by who rolled and by evaluator; then the same in points."""
+        self._value_waiting()
+        valued = _Valued(*map(np.concatenate, zip(*self._valued, strict=True)))
+        columns = [
+            np.bincount(valued.rows, valued.surprises * (valued.is_ours == ours) * values, len(self._sides))
+            for unit in (valued.goal_differences, self._expected_points(valued))
+            for ours in (True, False)
+            for values in unit.T
+        ]
+        return np.column_stack(columns).astype(float)
+
+    def _value_waiting(self) -> None:
+        if not self._waiting:
+            return
+        waiting = _Moves(*map(np.concatenate, zip(*self._waiting, strict=True)))
+        for first in range(0, len(waiting.rows), 2 * BATCH):
+            moves = _Moves(*(column[first : first + 2 * BATCH] for column in waiting))
+            before, after = (Games.wrap(self.rules, from_bytes(each)) for each in (moves.before, moves.after))
+            self._valued.append(self._value(Rolls.of(before, moves.actions, after), moves.rows, before.to_move))
+        self._waiting.clear()
+        self._waiting_rolls = 0
+
+    def _value(self, rolls: Rolls, rows: Array, movers: Array) -> _Valued:
+        outcomes = rolls.outcomes
+        sides = self._sides[rows][rolls.moves]
+        signs = 1 - 2 * sides
+        if self._evaluator is None:
+            homes = standard_values(rolls)
+        else:
+            homes = goal_differences(outcomes, self._evaluator)[:, None]
+        half = self.rules.turns_per_half
+        return _Valued(
+            rows=rows[rolls.moves],
+            is_ours=movers[rolls.moves] == sides,
+            surprises=rolls.surprises,
+            goal_differences=homes * signs[:, None],
+            turns_left=(3 - outcomes.states["half"].astype(int)) * half - np.minimum(outcomes.states["turn"], half),
+            points=np.where(outcomes.over, (1 + signs * outcomes.result) / 2, np.nan),
+        )
+
+    def _expected_points(self, valued: _Valued) -> Array:
+        """A goal is worth fewer points to a side that will win anyway. The other games say how likely that is."""
+        points = np.empty_like(valued.goal_differences)
+        game_folds = folds(len(self._sides))
+        for fold in np.unique(game_folds):
+            rates = ScoringRates.of(self._leads[game_folds != fold])
+            inside = np.flatnonzero(game_folds[valued.rows] == fold)
+            for column, leads in enumerate(valued.goal_differences[inside].T):
+                turns = valued.turns_left[inside]
+                points[inside, column] = rates.expected_points(leads, turns, 2 * self.rules.turns_per_half)
+        return np.where(np.isnan(valued.points)[:, None], points, valued.points[:, None])
