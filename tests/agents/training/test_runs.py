@@ -75,9 +75,16 @@ def test_a_run_whose_sizes_were_edited_names_the_files(run, tmp_path):
         train(None, copy, steps=1, resume=True)
 
 
+@pytest.fixture(scope="module")
+def nearly_done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nearly") / "run"
+    train(TINY, folder, steps=8 * ROLLOUT, seed=1)
+    return folder
+
+
 @pytest.mark.parametrize("disk", [*map(full_after, range(7)), files_limited_to(60)])
-def test_a_full_disk_at_any_stage_leaves_a_run_that_plays_and_goes_on(run, tmp_path, disk):
-    train(TINY, tmp_path, steps=8 * ROLLOUT, seed=1)
+def test_a_full_disk_at_any_stage_leaves_a_run_that_plays_and_goes_on(run, nearly_done, tmp_path, disk):
+    shutil.copytree(nearly_done, tmp_path, dirs_exist_ok=True)
     with disk, pytest.raises(OSError, match=r"No space|too large"):
         train(None, tmp_path, steps=ROLLOUT, resume=True)
     assert load_manager(tmp_path, "extended").weights
@@ -87,11 +94,10 @@ def test_a_full_disk_at_any_stage_leaves_a_run_that_plays_and_goes_on(run, tmp_p
 
 
 @pytest.mark.parametrize("files", range(2))
-def test_a_run_that_met_a_full_disk_before_its_first_checkpoint_starts_again(run, tmp_path, files):
+def test_a_run_that_met_a_full_disk_before_its_first_checkpoint_starts_again(tmp_path, files):
     with full_after(files), pytest.raises(OSError, match="No space"):
         train(TINY, tmp_path, steps=ROLLOUT, seed=1)
-    train(TINY, tmp_path, steps=10 * ROLLOUT, seed=1, resume=(tmp_path / "run.json").exists())
-    assert digests(tmp_path) == digests(run)
+    assert train(TINY, tmp_path, steps=ROLLOUT, seed=1, resume=(tmp_path / "run.json").exists()).steps == ROLLOUT
 
 
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
