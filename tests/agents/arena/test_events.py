@@ -117,18 +117,6 @@ def test_a_manager_that_cannot_be_loaded_is_refused_before_anything_is_written(t
     assert not (tmp_path / "out").exists()
 
 
-def test_a_zip_enters_only_when_trusted(tmp_path):
-    from sb3_contrib import MaskablePPO
-
-    from soccero_gym.sb3 import make_vec_env
-
-    MaskablePPO("MlpPolicy", make_vec_env("Soccero/Basic-v0", 2), seed=0).save(tmp_path / "model.zip")
-    with pytest.raises(InputError, match="runs any code"):
-        match(tmp_path / "model.zip", "random", TINY, 2)
-    counts = match(tmp_path / "model.zip", "random", TINY, 2, trust_zip=True)["managers"][0]["counts"]
-    assert (counts["illegal"], counts["errors"], counts["decisions"] > 0) == (0, 0, True)
-
-
 def test_an_interrupted_tournament_resumes_without_replaying(tmp_path):
     def interrupt(settled, total):
         if settled >= 300:

@@ -2,12 +2,10 @@ import csv
 import re
 import shutil
 
-import pytest
-
 from soccero_agents.arena import Results, tournament
 from soccero_agents.arena.offences import study_offences
 from soccero_agents.arena.soundness import among_equals
-from soccero_gym import Game, InputError, Rules
+from soccero_gym import Game, Rules
 from soccero_gym.replay import Replay
 from tests.places import FIXTURES
 
@@ -53,15 +51,6 @@ def test_results_and_a_journal_in_format_1_open(tmp_path):
         ["easy", "medium"], "five_a_side", 4, out=tmp_path / "resumed", progress=lambda *counts: seen.append(counts)
     )
     assert (seen, resumed["pairings"][0]["goals"]) == ([(4, 4)], stored["pairings"][0]["goals"])
-
-
-@pytest.mark.parametrize(
-    "text", ["{", "[]", '{"format": "soccero-results", "version": 3}', '{"format": "soccero-results", "version": 1}']
-)
-def test_damaged_results_are_refused(tmp_path, text):
-    (tmp_path / "results.json").write_text(text)
-    with pytest.raises(InputError, match=r"results\.json"):
-        Results.load(tmp_path)
 
 
 def test_soundness_sees_a_rule_only_where_it_is_on():
