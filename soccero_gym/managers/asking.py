@@ -5,31 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine.dice import STREAM_STEP
+from soccero_gym.compiling import Array
 from soccero_gym.errors import blaming
 from soccero_gym.games import Games
 from soccero_gym.managers.kinds import Manager, StateManager, name_of
 from soccero_gym.observations.kinds import OBSERVATIONS, observe
 from soccero_gym.rules import Rules
-from soccero_gym.states import action_masks, as_games, take
-from soccero_gym.stepping.dice import fresh_stream
+from soccero_gym.states import action_masks, as_games
+from soccero_gym.stepping.dice import fresh_copies
 
 SHOWN = (*OBSERVATIONS, "game", "games")  # what a manager's `observation` may name
-
-
-@kernel
-def _refresh_dice(copies: Array, streams: Array, rows: Array) -> None:
-    for index in range(len(rows)):
-        copies[index].stream = fresh_stream(streams[rows[index]], 1)
-        streams[rows[index]] += STREAM_STEP
-
-
-def fresh_copies(states: Array, streams: Array, rows: Array) -> Array:
-    """Copies of `states[rows]` with other dice to come, from each match's counter in `streams`, which advances."""
-    copies = take(states, rows)
-    _refresh_dice(copies, streams, rows)
-    return copies
 
 
 def show(manager: Manager, rules: Rules, copies: Array, rng: Any) -> Any:

@@ -1,7 +1,7 @@
 """From a name, a path or an object to a manager.
 
-Names come from the entry-point group `soccero.managers`. Paths go to the entry point `saved` of
-`soccero.loaders`, so that this package need not import the one that trains.
+Names come from the entry-point group `soccero.managers`. Paths and programs go to the entry points
+`saved` and `program` of `soccero.loaders`, so that this package need not import the one that trains.
 """
 
 import functools
@@ -26,6 +26,7 @@ from soccero_gym.states import kick_offs
 
 _RANDOM = ("random", "random-v0")
 _VARIANTS = ("greedy", "search")
+_PROGRAM = "program="
 
 
 @functools.cache
@@ -68,20 +69,27 @@ def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:
     if not os.path.exists(user_path(text)) or not text:  # noqa: PTH110
         bare = [each for each in built_in_names() if not each.endswith("-v0")]
         raise InputError(f"{unknown('manager', text, bare)}, or the path of a saved manager or a run")
-    (loader,) = entry_points(group="soccero.loaders", name="saved")
-    return cast(Manager, loader.load()(user_path(text), rules))
+    return cast(Manager, _loader("saved")(user_path(text), rules))
+
+
+def _loader(name: str) -> Any:
+    for point in entry_points(group="soccero.loaders", name=name):
+        return point.load()
+    raise InputError(f"the entry point {name} of soccero.loaders is missing; install Soccero Gym again")
 
 
 def manager_from(source: Any, rules: Rules | AnyPath, observation: Any = "vector") -> Manager:
     """A manager from any of its forms. A policy that names no observation is shown `observation`.
 
-    Those are a name, a path or `module:object`; a manager object; a model of Stable-Baselines3; a torch module; any
-    other callable `(observation, action_mask) -> action`; and a class or function that makes one of these from the
-    rules, or from nothing. Text can run code here, so what a file names goes to `load_manager`.
+    Those are a name, a path, `module:object` or `program=COMMAND`; a manager object; a model of Stable-Baselines3; a
+    torch module; any other callable `(observation, action_mask) -> action`; and a class or function that makes one of
+    these from the rules, or from nothing. Text can run code here, so what a file names goes to `load_manager`.
     """
     rules = Rules.load(rules)
     if isinstance(source, str) and REFERENCE.fullmatch(source) and not os.path.exists(source):  # noqa: PTH110
         source = imported(source)
+    elif isinstance(source, str) and source.startswith(_PROGRAM):
+        source = _loader("program")(source.removeprefix(_PROGRAM), rules)
     if isinstance(source, str | os.PathLike):
         return load_manager(source, rules)
     manager = _as_manager(source, rules, observation)

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
 
@@ -28,8 +28,16 @@ class FunctionManager:
         self._call = given_a_mask(function)
 
     def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> list[int]:
-        pairs = zip(observations, as_array(masks).astype(np.int8), strict=True)
+        pairs = zip(by_match(observations), as_array(masks).astype(np.int8), strict=True)
         return [without_torch(self._call(*pair)) for pair in pairs]
+
+
+def by_match(observations: Any) -> Any:
+    """A batch of a `Dict` space is a mapping of arrays. Any other is a row for each match already."""
+    if not isinstance(observations, Mapping):
+        return observations
+    rows = zip(*map(by_match, observations.values()), strict=True)
+    return [dict(zip(observations, row, strict=True)) for row in rows]
 
 
 def function_name(function: Any) -> str:

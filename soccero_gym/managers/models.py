@@ -5,6 +5,7 @@ import inspect
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from soccero_gym.compiling import Array
 from soccero_gym.errors import InputError, shown
@@ -12,7 +13,7 @@ from soccero_gym.files.text import AnyPath
 from soccero_gym.managers.asking import without_torch
 from soccero_gym.managers.functions import FunctionManager
 from soccero_gym.managers.modules import playing, sample
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape, observation_space
+from soccero_gym.observations.kinds import OBSERVATIONS, observation_space
 from soccero_gym.rules import Rules
 
 
@@ -101,14 +102,21 @@ def _observation(policy: Any, rules: Rules, preferred: Any) -> Any:
     """What to show the policy. It is refused if it does not fit the rules."""
     if hasattr(policy, "lstm_actor"):
         raise InputError("a recurrent model needs a memory for each match, and a manager is not told which is which")
-    shape = policy.observation_space.shape
+    shape = _shape(policy.observation_space)
     if getattr(policy.action_space, "n", None) == rules.board.actions:
         for kind in (getattr(policy, "observation", None), preferred, *OBSERVATIONS):
-            if kind in OBSERVATIONS and observation_shape(rules.board, kind) == shape:
+            space = observation_space(rules.board, kind) if kind in OBSERVATIONS else getattr(kind, "space", None)
+            if _shape(space) == shape:
                 return kind
-        if callable(preferred):
+        if callable(preferred) and not hasattr(preferred, "space"):
             return preferred
     raise InputError(f"it is for another board or a wrapped environment: it observes {shape}")
+
+
+def _shape(space: Any) -> Any:
+    if isinstance(space, spaces.Dict):
+        return {key: _shape(each) for key, each in space.items()}
+    return getattr(space, "shape", None)
 
 
 def _saw_other_observations(model: Any, rules: Rules, kind: Any) -> bool:
@@ -129,15 +137,20 @@ def _normaliser(statistics: Any, model: Any) -> Any:
     if not statistics.norm_obs:
         return None
     moments = statistics.obs_rms
-    if moments.mean.shape != model.observation_space.shape:
-        shapes = f"{moments.mean.shape}, and the model observes {model.observation_space.shape}"
-        raise InputError(f"the statistics are of observations of shape {shapes}")
-    if moments.count < 1 and getattr(model, "num_timesteps", 0):
-        raise MissingStatisticsError(
-            "the VecNormalize is new; use VecNormalize.load for the one that trained the model"
-        )
+    shapes = _shape(model.observation_space)
+    for key, each in moments.items() if isinstance(moments, dict) else [(None, moments)]:
+        if each.mean.shape != (shapes.get(key) if isinstance(shapes, dict) else shapes):
+            raise InputError(f"the statistics have the shape {each.mean.shape}, and the model observes {shapes}")
+        if each.count < 1 and getattr(model, "num_timesteps", 0):
+            raise MissingStatisticsError(
+                "the VecNormalize is new; use VecNormalize.load for the one that trained the model"
+            )
     return functools.partial(_normalised, moments, statistics.epsilon, statistics.clip_obs)
 
 
-def _normalised(moments: Any, epsilon: float, clip: float, observations: Array) -> Array:
+def _normalised(moments: Any, epsilon: float, clip: float, observations: Any) -> Any:
+    if isinstance(moments, dict):
+        return observations | {
+            key: _normalised(each, epsilon, clip, observations[key]) for key, each in moments.items()
+        }
     return np.clip((observations - moments.mean) / np.sqrt(moments.var + epsilon), -clip, clip).astype(np.float32)

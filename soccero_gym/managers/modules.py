@@ -10,7 +10,7 @@ import numpy as np
 from soccero_gym.compiling import Array
 from soccero_gym.errors import InputError, shown
 from soccero_gym.managers.asking import without_torch
-from soccero_gym.managers.functions import FunctionManager, given_a_mask
+from soccero_gym.managers.functions import FunctionManager, by_match, given_a_mask
 
 
 def is_torch_module(source: Any) -> bool:
@@ -78,7 +78,8 @@ class ModuleManager:
 
     def _tensors_singly(self, observations: Any, masks: Array, rng: np.random.Generator) -> Array:
         with playing(self.module):
-            outputs = [_first(self._forward(*pair)) for pair in zip(*self._tensors(observations, masks), strict=True)]
+            seen, allowed = self._tensors(observations, masks)
+            outputs = [_first(self._forward(*pair)) for pair in zip(by_match(seen), allowed, strict=True)]
         return self._actions(np.stack(outputs), masks, rng)
 
     def _tensors(self, observations: Any, masks: Array) -> tuple[Any, Any]:
@@ -86,6 +87,8 @@ class ModuleManager:
         weights = next((each for each in self.module.parameters() if each.is_floating_point()), torch.empty(0))
         if isinstance(observations, np.ndarray):
             observations = torch.as_tensor(observations).to(weights)
+        elif isinstance(observations, dict):
+            observations = {key: self._tensors(each, masks)[0] for key, each in observations.items()}
         return observations, torch.as_tensor(masks, device=weights.device)
 
     def _actions(self, output: Array, masks: Array, rng: np.random.Generator) -> Array:

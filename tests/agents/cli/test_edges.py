@@ -50,6 +50,7 @@ def in_a_folder(tmp_path, monkeypatch):
         ("faulty:is_silent", "whole numbers"),
         ("faulty:is_ragged", "whole numbers"),
         ("faulty:cannot_be_made", "no weights"),
+        ("unfinished:policy", "no_such_library"),
     ],
 )
 def test_a_broken_policy_gets_one_line(capsys, command, policy, words):
@@ -104,7 +105,7 @@ def test_a_disk_may_fill_at_any_file_and_the_command_goes_on_afterwards(tmp_path
         if status == 0:
             break
         assert status == 1
-        assert capsys.readouterr().err.endswith("No space left on device\n")
+        assert "No space left on device" in capsys.readouterr().err.splitlines()[-1]
         assert not list(tmp_path.rglob("*.part"))
         assert main(words) == 0
         (tmp_path / "out").rename(tmp_path / str(files))

@@ -9,6 +9,7 @@ import pytest
 pytest.importorskip("sb3_contrib")
 
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
@@ -105,3 +106,22 @@ def test_a_normalised_model_plays_with_its_statistics_or_not_at_all(tmp_path):
 def test_normalised_rewards_need_no_statistics(tmp_path):
     model, _ = trained(tmp_path, norm_obs=False)
     assert answers(MaskablePPO.load(tmp_path / "model.zip")) == answers(model)
+
+
+def test_a_model_of_ones_own_observations_plays_as_an_opponent_on_those():
+    def observe(games, sides):
+        return {"seen": games.observations("vector", sides), "lead": games.score[:, :1].astype(np.float32)}
+
+    space = spaces.Dict(seen=spaces.Box(-1, 1, SEEN.shape[1:]), lead=spaces.Box(0, 99, (1,)))
+    own = {"n_envs": 2, "seed": 0, "observation": observe, "observation_space": space, "illegal_action": "raise"}
+    env = VecNormalize(make_vec_env("Soccero/Basic-v0", **own), norm_obs_keys=["seen"])
+    model = MaskablePPO("MultiInputPolicy", env, **SMALL)
+    keys = []
+
+    def policy(observation, mask):
+        keys.append(sorted(observation))
+        return mask.argmax()
+
+    for opponent in (model, policy):
+        assert make_vec_env("Soccero/Basic-v0", opponent=opponent, side="away", **own).reset()["lead"].shape == (2, 1)
+    assert keys[0] == ["lead", "seen"]
