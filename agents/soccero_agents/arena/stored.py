@@ -1,5 +1,6 @@
 """What stored results and journals must hold. Keys that are not named here pass unchecked."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -122,7 +123,13 @@ class _Results(_Stored):
     seed: Annotated[int, Field(ge=0)]
     until: bool
     games_per_pairing: Count
+    seconds_per_turn: Number | None
     games: Count
+    wins: Count = 0  # a tournament has none of these five
+    draws: Count = 0
+    losses: Count = 0
+    goals_for: Count = 0
+    goals_against: Count = 0
     versions: Annotated[dict[str, str], _with_keys(("soccero_gym",))]
     anchor: str | None
     managers: Annotated[list[_Manager], Field(min_length=2)]
@@ -153,6 +160,11 @@ def _require_lengths(lists: dict[str, list[Any]], length: int) -> None:
 def check_results(data: Any) -> None:
     """Raises an `InputError` that names the first wrong field."""
     results = _Results.checked(data)
+    for key in data.keys() - {"managers", "pairings"}:
+        try:
+            json.dumps(data[key], allow_nan=False)
+        except ValueError:
+            raise InputError(f"{key}: holds a number that is not finite") from None
     with reading("rules"):
         squares = Rules.from_data(results.rules).board.squares
     named = {f"agents[{index}]": name for index, name in enumerate(results.agents)}

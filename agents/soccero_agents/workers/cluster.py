@@ -13,7 +13,7 @@ from typing import Any
 from soccero_agents.workers.parcels import Parcel
 from soccero_agents.workers.pools import Needs, Workers
 from soccero_gym import InputError
-from soccero_gym.errors import require_extra, shown
+from soccero_gym.errors import blame_for, require_extra, shown
 
 SECONDS_KEPT = 5.0  # Ray's workers outlive us, so an idle one drops our function, and the processes that it holds
 
@@ -101,7 +101,8 @@ def ray_workers(function: Callable[[Any], Any], address: str, most: int | None, 
         try:
             yield Workers(submit, most or 2 * max(1, int(sum(node.get("CPU", 0) for node in nodes))))
         except ray.exceptions.RayTaskError as error:
-            raise error.cause if isinstance(error.cause, InputError | OSError | ImportError) else error from None
+            is_plain = isinstance(error.cause, InputError | OSError | ImportError) or blame_for(error.cause)
+            raise error.cause if is_plain else error from None
         except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError):
             raise OSError("a Ray worker died again and again, perhaps for lack of memory") from None
         finally:

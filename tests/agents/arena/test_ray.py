@@ -8,22 +8,26 @@ import pytest
 from soccero_agents.arena import match, tournament
 from soccero_agents.training.run import train
 from soccero_gym import InputError
-from tests.agents.tiny import TINY_TOML, digests
+from tests.agents.tiny import digests
 from tests.places import ROOT
 
 
-def test_a_cluster_that_loses_a_node_gives_the_same_results(tmp_path):
-    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, RULES
+def test_a_cluster_that_loses_a_node_and_has_none_of_the_user_s_files_gives_the_same_results(tmp_path, monkeypatch):
+    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, NETWORK, ONLY_HERE, RULES
 
-    (tmp_path / "tiny.toml").write_text(TINY_TOML)
+    (tmp_path / "tiny.toml").write_text('rules = "five_a_side"\nmatches = 32\nrollout = 8\ndevice = "cpu"')
+    (tmp_path / "only_here.py").write_text(ONLY_HERE)
+    (tmp_path / "own.py").write_text(NETWORK)
     command = [sys.executable, "-m", "tests.agents.arena.ray_nodes", tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     found = json.loads((tmp_path / "found.json").read_text())
     assert 0 < found["killed_at"][0] < 3 * GAMES
+    assert (found["gpus"], found["strangers"]) == ({"cpu": 0, "auto": 1}, [])
+    monkeypatch.syspath_prepend(tmp_path)
     assert found["results"] == tournament(MANAGERS, RULES, GAMES, workers=1).data
-    train(tmp_path / "tiny.toml", tmp_path / "here", steps=1, seed=1)
-    assert digests(tmp_path / "experiment" / "tiny" / "seed-1") == digests(tmp_path / "here")
+    train(tmp_path / "tiny.toml", tmp_path / "here", steps=1, seed=1, network="own:Net")
+    assert digests(tmp_path / "runs" / "tiny" / "seed-1") == digests(tmp_path / "here")
 
 
 def test_an_address_where_nothing_listens_is_refused_at_once():
