@@ -21,7 +21,7 @@ from soccero_gym.seeds import checked_seed, stream_from
 from soccero_gym.states import action_masks, as_bytes, from_bytes, kick_offs, stack, take
 from soccero_gym.stepping.checks import as_array, checked_actions, checked_rows, distinct_rows
 from soccero_gym.stepping.dice import deal_streams, fresh_copies
-from soccero_gym.stepping.moves import play_moves
+from soccero_gym.stepping.moves import mark_illegal, play_moves
 
 MAX_MATCHES = 1 << 22
 
@@ -35,7 +35,7 @@ class Games:
     that was given a list of dice rolls from a stream here: the list stays with the `Game`.
     """
 
-    __slots__ = ("_everyone", "_tables", "rules", "states")
+    __slots__ = ("_tables", "rules", "states")
 
     SANDGLASS = SANDGLASS  # in place of an action, for `step_or_punish`
 
@@ -53,7 +53,18 @@ class Games:
         self.rules = rules
         self.states = states
         self._tables = tables_of(rules).base
-        self._everyone = np.arange(len(states))
+
+    def _like(self, states: Array) -> "Games":
+        """Other matches under these rules."""
+        games = Games.__new__(Games)
+        games.rules = self.rules
+        games.states = states
+        games._tables = self._tables
+        return games
+
+    @property
+    def _everyone(self) -> Array:
+        return np.arange(len(self.states))
 
     @classmethod
     def new(cls, rules: Rules | AnyPath, n: int, seed: int | None = None) -> "Games":
@@ -93,7 +104,7 @@ class Games:
         if _is_one_row(rows):
             (row,) = checked_rows([rows], len(self))
             return Game.wrap(self.rules, bytearray(as_bytes(self.states)[row]))
-        return Games.wrap(self.rules, take(self.states, checked_rows(rows, len(self))))
+        return self._like(take(self.states, checked_rows(rows, len(self))))
 
     def __setitem__(self, rows: int | Rows, others: Game | Iterable[Game]) -> None:
         """Overwrite some matches: each with one of `others`, or all with a single `Game`."""
@@ -163,10 +174,10 @@ class Games:
         """
         chosen = self._distinct(rows)
         checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=False, least=SANDGLASS)
-        judged = (checked != SANDGLASS) & (self.states["phase"][chosen] != OVER)
-        words = self.states["legal"][chosen, np.where(judged, checked >> 5, 0)]
+        illegal = np.empty(len(chosen), bool)
+        mark_illegal(self.states, chosen, checked, illegal)
         play_moves(self.states, self._tables, chosen, checked)
-        return np.logical_and(judged, words >> (checked & 31) & 1 == 0)
+        return illegal
 
     def _distinct(self, rows: Rows | None) -> Array:
         return self._everyone if rows is None else distinct_rows(rows, len(self))
@@ -178,7 +189,7 @@ class Games:
         """
         checked = checked_actions(actions, self.states, self._everyone, self.rules.board.actions, strict=True)
         children, parents, probabilities = outcomes_of(self.rules, self.states, checked)
-        return Games.wrap(self.rules, children), parents, probabilities
+        return self._like(children), parents, probabilities
 
     def play_out(self, home: Any, away: Any, turns: int | None = None) -> None:
         """Two managers, in any form, play on to full time, or until that many turns have ended in each match."""
@@ -204,7 +215,7 @@ class Games:
         """Copies to show a manager. Their dice come from `counters`, a uint64 a match, which advance."""
         if not isinstance(counters, np.ndarray) or counters.dtype != np.uint64 or counters.shape != (len(self),):
             raise InputError(f"counters must be an array of {len(self)} uint64, not {shown(counters)}")
-        return Games.wrap(self.rules, fresh_copies(self.states, counters, checked_rows(rows, len(self))))
+        return self._like(fresh_copies(self.states, counters, checked_rows(rows, len(self))))
 
 
 def _from_bytes(rules: Rules, states: bytes) -> Games:

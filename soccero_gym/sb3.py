@@ -101,8 +101,8 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
         self.metadata = self._own_metadata()
         self._episodes = _Episodes(batch.size)
         # An `info` changes rarely but for its mask, so each match's last is kept, with the report that it came from.
-        self._told = batch.reports.copy()
-        self._infos = [self._step_info(report) for report in self._told.tolist()]
+        self._told = batch.report_words()
+        self._infos = [self._step_info(report) for report in batch.reports.tolist()]
         first = checked_seed(None)
         batch.seed(batch.everyone, range(first, first + batch.size))
 
@@ -209,13 +209,15 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
         return batch.observations(buffers), rewards, dones, infos
 
     def _step_infos(self, masks: Array) -> list[Info]:
-        told = self._batch.reports.copy()
-        told["reward"] = 0
-        changed = np.flatnonzero(told != self._told)
-        for row, report in zip(changed.tolist(), told[changed].tolist(), strict=True):
-            self._infos[row] = self._step_info(report)
+        told = self._batch.report_words()
+        changed = np.flatnonzero(told != self._told) // told.shape[1]
+        for row in set(changed.tolist()):
+            self._infos[row] = self._step_info(self._batch.reports.item(row))
         self._told = told
-        return [{**info, "action_mask": mask} for info, mask in zip(self._infos, masks, strict=True)]
+        infos = list(map(dict.copy, self._infos))
+        for info, mask in zip(infos, masks, strict=True):
+            info["action_mask"] = mask
+        return infos
 
     def _step_info(self, report: tuple[Any, ...]) -> Info:
         *_, terminated, truncated, _ = report

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, kernel
+from soccero_gym.engine.actions import write_mask
 from soccero_gym.engine.state import STATE
 from soccero_gym.game import Game
 from soccero_gym.rules import Rules
@@ -40,7 +41,14 @@ def as_games(rules: Rules, states: Array) -> list[Game]:
     return [Game.wrap(rules, row) for row in as_bytes(states)]
 
 
+@kernel
+def _write_masks(states: Array, masks: Array) -> None:
+    for row in range(len(states)):
+        write_mask(states[row], masks[row])
+
+
 def action_masks(rules: Rules, states: Array) -> Array:
     """A new array of booleans, by match and action."""
-    words = np.ascontiguousarray(states["legal"]).view(np.uint8)
-    return np.unpackbits(words, axis=1, count=rules.board.actions, bitorder="little").view(bool)
+    masks = np.empty((len(states), rules.board.actions), np.int8)
+    _write_masks(states, masks)
+    return masks.view(bool)

@@ -1,12 +1,13 @@
 """Many matches of an agent against an opponent: what is under the Gymnasium and Stable-Baselines3 environments."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from soccero_gym.compiling import Array
+from soccero_gym.compiling.binding import bound
 from soccero_gym.envs.matches import Matches
 from soccero_gym.envs.observer import NamedObserver, one_by_one
 from soccero_gym.envs.positions import Positions
@@ -51,16 +52,15 @@ class Batch(Matches):
     )
 
     def __init__(self, size: int, threads: int = 1, max_episode_steps: int | None = None, **arguments: Any) -> None:
+        self._spectators: list[Spectator] = []
         super().__init__(size, **arguments)
         self.settings |= {"threads": threads, "max_episode_steps": max_episode_steps}
         self.reports = np.zeros(self.size, REPORT)
         self.ready = False  # until the first reset, and after an opponent or a reward function has failed
         self.warned = False
-        self.setup["plays_random"] = True
         self.is_limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to say that there is no limit
         if self.is_limited:
             self.setup["most_steps"] = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
-        self._spectators: list[Spectator] = []
         self._threads = WorkerThreads(whole_number("threads", threads, 1), self.size)
         if isinstance(self.observer, NamedObserver):
             self._new_observations = array_maker((self.size, *self.observer.space.shape), self.observer.space.dtype)
@@ -70,6 +70,16 @@ class Batch(Matches):
 
     def new_buffers(self) -> Buffers:
         return Buffers(self._new_observations(), self._new_masks())
+
+    def set_opponent(self, opponent: Any) -> None:
+        super().set_opponent(opponent)
+        self._choose_how_to_step()
+
+    def _choose_how_to_step(self) -> None:
+        """While there are spectators, the random manager is asked like any other. It makes the same choices."""
+        self.setup["plays_random"] = not self._spectators
+        # Whether one compiled call is a whole step: the random manager is the only one, and nothing else needs Python.
+        self.is_compiled = len(self.managers) == 1 and not self._spectators and self.reward_function is None
 
     # Beginning
 
@@ -133,7 +143,7 @@ class Batch(Matches):
         return actions
 
     def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
-        if len(self.managers) == 1 and not self._spectators:  # the random manager alone, who is compiled
+        if self.is_compiled:
             self._advance(rows, actions, buffers)
         else:
             self.ready = False
@@ -144,30 +154,27 @@ class Batch(Matches):
 
     def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> None:
         is_shared = self._threads.workers > 1 and len(rows) > CHUNK_ROWS
-        (self._threads.advance if is_shared else advance)(
-            rows,
-            actions,
-            buffers.observation_bytes,
-            buffers.masks,
-            self.states,
-            self.seats,
-            self.reports,
-            self.rule_sets.kick_offs,
-            self.rule_sets.tables,
-            self.setup,
-        )
+        (self._threads.advance if is_shared else advance)(rows, actions, *self._arrays(buffers))
+
+    def _arrays(self, buffers: Buffers) -> tuple[Array, ...]:
+        filled = (buffers.observation_bytes, buffers.masks, self.states, self.seats, self.reports)
+        return (*filled, self.rule_sets.kick_offs, self.rule_sets.tables, self.setup)
+
+    def bound_step(self, actions: Array, buffers: Buffers) -> Callable[[], None]:
+        """A quicker `step` of every match, with what `actions` then holds. Good while `is_compiled`, until `detach`."""
+        return bound(advance, self.everyone, actions, *self._arrays(buffers))
 
     # Spectators
 
     def watch(self, spectator: Spectator) -> None:
-        """Show it every move from now on. The random manager is then asked like any other, and chooses as before."""
-        self.setup["plays_random"] = False
+        """Show it every move from now on."""
         if spectator not in self._spectators:
             self._spectators.append(spectator)
+            self._choose_how_to_step()
 
     def unwatch(self, spectator: Spectator) -> None:
         self._spectators = [each for each in self._spectators if each is not spectator]
-        self.setup["plays_random"] = not self._spectators
+        self._choose_how_to_step()
 
     def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> None:
         if not self._spectators:
@@ -223,8 +230,14 @@ class Batch(Matches):
     def info_arrays(self) -> dict[str, Array]:
         """The keys of `info` but for the mask, each as a new array with a row a match."""
         arrays = {key: self.reports[key].copy() for key in _REPORTED}
-        arrays["score"] = np.array((arrays["goals_for"], arrays["goals_against"])).T
+        arrays["score"] = score = np.empty((self.size, 2), np.int64)
+        score[:, 0] = arrays["goals_for"]
+        score[:, 1] = arrays["goals_against"]
         return arrays
+
+    def report_words(self) -> Array:
+        """A copy of each report, less the reward that it begins with, in the form that is quickest to compare."""
+        return self.reports.view(np.uint64).reshape(self.size, -1)[:, 1:].copy()
 
     def warn_of_illegal_action(self) -> None:
         self.warned = True

@@ -48,7 +48,8 @@ class PerMatch:
             return [True] * len(rows)
         method = getattr(self, name)
         if name == "action_masks":
-            return method(*arguments, **keywords)[rows]
+            masks = method(*arguments, **keywords)
+            return masks if np.array_equal(rows, np.arange(len(masks))) else masks[rows]
         if name in ("reset", "step"):
             raise SettingError(f"{name} cannot be called for each match; call the batch's own")
         if not self._are_all(rows):

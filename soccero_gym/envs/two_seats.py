@@ -22,7 +22,7 @@ from soccero_gym.game import Game
 from soccero_gym.games import Games
 from soccero_gym.seeds import checked_seed, stream_from
 from soccero_gym.states import as_bytes, take
-from soccero_gym.stepping.checks import checked_actions, distinct_rows
+from soccero_gym.stepping.checks import as_array, checked_actions, distinct_rows
 from soccero_gym.stepping.moves import play_moves
 
 _OTHER_ARGUMENTS = ("opponent", "observation", "observation_space", "observe_rules", "reward", "illegal_action")
@@ -175,9 +175,11 @@ class TwoSeats(FixedSettings):
             raise
 
     def _checked_rows(self, given: Any) -> Array:
-        if np.asarray(given).dtype.kind == "i" and np.min(given, initial=0) < 0:
-            raise InputError(f"rows must be numbers from 0 to {self.num_envs - 1}, not {shown(given)}")
-        return distinct_rows(given, self._matches.size)
+        listed = as_array(given)
+        rows = distinct_rows(listed, self._matches.size)
+        if rows is not listed and (listed < 0).any():
+            raise InputError(f"rows must be numbers from 0 to {self.num_envs - 1}, not {shown(listed)}")
+        return rows
 
     def _step(self, rows: Array, actions: Array, before: Array | None) -> Transition:
         matches, size = self._matches, len(rows)
@@ -193,7 +195,8 @@ class TwoSeats(FixedSettings):
             step.rewards[:] = matches.own_rewards(before, rows, movers)
         if len(finished := rows[step.terminated]):
             _restart(matches.states, matches.seats, matches.rule_sets.kick_offs, matches.setup, finished)
-            self._let_opponents_play(finished)
+            if self._has_opponents:
+                self._let_opponents_play(finished)
         return step
 
     def _move(self, rows: Array, actions: Array) -> Array:

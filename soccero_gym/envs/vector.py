@@ -1,5 +1,6 @@
 """Many matches in one process, as a Gymnasium vector environment."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -34,6 +35,11 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
         if given in (mode, mode.value):
             return mode
     return _MODES[one_of("autoreset_mode", plain_name(given) if isinstance(given, str) else given, _MODES)]
+
+
+@functools.cache
+def _companion_keys(*keys: str) -> list[str]:
+    return [f"_{key}" for key in keys]
 
 
 class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: ignore[misc]
@@ -79,7 +85,8 @@ class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: igno
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
         everyone = self._batch.everyone
-        if name.endswith("_wrapper_attr") or callable(getattr(self, name, None)):
+        is_setting = name == "opponent" or name in self._settings  # which may be a function, and is not for calling
+        if name.endswith("_wrapper_attr") or (callable(getattr(self, name, None)) and not is_setting):
             return tuple(self._call_each(name, everyone, *arguments, **keywords))
         return tuple(self._get_each(name, everyone))
 
@@ -167,21 +174,20 @@ class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: igno
             raise ResetNeeded(f"Match {ended.argmax()} is over: call reset(options={{'reset_mask': ended}}).")
         buffers = self._reused or batch.new_buffers()
         batch.step(batch.everyone, batch.checked(actions, batch.everyone), buffers)
-        reports = batch.reports
-        rewards, terminated, truncated = (
-            reports["reward"].copy(),
-            reports["terminated"].copy(),
-            reports["truncated"].copy(),
-        )
-        if not batch.warned and np.count_nonzero(reports["illegal_action"]):
+        rewards = batch.reports["reward"].copy()
+        terminated = batch.reports["terminated"].copy()
+        truncated = batch.reports["truncated"].copy()
+        info = self._info(buffers.masks)
+        if not batch.warned and np.count_nonzero(info["illegal_action"]):
             batch.warn_of_illegal_action()
-        final = self._restart(terminated | truncated, buffers) if self._mode is AutoresetMode.SAME_STEP else {}
-        return batch.observations(buffers), rewards, terminated, truncated, self._info(buffers.masks) | final
+        if self._mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            final = self._restart(ended, buffers)
+            info = self._info(buffers.masks) | final
+        return batch.observations(buffers), rewards, terminated, truncated, info
 
     def _restart(self, ended: Array, buffers: Buffers) -> dict[str, Any]:
         """Begin new matches at once, and return the keys of `info` that tell of the old."""
-        if not len(rows := np.flatnonzero(ended)):
-            return {}
+        rows = np.flatnonzero(ended)
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(rows.tolist(), self._batch.observation_of_each(rows, buffers), strict=True):
             observations[row] = observation
@@ -194,8 +200,10 @@ class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: igno
     def _info(self, masks: Array, present: Array | bool = True) -> dict[str, Any]:
         """Each key has Gymnasium's companion, `_key`, which says in which matches it is present."""
         info = {"action_mask": masks, **self._batch.info_arrays()}
-        companions = np.full((len(info), len(masks)), present)
-        return info | {f"_{key}": companion for key, companion in zip(info, companions, strict=True)}
+        companions = np.empty((len(info), len(masks)), bool)
+        companions[:] = present
+        info.update(zip(_companion_keys(*info), companions, strict=True))
+        return info
 
     def _info_of_some(self, masks: Array, present: Array) -> dict[str, Any]:
         """As in Gymnasium's own batches, what is not present is zero. The masks stay as they are."""

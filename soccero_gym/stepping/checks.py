@@ -1,15 +1,16 @@
 """Rows and actions as the compiled loops need them. Those check no bounds, so everything passes here first."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from soccero_gym.compiling import Array
 from soccero_gym.engine.names import PHASES
 from soccero_gym.errors import IllegalActionError, InputError, shown
-from soccero_gym.stepping.moves import first_refused
+from soccero_gym.stepping.moves import ascend_within, first_refused
 
+_INT64 = np.dtype(np.int64)
 _LARGEST = np.iinfo(np.int64).max
 
 
@@ -25,16 +26,21 @@ def as_array(given: Any) -> Array:
         return np.array(None)
 
 
+def _is_ready(given: Any) -> bool:
+    """Whether it is a list of numbers in the one form that the kernels are compiled for."""
+    return type(given) is np.ndarray and given.dtype == _INT64 and given.ndim == 1 and given.flags.carray
+
+
 def _as_int64(numbers: Array) -> Array:
     if numbers.dtype == np.uint64:
         numbers = np.minimum(numbers, _LARGEST)  # or the largest would wrap round to small negative ones
-    flags = numbers.flags
-    is_ready = numbers.dtype == np.int64 and flags.c_contiguous and flags.writeable and flags.aligned
-    return numbers if is_ready else np.array(numbers, np.int64)
+    return np.array(numbers, np.int64)
 
 
 def checked_rows(given: Any, size: int) -> Array:
     """Row numbers from 0, out of a slice, a boolean for each match, or numbers that may count from the end."""
+    if _is_ready(given) and ascend_within(given, size):
+        return cast(Array, given)
     if isinstance(given, slice):
         return np.arange(size)[given].copy()
     rows = as_array(given)
@@ -51,6 +57,8 @@ def checked_rows(given: Any, size: int) -> Array:
 
 def distinct_rows(given: Any, size: int) -> Array:
     """`checked_rows`, for a change that each match may undergo once."""
+    if _is_ready(given) and ascend_within(given, size):
+        return cast(Array, given)
     rows = checked_rows(given, size)
     if (rows[1:] <= rows[:-1]).any() and (counts := np.bincount(rows)).max() > 1:
         raise RowError(f"rows must be distinct here, but row {counts.argmax()} is given more than once")
@@ -59,7 +67,9 @@ def distinct_rows(given: Any, size: int) -> Array:
 
 def as_actions(given: Any, size: int, whose: str = "") -> Array:
     """One int64 a match, whatever its value."""
-    written = given if type(given) is np.ndarray else as_array(given)
+    if _is_ready(given) and len(given) == size:
+        return cast(Array, given)
+    written = as_array(given)
     if written.shape != (size,) or (size and written.dtype.kind not in "iu"):
         wanted = f"{size} whole numbers, one a match"
         raise IllegalActionError(f"{whose}actions must be {wanted}, not {written.dtype} of shape {written.shape}")

@@ -5,8 +5,28 @@ import numpy as np
 from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine import events
 from soccero_gym.engine.actions import count_legal, is_legal, next_legal
+from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER
+
+
+@kernel
+def ascend_within(rows: Array, size: int) -> bool:
+    """Whether the rows are distinct and in range, in the commonest way."""
+    previous = -1
+    for row in rows:
+        if not previous < row < size:
+            return False
+        previous = row
+    return True
+
+
+@kernel
+def mark_illegal(states: Array, rows: Array, actions: Array, illegal: Array) -> None:
+    """The actions have passed `first_refused`. Neither the sandglass nor an action that is ignored is illegal."""
+    for index in range(len(rows)):
+        state, action = states[rows[index]], actions[index]
+        illegal[index] = state.phase != OVER and action != SANDGLASS and not is_legal(state, action)
 
 
 @kernel
