@@ -18,6 +18,7 @@ from soccero_gym.envs.watching import Spectator, show_moves
 from soccero_gym.errors import whole_number
 from soccero_gym.managers import Manager, ask
 from soccero_gym.managers.kinds import name_of
+from soccero_gym.observations.kinds import byte_rows
 from soccero_gym.seeds import stream_from
 from soccero_gym.states import take
 from soccero_gym.stepping.checks import as_actions, checked_actions
@@ -32,7 +33,7 @@ class Buffers:
 
     def __init__(self, observations: Array, masks: Array) -> None:
         self.observations = observations
-        self.observation_bytes = observations.reshape(len(masks), -1).view(np.uint8)
+        self.observation_bytes = byte_rows(observations)
         self.masks = masks
 
     def __reduce__(self) -> tuple[Any, ...]:
