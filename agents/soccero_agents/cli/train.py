@@ -38,7 +38,8 @@ def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespa
     printed = [-SECONDS_BETWEEN_LINES]
 
     def show(status: Any) -> None:
-        note, check = f"{status.steps / 1e6:.1f}M steps", status.strength
+        note = f"{status.steps / 1e6:.1f}M steps"
+        check = status.strength
         if check is not None:
             note += f", {check.margin_over_random:+.1f} goals on random, {check.points_against_medium:.0%} v medium"
         update(status.done, 1, note)

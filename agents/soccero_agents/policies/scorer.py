@@ -32,12 +32,16 @@ class ScorerEnv(SelfPlayEnv):
         """The options of all matches in one list, with the cell of each in a table of matches by options."""
         options = describe(self.setup.rules, self.fresh_copies(np.arange(self.num_envs)), self.setup.settings.sample)
         counts = np.diff(options.starts)
-        owners, columns = np.repeat(np.arange(self.num_envs), counts), int(counts.max())
+        owners = np.repeat(np.arange(self.num_envs), counts)
+        columns = int(counts.max())
         cells = np.arange(len(owners)) + (np.arange(self.num_envs) * columns - options.starts[:-1])[owners]
-        actions, offsets = np.full((self.num_envs, columns), -1), np.full((self.num_envs, columns), ABSENT, np.float32)
-        actions.ravel()[cells], offsets.ravel()[cells] = options.actions, options.offsets
+        actions = np.full((self.num_envs, columns), -1)
+        offsets = np.full((self.num_envs, columns), ABSENT, np.float32)
+        actions.ravel()[cells] = options.actions
+        offsets.ravel()[cells] = options.offsets
         features = torch.empty(-(-len(owners) // ROWS) * ROWS, ACTION_FEATURES, dtype=self.precision)
-        features[: len(owners)], features[len(owners) :] = torch.from_numpy(options.features), 0
+        features[: len(owners)] = torch.from_numpy(options.features)
+        features[len(owners) :] = 0
         return {
             "context": torch.from_numpy(options.context).to(self.precision),
             "features": features,
@@ -54,10 +58,14 @@ def _dense(layer: nn.Linear, inputs: Tensor) -> Tensor:
 
 class ScorerPolicy(ListPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
-        width, units = self._setup.settings.width, self._setup.settings.units
-        self.context, self.option = nn.Linear(CONTEXT_FEATURES, width), nn.Linear(ACTION_FEATURES, units)
-        self.shift, self.weigh = nn.Linear(width, units), nn.Linear(width, units)
-        self.critic, self.value = nn.Linear(width, units), nn.Linear(units, 1)
+        width = self._setup.settings.width
+        units = self._setup.settings.units
+        self.context = nn.Linear(CONTEXT_FEATURES, width)
+        self.option = nn.Linear(ACTION_FEATURES, units)
+        self.shift = nn.Linear(width, units)
+        self.weigh = nn.Linear(width, units)
+        self.critic = nn.Linear(width, units)
+        self.value = nn.Linear(units, 1)
         gains = {
             self.context: 1.4,
             self.option: 1.4,
@@ -77,7 +85,9 @@ class ScorerPolicy(ListPolicy):
         return self.value(_dense(self.critic, hidden).relu_().float())
 
     def _score(self, batch: Any) -> tuple[Tensor, Tensor]:
-        hidden, owners, cells = self._hidden(batch), batch["owners"], batch["cells"]
+        hidden = self._hidden(batch)
+        owners = batch["owners"]
+        cells = batch["cells"]
         units = _dense(self.option, batch["features"]).add_(_dense(self.shift, hidden).index_select(0, owners)).relu_()
         scores = (units * _dense(self.weigh, hidden).index_select(0, owners)).sum(dim=1)[: len(cells)].float()
         logits = batch["offsets"].flatten().index_add(0, cells, scores).view_as(batch["offsets"])

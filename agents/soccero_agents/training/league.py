@@ -28,7 +28,8 @@ class League:
     """A snapshot's number is the count of steps at which it was taken."""
 
     def __init__(self, config: Config, seed: int) -> None:
-        self.config, self._seed = config, seed
+        self.config = config
+        self._seed = seed
         self.pool: dict[int, Snapshot] = {}
         self._points: dict[tuple[int, int], Array] = {}
 
@@ -90,7 +91,8 @@ class League:
         contenders = {key: each.manager.weights for key, each in self.pool.items()}
         ratings = {key: each.rating for key, each in self.pool.items()}
         if number is not None and weights is not None and number not in self.pool:
-            contenders[number], ratings = dict(weights), self.rate(number, self.snapshot(number, weights))[0]
+            contenders[number] = dict(weights)
+            ratings = self.rate(number, self.snapshot(number, weights))[0]
         bar = max(ratings.values()) - GAME_NOISE / math.sqrt(self.config.rating_games * len(ratings))
         winner = max(key for key, rating in ratings.items() if rating >= bar)
         return winner, contenders[winner]

@@ -147,7 +147,8 @@ class Learner:
         odds = {number: self.config.league * share for number, share in self.league.odds().items()}
         self.env.odds = {ITSELF: 1 - self.config.league if odds else 1.0, **odds}
         if self.target is not None:
-            opponents, self.env.odds = {TARGET: self.target}, {TARGET: 1.0}
+            opponents = {TARGET: self.target}
+            self.env.odds = {TARGET: 1.0}
         self.env.opponents = opponents
         self.env.opponent[~np.isin(self.env.opponent, list(opponents))] = ITSELF if self.target is None else TARGET
         faded = 1.0 if self.config.start_from else min(1.0, self.steps / self.config.fade_steps)
@@ -156,7 +157,8 @@ class Learner:
 
     def advance(self) -> dict[str, float]:
         """Collect a rollout and learn from it. Returns its metrics."""
-        model, callback = self.model, ConvertCallback(None)
+        model = self.model
+        callback = ConvertCallback(None)
         self._prepare_matches()
         torch.manual_seed(int(self.rng.integers(2**63)))  # so the one generator is all the random state there is
         model.ent_coef = self.config.entropy * self._decay
@@ -175,8 +177,10 @@ class Learner:
         return metrics | self._note_scores()
 
     def _note_scores(self) -> dict[str, float]:
-        scores, self.env.scores = np.array(self.env.scores).reshape(-1, 3), []
-        points, frozen = (1 + np.sign(scores[:, 1] - scores[:, 2])) / 2, scores[:, 0] != ITSELF
+        scores = np.array(self.env.scores).reshape(-1, 3)
+        self.env.scores = []
+        points = (1 + np.sign(scores[:, 1] - scores[:, 2])) / 2
+        frozen = scores[:, 0] != ITSELF
         for number, taken in zip(scores[:, 0].tolist(), points.tolist(), strict=True):
             self.league.note_result(number, taken)
         metrics = {"play/goals": float(scores[:, 1:].sum(axis=1).mean())} if len(scores) else {}

@@ -16,11 +16,14 @@ def advantages_of(
     rewards: Array, values: Array, signed_discounts: Array, last_values: Array, gae_lambda: float | Array
 ) -> Array:
     """Generalised advantage estimates, by step and match. A discount is negative where the mover changes."""
-    advantages, following, next_values = np.empty_like(rewards), np.zeros_like(last_values), last_values
+    advantages = np.empty_like(rewards)
+    following = np.zeros_like(last_values)
+    next_values = last_values
     lambdas = np.broadcast_to(np.asarray(gae_lambda, rewards.dtype), rewards.shape)
     for step in reversed(range(len(rewards))):
         following = rewards[step] - values[step] + signed_discounts[step] * (next_values + lambdas[step] * following)
-        advantages[step], next_values = following, values[step]
+        advantages[step] = following
+        next_values = values[step]
     return advantages
 
 
@@ -36,13 +39,16 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
         self.rewards, self.values, self.log_probs, self._signed_discounts = np.zeros(
             (4, self.buffer_size, self.n_envs), np.float32
         )
-        self.pos, self.full = 0, False
+        self.pos = 0
+        self.full = False
 
     def add(self, *arguments: Any, action_masks: Array | None = None, **keywords: Any) -> None:
         observations, actions, rewards, _, values, log_probs = arguments
         self._steps.append((observations, actions, action_masks))
-        self.rewards[self.pos], self._signed_discounts[self.pos] = rewards, self._env.signed_discounts
-        self.values[self.pos], self.log_probs[self.pos] = values.cpu().numpy().ravel(), log_probs.cpu().numpy()
+        self.rewards[self.pos] = rewards
+        self._signed_discounts[self.pos] = self._env.signed_discounts
+        self.values[self.pos] = values.cpu().numpy().ravel()
+        self.log_probs[self.pos] = log_probs.cpu().numpy()
         self.pos += 1
         self.full = self.pos == self.buffer_size
 

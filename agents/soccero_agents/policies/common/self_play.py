@@ -31,7 +31,7 @@ class Setup(NamedTuple):
     one_opponent: bool  # there is no self-play
     device: str
     settings: Any  # the design's own
-    network: Any  # the user's, as a `Source`, if the design trains one
+    network: Any  # the user's `Source`, if the design trains one
 
 
 class SelfPlayEnv(BatchVecEnv):
@@ -94,7 +94,9 @@ class SelfPlayEnv(BatchVecEnv):
             rows = rows[(self.opponent[rows] != ITSELF) & (to_move == self.opponents_side[rows])]
             if not len(rows):
                 return
-            actions, copies, numbers = np.empty(len(rows), np.int64), self.fresh_copies(rows), self.opponent[rows]
+            actions = np.empty(len(rows), np.int64)
+            copies = self.fresh_copies(rows)
+            numbers = self.opponent[rows]
             for number in set(numbers.tolist()):
                 own = (numbers == number).nonzero()[0]
                 actions[own] = self._ask(self.opponents[number], rows[own], take(copies, own))
@@ -118,9 +120,12 @@ class SelfPlayEnv(BatchVecEnv):
             self.draw_opponents(rows[transition.terminated])
 
     def step_wait(self) -> VecEnvStepReturn:
-        everyone, movers = np.arange(self.num_envs), self.seats.to_move
+        everyone = np.arange(self.num_envs)
+        movers = self.seats.to_move
         before = self.objective.standings(self.seats.states, self.tables)
-        turns, dones, leads = np.zeros(self.num_envs), np.zeros(self.num_envs, bool), np.zeros(self.num_envs)
+        turns = np.zeros(self.num_envs)
+        dones = np.zeros(self.num_envs, bool)
+        leads = np.zeros(self.num_envs)
 
         def note(rows: Array, transition: Transition) -> None:
             turns[rows] += transition.turns
@@ -132,15 +137,10 @@ class SelfPlayEnv(BatchVecEnv):
         self._play(everyone, self._actions, note)
         self._play_opponents(everyone, note)
         after = np.where(dones, self.objective.final(leads), self.objective.standings(self.seats.states, self.tables))
-        self.signed_discounts = (
-            np.where(self.seats.to_move == movers, 1, -1) * self.setup.discount**turns * ~dones
-        ).astype(np.float32)
-        return (
-            self.observe(),
-            ((after - before) * (1 - 2 * movers)).astype(np.float32),
-            dones,
-            [{}] * self.num_envs,
-        )
+        signs = np.where(self.seats.to_move == movers, 1, -1)
+        self.signed_discounts = (signs * self.setup.discount**turns * ~dones).astype(np.float32)
+        rewards = ((after - before) * (1 - 2 * movers)).astype(np.float32)
+        return self.observe(), rewards, dones, [{}] * self.num_envs
 
     def state(self) -> dict[str, Any]:
         return {
@@ -151,4 +151,5 @@ class SelfPlayEnv(BatchVecEnv):
 
     def restore(self, data: dict[str, Any]) -> None:
         self.seats.restore(data)
-        self.opponent[:], self.opponents_side[:] = data["opponent"], data["opponents_side"]
+        self.opponent[:] = data["opponent"]
+        self.opponents_side[:] = data["opponents_side"]
