@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     """What every event takes. docs/evaluation.md explains them."""
 
     until: bool
+    luck: bool
     seconds_per_turn: float | None
     forfeit_after: float
     isolate: bool

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from soccero_agents.analysis import LuckMeter
 from soccero_agents.arena.answers import NO_ACTION, RAISED, Forfeit, Ours
 from soccero_agents.arena.managers import ManagerProcesses
 from soccero_agents.arena.plan import Block, dice_seed
@@ -30,6 +31,7 @@ class _Block:
         self.sides = [(np.arange(block.games) + seat) % 2 for seat in (0, 1)]
         self.counters = [_dice_counters(seeds, sides) for sides in self.sides]
         self.statistics = Statistics(self.games)
+        self.luck = LuckMeter(plan.rules, self.sides[0]) if plan.luck else None
         self.clocks = np.zeros((block.games, 2))
         self.forfeits = np.zeros(block.games, np.int64)  # the result that a forfeit gives `a`
         self.complaints: list[str | None] = [None, None]
@@ -84,7 +86,10 @@ class _Block:
         self.complaints[seat] = f"forfeited: {reason}"
 
     def _step(self, seat: int, rows: Array, actions: Array) -> None:
+        before = None if self.luck is None else self.games[rows]
         self.statistics.count(seat, rows, self.games.step_or_punish(actions, rows))
+        if self.luck is not None and before is not None:
+            self.luck.add(rows, before, actions, self.games[rows])
         if self.plan.seconds_per_turn is not None:
             self.clocks[rows[self.games.happened("turn_end")[rows]]] = 0
         if self.plan.replays:
@@ -102,6 +107,7 @@ class _Block:
             "tallies": [dict(zip(TALLIES, counts, strict=True)) for counts in self.statistics.tallies.tolist()],
             "heat": self.statistics.heat.tolist(),
             "complaints": self.complaints,
+            **({} if self.luck is None else {"luck": self.luck.totals().round(5).tolist()}),
             **({"moves": self.moves} if self.plan.replays else {}),
         }
 

@@ -12,6 +12,9 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from soccero_agents.analysis import LuckMeter
 from soccero_agents.arena.games import Played
 from soccero_agents.arena.plan import Block, Plan
 from soccero_agents.arena.stored import check_block
@@ -66,6 +69,7 @@ class Journal:
         self.entries: dict[Block, Entry] = {}  # in the order in which they were played
         self._plan = plan
         self._header = {"format": FORMAT, "version": VERSION, "plan": json.loads(json.dumps(plan.to_data()))}
+        self._luck_columns = LuckMeter(plan.rules, np.zeros(1, int)).totals().shape[1] if plan.luck else 0
         self._is_header_old = False
         self._lock = claim_folder(folder, resuming=self.path.is_file())
         try:
@@ -114,7 +118,7 @@ class Journal:
     def _note(self, line: bytes, offset: int) -> None:
         parsed = _parsed(line)
         played = parsed["data"]
-        check_block(played, self._plan)
+        check_block(played, self._plan, self._luck_columns)
         if parsed.get("crc32") != zlib.crc32(_compact(played).encode()):
             raise InputError("crc32 does not fit its data")
         entry = Entry(offset, played.get("traces", [None, None]), bool(played["forfeited"]))

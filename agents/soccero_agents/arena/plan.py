@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from soccero_agents.analysis import LUCK_VERSION
 from soccero_agents.arena.entrants import FORFEIT_AFTER, Entrant
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.errors import positive_number, whole_number
@@ -60,6 +61,7 @@ class Plan:
             "until": self.until,
             "seconds_per_turn": self.seconds_per_turn,
             "replays": self.replays,
+            **({"luck": LUCK_VERSION} if self.luck else {}),
         }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from soccero_agents.analysis import without_luck
 from soccero_agents.arena.games import Played
 from soccero_agents.arena.plan import BLOCK_GAMES, Block, Pair, Plan, checked_games
 from soccero_agents.arena.ratings import seed_points, tells_apart, tells_apart_unbounded
@@ -34,7 +35,9 @@ class Pairing:
 
     def adjusted(self, in_order: bool = False) -> tuple[Array, Array]:
         """Each game's points and goal difference without its luck. `in_order` uses no later game to adjust one."""
-        raise NotImplementedError
+        return without_luck(
+            np.array(self.results), self.goal_differences(), np.concatenate(self.luck), in_order=in_order
+        )
 
     def adjusted_points(self, in_order: bool = False) -> Array:
         """By seed, like `points`."""

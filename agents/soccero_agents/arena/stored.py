@@ -183,7 +183,7 @@ def check_results(data: Any) -> None:
         raise InputError(f"{missing[0]}: missing")
 
 
-def check_block(data: Any, plan: Plan) -> None:
+def check_block(data: Any, plan: Plan, luck_columns: int) -> None:
     """The same for a finished block of this plan."""
     played = _Played.checked(data)
     a, b, _, games = played.block
@@ -191,6 +191,7 @@ def check_block(data: Any, plan: Plan) -> None:
         raise InputError(f"block: {played.block} is not a block of this event")
     _require_lengths({"goals": played.goals, "results": played.results}, games)
     _require_lengths({"luck": played.luck}, games if plan.luck else 0)
+    _require_lengths({f"luck[{game}]": row for game, row in enumerate(played.luck)}, luck_columns)
     maps = {f"heat[{seat}][{kind}]": played.heat[seat][kind] for seat in (0, 1) for kind in (0, 1)}
     _require_lengths(maps, plan.rules.board.squares)
     if any(game >= games for game in played.forfeited):

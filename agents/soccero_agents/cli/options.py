@@ -41,6 +41,8 @@ def command_name() -> str:
 
 def add_event_options(parser: argparse.ArgumentParser) -> None:
     add_rules(parser)
+    about = "also give each result less what its dice were worth, which takes fewer games to be sure of"
+    parser.add_argument("--luck", action="store_true", help=about)
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write JSON, CSV and an HTML report; repeat to resume")
     about = "vouch that the managers are those that played the games in DIR, which are then reused unchecked"
@@ -85,7 +87,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 
 def run_event(event: Callable[..., Any], arguments: argparse.Namespace, *managers: Any, **settings: Any) -> None:
-    keys = ("out", "unchanged", "replays", "seconds_per_turn", "forfeit_after", "trust_zip", "workers", "ray")
+    keys = ("luck", "out", "unchanged", "replays", "seconds_per_turn", "forfeit_after", "trust_zip", "workers", "ray")
     settings |= {key: getattr(arguments, key) for key in keys}
     try:
         with progress_bar("Playing") as update:
