@@ -12,25 +12,30 @@ from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import one_of
 from soccero_gym.observations.grid import grid_space, write_grid
+from soccero_gym.observations.squares import squares_space, write_squares
+from soccero_gym.observations.squares.layout import COLUMNS
 from soccero_gym.observations.vector import vector_space, write_vector
 from soccero_gym.rules import Board, Rules
 from soccero_gym.rules.compile import tables_of
 
-KINDS: dict[str, Callable[[Board], spaces.Box]] = {"vector": vector_space, "grid": grid_space}
+KINDS: dict[str, Callable[[Board], spaces.Box]] = {"vector": vector_space, "grid": grid_space, "squares": squares_space}
 OBSERVATIONS = tuple(KINDS)
-VECTOR, GRID = range(len(KINDS))
+VECTOR, GRID, SQUARES = range(len(KINDS))
 NO_OBSERVATION = -1  # a kind for which `observe_into` writes nothing
-
-NO_VECTORS, NO_GRIDS = np.empty((0, 0), np.float32), np.empty((0, 0), np.uint8)
 
 
 @compiled
 def observe_into(state: State, tables: Tables, side: int, kind: int, row: Array) -> None:
     """Fill a row of `byte_rows` with what `side` sees. `kind` is a `kind_number`."""
-    if kind == VECTOR:
+    if row.ndim == 2:  # Numba settles this test as it compiles, so only those who use "squares" wait for its code
+        if kind == SQUARES:
+            write_squares(state, tables, side, row)
+    elif kind == VECTOR:
         write_vector(state, tables, side, row.view(np.float32))
     elif kind == GRID:
         write_grid(state, tables, side, row)
+    elif kind == SQUARES:
+        write_squares(state, tables, side, row.view(np.int8).reshape(-1, COLUMNS))
 
 
 def kind_number(kind: str) -> int:
@@ -53,18 +58,14 @@ def observation_dtype(board: Board, kind: str) -> Any:
 
 
 def byte_rows(observations: Array) -> Array:
-    """A view of contiguous observations as a row of bytes for each match, so that one kernel serves every kind."""
+    """A view of contiguous observations as a row of bytes for each match, so that one kernel serves every kind.
+
+    Those of "squares", the one kind in int8, keep their columns.
+    """
     cells = observations.size // len(observations) if len(observations) else 0
+    if observations.dtype == np.int8 and cells % COLUMNS == 0:
+        return observations.reshape(len(observations), cells // COLUMNS, COLUMNS)
     return observations.reshape(len(observations), cells).view(np.uint8)
-
-
-@compiled
-def write_observation(state: State, tables: Tables, side: int, vectors: Array, grids: Array, row: int) -> None:
-    """Fill a row of whichever of the two arrays is not empty."""
-    if len(vectors):
-        write_vector(state, tables, side, vectors[row])
-    elif len(grids):
-        write_grid(state, tables, side, grids[row])
 
 
 @kernel

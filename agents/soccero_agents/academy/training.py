@@ -12,8 +12,8 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from soccero_gym.academy import Scenario
-from soccero_gym.academy.sb3 import ScenarioVecEnv
 from soccero_gym.compiling import Array
+from soccero_gym.sb3 import ScenarioVecEnv
 
 EPISODES_AT_ONCE, STEPS_A_ROLLOUT = 256, 16
 

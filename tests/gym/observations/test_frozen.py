@@ -26,7 +26,7 @@ def test_observations_keep_their_bounds_on_any_board(kind, seed):
         assert all(each in space for each in observe(rules, states, kind, side))
 
 
-@pytest.mark.parametrize("kind", OBSERVATIONS)
+@pytest.mark.parametrize("kind", ["vector", "grid"])
 def test_changing_anything_that_the_rules_remember_changes_the_observation(kind):
     rules, rng, changed = Rules.extended(turns_per_half=40, shootout=True), np.random.default_rng(0), set()
     saves = [game.state()["position"] for game in positions(rules, 1)]
@@ -75,7 +75,9 @@ def test_stable_baselines_does_not_take_the_grid_for_an_image():
     assert not is_image_space(observation_space(BASIC.board, "grid"))
 
 
-@pytest.mark.parametrize(("kind", "digest"), [("vector", "0586fe53d7e92dcb"), ("grid", "3a3da52e1fa6107a")])
+@pytest.mark.parametrize(
+    ("kind", "digest"), [("vector", "0586fe53d7e92dcb"), ("grid", "3a3da52e1fa6107a"), ("squares", "f23190e97e67827d")]
+)
 def test_the_v0_observations_are_frozen(kind, digest):
     rules = Rules.extended(referee="strict")
     game, games = Game(rules, seed=5), []

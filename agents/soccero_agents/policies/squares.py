@@ -1,0 +1,106 @@
+"""A network for the "squares" observation, and the policy that gives it to an unmodified MaskablePPO."""
+
+from typing import Any, ClassVar
+
+import torch
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.utils import LinearSchedule
+from torch import Tensor, nn
+
+from soccero_agents.policies.common.legal import LegalDistribution
+from soccero_gym import InputError
+
+BUTTONS = 8  # the last actions; the others are squares
+SCALE = 50  # the observation is in hundredths
+
+
+class SquareNet(nn.Module):
+    """Scores each legal action from its own features, through units that the whole position shifts and weighs."""
+
+    observation = "squares"
+    any_board = True  # no weight's shape depends on the board
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 64, units: int = 64) -> None:
+        super().__init__()
+        if len(observation_space.shape) != 2:
+            raise InputError(f'SquareNet needs observation="squares", not one of shape {observation_space.shape}')
+        rows, features = observation_space.shape
+        self.context_rows = rows - int(action_space.n)
+        context = self.context_rows * features
+        self.position = nn.Sequential(nn.Linear(context, width), nn.ReLU())
+        self.action = nn.Linear(features, units, bias=False)
+        self.shift = nn.Linear(width, units)
+        self.weigh = nn.Linear(width, units)
+        self.buttons = nn.Linear(width, BUTTONS)
+        self.value = nn.Sequential(nn.Linear(context, 128), nn.ReLU(), nn.Linear(128, 32), nn.ReLU(), nn.Linear(32, 1))
+        nn.init.normal_(self.action.weight, std=0.4)
+        for output in (self.weigh, self.buttons, self.value[-1]):  # it starts with no preference and no opinion
+            for weights in output.parameters():
+                nn.init.zeros_(weights)
+
+    def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits, of which only the legal actions' are worked out, and values."""
+        context = observations[:, -self.context_rows :].flatten(1).float() / SCALE
+        position = self.position(context)
+        legal = masks.flatten().nonzero()[:, 0]
+        matches = legal.div(masks.shape[1], rounding_mode="trunc")
+        features = observations.flatten(0, 1).index_select(0, legal + matches * self.context_rows).float() / SCALE
+        units = (self.action(features) + self.shift(position).index_select(0, matches)).relu()
+        scores = (units * self.weigh(position).index_select(0, matches)).sum(1)
+        logits = nn.functional.pad(self.buttons(position), (masks.shape[1] - BUTTONS, 0))
+        return logits.flatten().scatter_add(0, legal, scores).view_as(masks), self.value(context)[:, 0]
+
+
+class SquarePolicy(MaskableActorCriticPolicy):
+    """`MaskablePPO(SquarePolicy, env, **SquarePolicy.ppo_arguments)`, where `env` shows `SquarePolicy.observation`."""
+
+    observation = SquareNet.observation
+    net_class: ClassVar[Any] = SquareNet  # a subclass may name another network
+    ppo_arguments: ClassVar[dict[str, Any]] = {
+        "n_steps": 16,
+        "batch_size": 512,
+        "n_epochs": 1,
+        "learning_rate": LinearSchedule(4e-3, 1e-4, 1.0),
+        "gamma": 0.985,
+        "gae_lambda": 0.9,
+        "ent_coef": 0.03,
+        "max_grad_norm": 1.0,
+        "policy_kwargs": {"optimizer_kwargs": {"betas": (0.9, 0.99), "eps": 1e-6, "fused": True}},
+    }
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.net = self.net_class(self.observation_space, self.action_space)
+        self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+
+    def _masks(self, obs: Any, action_masks: Any) -> Tensor:
+        """Without masks, every action counts as legal."""
+        if action_masks is None:
+            return torch.ones(len(obs), self.action_dist.action_dim, dtype=torch.bool, device=self.device)
+        return torch.as_tensor(action_masks, dtype=torch.bool, device=self.device).reshape(len(obs), -1)
+
+    def _distribution_and_values(self, obs: Any, action_masks: Any) -> tuple[LegalDistribution, Tensor]:
+        masks = self._masks(obs, action_masks)
+        logits, values = self.net(obs, masks)
+        return LegalDistribution(logits, masks), values[:, None]
+
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._distribution_and_values(obs, action_masks)
+        actions = distribution.sample(deterministic)
+        return actions, values, distribution.log_prob(actions)
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._distribution_and_values(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
+
+    def predict_values(self, obs: Any) -> Tensor:
+        """MaskablePPO gives no masks here, and the values need none."""
+        values: Tensor = self.net(obs, ~self._masks(obs, None))[1]
+        return values[:, None]
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        masks = self._masks(obs, action_masks)
+        distribution = self.action_dist.proba_distribution(self.net(obs, masks)[0])
+        distribution.apply_masking(masks)
+        return distribution

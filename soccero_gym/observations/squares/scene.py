@@ -1,0 +1,155 @@
+"""What is worked out once for a position, for all its squares to share. It is in the frame of the side that looks."""
+
+from typing import Annotated
+
+import numpy as np
+
+from soccero_gym.compiling import Array, Int64, compiled, record_dtype
+from soccero_gym.compiling.strips import Strip, least, most
+from soccero_gym.engine.board import in_frame, in_zone, x_of, y_of
+from soccero_gym.engine.names import MAX_TEAM, NOBODY, NOWHERE, SHOOTING_RANGE
+from soccero_gym.engine.players import is_keeper_at_home, keeper_of
+from soccero_gym.engine.possession import is_barred, offside_line
+from soccero_gym.engine.state import State
+from soccero_gym.engine.tables import Tables
+from soccero_gym.observations.squares.layout import FULL, two_dice
+from soccero_gym.observations.squares.shots import (
+    ANY,
+    ANY_TO_KEEPER,
+    KINDS,
+    SHOT_ROWS,
+    STRAIGHT,
+    STRAIGHT_TO_KEEPER,
+    clear_pitch,
+    map_shots,
+)
+
+OWN, OPPONENT = 0, 1  # the teams
+ABSENT = 1000  # both coordinates of a player who is left out
+
+
+class Scene:
+    side: Int64
+    ball: Int64  # while a spot is being chosen, the square before the side's own goal
+    ball_x: Int64
+    ball_y: Int64
+    runner: Int64  # his square, or NOWHERE
+    mirror: Int64  # 1 or -1: multiplies x so that the ball is always on the same wing
+    per_column: Int64  # FULL over the board's width, and over its height, with 16 bits after the point
+    per_row: Int64
+    offside: Annotated[Array, np.int64, 2]  # each team's last onside row
+    # By team and shirt. The runner and barred players are left out.
+    x: Annotated[Array, np.int16, 2, MAX_TEAM]
+    y: Annotated[Array, np.int16, 2, MAX_TEAM]
+    # By the team that shoots and the rows to its goal. The squares of the runner and the holder count as free.
+    free: Annotated[Array, np.int64, 2, SHOT_ROWS]
+    shots: Annotated[Array, np.int64, 2, SHOT_ROWS, KINDS]
+    # By row: the free squares that block most of the opponent's shot from the ball's square, and how much.
+    blockers: Annotated[Array, np.int64, SHOT_ROWS]
+    blocked: Annotated[Array, np.int64, SHOT_ROWS]
+
+
+SCENE = record_dtype(Scene)
+
+
+@compiled
+def rows_to_goal(tables: Tables, team: int, y: int) -> int:
+    """To the goal that the team attacks."""
+    return tables.height - 1 - y if team == OWN else y
+
+
+@compiled
+def is_positive(numbers: Strip) -> Strip:
+    return least(most(numbers, 0), 1)
+
+
+@compiled
+def list_team(state: State, tables: Tables, team: int, scene: Scene) -> None:
+    for shirt in range(MAX_TEAM):
+        scene.x[team, shirt] = scene.y[team, shirt] = ABSENT
+    for shirt in range(tables.players):
+        player = keeper_of(scene.side ^ team) + shirt
+        if state.square[player] < 0 or player == state.runner:
+            continue
+        square = in_frame(tables, scene.side, state.square[player])
+        x, y = x_of(tables, square), y_of(tables, square)
+        if not is_barred(state, player):
+            scene.x[team, shirt], scene.y[team, shirt] = x, y
+        for shooter in range(2):
+            row = rows_to_goal(tables, shooter, y)
+            if row < SHOT_ROWS and square != scene.ball:
+                scene.free[shooter, row] &= ~(1 << x)
+
+
+@compiled
+def map_team_shots(state: State, tables: Tables, team: int, scene: Scene) -> None:
+    keeper = keeper_of(scene.side ^ team ^ 1)
+    keeper_row = covered = 0
+    is_set = state.square[keeper] >= 0 and keeper != state.runner
+    if tables.intercept and is_set and is_keeper_at_home(state, tables, keeper):
+        square = in_frame(tables, scene.side, state.square[keeper])
+        keeper_row = rows_to_goal(tables, team, y_of(tables, square))
+        covered = 0b101 << (x_of(tables, square) - 1)
+    map_shots(tables, scene.free[team], keeper_row, covered, scene.shots[team])
+
+
+@compiled
+def read_scene(state: State, tables: Tables, side: int, scene: Scene) -> None:
+    """Fills all but the blockers."""
+    scene.side = side
+    scene.ball = in_frame(tables, side, state.ball) if state.ball >= 0 else tables.goal_mouth
+    scene.ball_x, scene.ball_y = x_of(tables, scene.ball), y_of(tables, scene.ball)
+    scene.runner = NOWHERE if state.runner == NOBODY else in_frame(tables, side, state.square[state.runner])
+    scene.mirror = 1 if 2 * scene.ball_x >= tables.width - 1 else -1
+    scene.per_column = (FULL << 16) // (tables.width - 1)
+    scene.per_row = (FULL << 16) // (tables.height - 1)
+    scene.offside[OWN], scene.offside[OPPONENT] = ABSENT, -ABSENT
+    if tables.offside and state.ball >= 0:
+        scene.offside[OWN] = offside_line(state, tables, side)
+        scene.offside[OPPONENT] = tables.height - 1 - offside_line(state, tables, 1 - side)
+    for team in range(2):
+        clear_pitch(tables, scene.free[team])
+    for team in range(2):
+        list_team(state, tables, team, scene)
+    for team in range(2):
+        map_team_shots(state, tables, team, scene)
+
+
+@compiled
+def shot_chance(tables: Tables, scene: Scene, team: int, square: int) -> int:
+    """That the team's shot from the square scores. A bend halves it, and so does the keeper's cover."""
+    x, row = x_of(tables, square), rows_to_goal(tables, team, y_of(tables, square))
+    is_in_range = (row > 0) & (row < SHOT_ROWS) & in_zone(tables, team, square, SHOOTING_RANGE)
+    shots = scene.shots[team & 1, row & 15 if is_in_range else 1]
+    straight = (shots[STRAIGHT] >> x & 1) + (shots[STRAIGHT_TO_KEEPER] >> x & 1)
+    bent = (shots[ANY] >> x & 1) + (shots[ANY_TO_KEEPER] >> x & 1)
+    return two_dice(row) * (straight + bent) * is_in_range >> 2
+
+
+@compiled
+def ball_worth(tables: Tables, scene: Scene, team: int, square: int) -> int:
+    """A rough worth of the ball on the square, from 10 to 97: for the ground gained, and for the team's shot."""
+    ground = 10 + 2 * max(0, 25 - rows_to_goal(tables, team, y_of(tables, square)))
+    return ground + (3 * shot_chance(tables, scene, team, square) >> 3)
+
+
+@compiled
+def pass_worth(tables: Tables, scene: Scene, team: int, square: int) -> int:
+    y = y_of(tables, square)
+    is_onside = y <= scene.offside[OWN] if team == OWN else y >= scene.offside[OPPONENT]
+    return is_onside * ball_worth(tables, scene, team, square)
+
+
+@compiled
+def columns_within(x: int, steps: int) -> int:
+    return (2 << (x + steps)) - (1 << max(0, x - steps))
+
+
+@compiled
+def best_shot(tables: Tables, scene: Scene, team: int, square: int, steps: int) -> int:
+    """The chance of the nearest straight shot within that many steps, from outside the goal area."""
+    here, columns = rows_to_goal(tables, team, y_of(tables, square)), columns_within(x_of(tables, square), steps)
+    for row in range(max(tables.goal_area_depth + 1, here - steps), min(SHOT_ROWS, here + steps + 1)):
+        if scene.shots[team, row, STRAIGHT] & scene.free[team, row] & columns:
+            return two_dice(row)
+    return 0
