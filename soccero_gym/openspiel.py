@@ -24,7 +24,7 @@ from soccero_gym.engine.names import BUTTONS, NOBODY
 from soccero_gym.engine.penalties import MOST_KICKS
 from soccero_gym.engine.state import STATE
 from soccero_gym.game import Game, checked_action
-from soccero_gym.observations.kinds import kind_number, observation_space, observe_into
+from soccero_gym.observations.kinds import byte_rows, kind_number, observation_space, observe_into
 from soccero_gym.observations.threats import MOST_POINTS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
@@ -90,8 +90,8 @@ def _list_legal(states: Array, tables_array: Array, actions: Array) -> int:
 
 
 @kernel
-def _observe(states: Array, tables_array: Array, side: int, kind: int, observation: Array) -> None:
-    observe_into(states[0], tables_array[0], side, kind, observation.view(np.uint8))
+def _observe(states: Array, tables_array: Array, side: int, kind: int, rows: Array) -> None:
+    observe_into(states[0], tables_array[0], side, kind, rows[0])
 
 
 class _Node:
@@ -287,9 +287,9 @@ class _Observer:
     def tensor_of(self, node: _Node, player: int) -> Array:
         if player != 0 and player != 1:
             raise _NoSuchPlayerError(f"only players 0 and 1 have an observation, not {shown(player)}")
-        observation = np.empty(len(self.tensor), self._dtype)
-        _observe(node.states, node.tables, int(player), self._kind, observation)
-        return observation.astype(np.float32, copy=False)
+        observation = np.empty((1, len(self.tensor)), self._dtype)
+        _observe(node.states, node.tables, int(player), self._kind, byte_rows(observation))
+        return observation[0].astype(np.float32, copy=False)
 
     def set_from(self, state: SocceroState, player: int) -> None:
         self.tensor[:] = self.tensor_of(state._node, player)

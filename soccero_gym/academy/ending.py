@@ -6,11 +6,9 @@ import numpy as np
 from pydantic import model_validator
 
 from soccero_gym.compiling import Array
-from soccero_gym.envs.ending import AIMS, ENDING, SUCCESS, UNDECIDED, judge
+from soccero_gym.envs.ending import AIMS, ENDING
 from soccero_gym.files.models import AnyCase, Model, Switch
 from soccero_gym.rules.settings import Count, Turns
-
-__all__ = ["SUCCESS", "UNDECIDED", "End", "judge"]
 
 
 class End(Model):

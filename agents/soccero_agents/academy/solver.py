@@ -9,8 +9,8 @@ import numpy as np
 
 from soccero_gym import Game, InputError
 from soccero_gym.academy import Scenario
-from soccero_gym.academy.ending import SUCCESS, UNDECIDED, judge
 from soccero_gym.compiling import Array
+from soccero_gym.envs.ending import SUCCESS, UNDECIDED, judge
 from soccero_gym.outcomes import position_key
 from soccero_gym.toolkit import AWAY, HOME, NOBODY
 
