@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from soccero_agents.arena.tables import FAULTS, LUCK_COLUMNS, caption, luck_cells, ranked, score_lines, spread, verdicts
+from soccero_agents.arena.tables import FAULTS, caption, ranked, score_lines, spread, verdicts
 from soccero_gym import Rules
 
 # The rows of the statistics table: a heading, and the counts that it adds up.
@@ -75,8 +75,6 @@ def report_html(data: dict[str, Any]) -> str:
         verdicts=[*score_lines(data), *verdicts(data)],
         ticks=_axis(ratings),
         luck=luck,
-        luck_columns=LUCK_COLUMNS,
-        luck_cells=luck_cells,
         cells=_head_to_head(data),
         statistics=STATISTICS,
         faults=FAULTS,

@@ -59,16 +59,16 @@ def _against(data: dict[str, Any], manager: dict[str, Any]) -> list[str]:
     lines = [markdown([f"{manager['name']} against", *_RECORD, "Elo difference (95%)"], rows), ""]
     if data.get("luck"):
         lines += [
-            markdown(["without the luck", *LUCK_COLUMNS], [[each["b"], *luck_cells(each)] for each in pairings]),
+            markdown(["without the luck", *_LUCK], [[each["b"], *_luck_cells(each)] for each in pairings]),
             "",
         ]
     return lines
 
 
-LUCK_COLUMNS = ["points (95%)", "Elo difference (95%)", "goal difference (95%)", "plain goal difference"]
+_LUCK = ["points (95%)", "Elo difference (95%)", "goal difference (95%)", "plain goal difference"]
 
 
-def luck_cells(pairing: dict[str, Any]) -> list[str]:
+def _luck_cells(pairing: dict[str, Any]) -> list[str]:
     adjusted = pairing["adjusted"]
     return [
         spread(adjusted["points"], ".1%"),
@@ -107,7 +107,7 @@ def _faults(data: dict[str, Any]) -> list[str]:
 
 def caption(data: dict[str, Any]) -> str:
     games = f"{'up to ' * data['until']}{data['games_per_pairing']:,} games a pair"
-    luck = f"; luck by {data['luck']}" if data.get("luck") else ""
+    luck = f"; adjusted by {data['luck']}" if data.get("luck") else ""
     version = data["versions"]["soccero_gym"]
     return f"Rules: {data['rules_name']}; {games}; seed {data['seed']}{luck}; Soccero Gym {version}."
 
