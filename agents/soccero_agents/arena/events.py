@@ -159,6 +159,10 @@ class Event:
         pairing = self._sheet.pairings[pair]
         return pairing.adjusted_points() if adjusted else pairing.points()
 
+    def counts(self, entrant: int) -> Mapping[str, int]:
+        """Its events and faults so far, by the names in `statistics.TALLIES`."""
+        return self._sheet.tallies[entrant]
+
     def data(self, kind: str) -> dict[str, Any]:
         """The data of `Results` for the games so far. Pairings and managers without any are left out."""
         return summarise(self._sheet, kind)
