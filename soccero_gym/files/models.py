@@ -1,7 +1,7 @@
 """Validation by pydantic, with errors of one line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -31,7 +31,7 @@ class Model(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
+        for key in data if isinstance(data, Mapping) else ():
             if key not in cls.model_fields and key not in cls.shorthands():
                 raise ValueError(unknown("setting", key, [*cls.model_fields, *cls.shorthands()]))
         return data

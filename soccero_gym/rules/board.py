@@ -1,5 +1,6 @@
 """The board and the formations, and the checks that keep a match on them from getting stuck."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 
 from soccero_gym.compiling import Array
 from soccero_gym.engine import names
+from soccero_gym.errors import listed
 from soccero_gym.files.models import Model, Whole
 
 MAX_SIDE = 100
@@ -47,12 +49,15 @@ class Board(Model):
     @model_validator(mode="before")
     @classmethod
     def _share_formation(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or "formation" not in data:
+        if not isinstance(data, Mapping) or "formation" not in data:
             return data
         if "home_formation" in data or "away_formation" in data:
             raise ValueError("give either formation, for both sides, or home_formation and away_formation")
         data = dict(data)
-        data["home_formation"] = data["away_formation"] = data.pop("formation")
+        squares = listed(data.pop("formation"), 1000)  # both sides read it, so it must not be an iterator
+        if isinstance(squares, list):
+            squares = [listed(square, 1000) for square in squares]
+        data["home_formation"] = data["away_formation"] = squares
         return data
 
     @property

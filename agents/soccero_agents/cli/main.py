@@ -1,6 +1,7 @@
 """Finds the subcommand, runs it, and turns bad input into one line."""
 
 import argparse
+import codecs
 import importlib
 import io
 import os
@@ -78,9 +79,17 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _escape_what_the_console_lacks() -> None:
     """A name such as Zoë must not stop a command on a console that is not UTF-8."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    codecs.register_error("soccero", _escaped)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # standard error escapes already
+        sys.stdout.reconfigure(errors="soccero")
+
+
+def _escaped(error: UnicodeError) -> tuple[str | bytes, int]:
+    """The bytes of a file's name go out as they came in, so that a printed command can be pasted."""
+    try:
+        return codecs.lookup_error("surrogateescape")(error)
+    except UnicodeError:
+        return codecs.backslashreplace_errors(error)
 
 
 def _fail_for_the_system(error: OSError) -> int:

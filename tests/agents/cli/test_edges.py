@@ -76,6 +76,13 @@ def test_a_console_need_not_be_utf_8(monkeypatch, words):
     assert console.buffer.getvalue()
 
 
+def test_a_name_that_the_locale_could_not_read_is_printed_as_it_was_given(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    name = "Zoë.html".encode().decode("ascii", "surrogateescape")
+    assert main(["replay", "match.json", "--html", name]) == 0
+    assert console.buffer.getvalue().decode().strip() == "Wrote Zoë.html"
+
+
 @pytest.mark.parametrize(
     "words",
     [

@@ -1,4 +1,5 @@
 import pickle
+import types
 
 import numpy as np
 import pytest
@@ -107,3 +108,8 @@ def test_a_kept_hash_does_not_follow_a_copy_or_a_pickle():
     assert hash(rules) == hash(Rules.from_data(rules.to_data()))
     assert pickle.dumps(rules) == before  # text hashes differently in another process
     assert hash(rules.model_copy(update={"shootout": True})) == hash(rules.replace(shootout=True)) != hash(rules)
+
+
+def test_a_board_may_be_any_mapping_of_any_iterables():
+    formation = map(iter, Rules().board.home_formation)
+    assert Rules.basic(board=types.MappingProxyType({"formation": formation})) == Rules.basic()
