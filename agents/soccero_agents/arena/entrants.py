@@ -20,7 +20,7 @@ from soccero_agents.workers import Parcel
 from soccero_agents.workers.parcels import OUR_PACKAGES
 from soccero_gym import Game, Games, InputError, Manager, Rules, load_manager
 from soccero_gym.compiling import Array
-from soccero_gym.errors import MissingExtraError, describe_error, shown
+from soccero_gym.errors import MissingExtraError, describe_error, positive_number, shown
 from soccero_gym.files.text import AnyPath, user_path
 from soccero_gym.managers import StateManager, built_in_names, manager_from
 from soccero_gym.managers.kinds import name_of
@@ -64,11 +64,16 @@ class ProgramManager:
     observation = "game"
 
     def __init__(self, command: str, rules: Rules | AnyPath, forfeit_after: float = FORFEIT_AFTER) -> None:
+        positive_number("forfeit_after", forfeit_after)
+        rules = Rules.load(rules)
         self.name = PREFIX + command
-        self._host = Hosted(
-            self.name, Entrant(self.name, Command.parse(command)).load, Rules.load(rules), forfeit_after
-        )
+        self._arguments = (command, rules, forfeit_after)
+        self._host = Hosted(self.name, Entrant(self.name, Command.parse(command)).load, rules, forfeit_after)
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts a program of its own."""
+        return type(self), self._arguments
 
     def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator) -> Array:
         games = Games(observations)

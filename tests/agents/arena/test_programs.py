@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -14,7 +15,8 @@ from soccero_agents.arena.entrants import Entrant, enter, load_any
 from soccero_agents.arena.host import Hosted
 from soccero_agents.arena.programs import MAX_LOG_BYTES, Command
 from soccero_gym import Game, Games, InputError, Rules, load_manager
-from tests.places import ROOT
+from soccero_gym.academy import Scenario
+from tests.places import FIXTURES, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets us adopt a program's orphans")
 
@@ -133,6 +135,10 @@ def test_no_stored_file_and_no_browser_can_name_a_program(tmp_path, monkeypatch)
     for stored in (name, Config.load("config.toml").opponent):  # as run.json has it, and as a config does
         with pytest.raises(InputError, match="unknown manager"):
             load_manager(stored, TINY)
+    scenario = (FIXTURES / "scenario-v1.toml").read_text()
+    Path("scenario.toml").write_text(re.sub("(?m)^opponent = .*", f'opponent = "{name}"', scenario))
+    with pytest.raises(InputError, match="unknown opponent"):
+        Scenario.load("scenario.toml")
     with pytest.raises(InputError, match="unknown manager"):
         enter([Path(name), "easy"], TINY)
     with pytest.raises(InputError, match="unknown manager"):
