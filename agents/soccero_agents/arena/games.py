@@ -22,7 +22,8 @@ class _Block:
     """Seat 0 is the block's manager `a`, who is at home in the even rows."""
 
     def __init__(self, managers: ManagerProcesses, block: Block) -> None:
-        self.plan = plan = managers.plan
+        plan = managers.plan
+        self.plan = plan
         self.block = block
         self.managers = (managers[block.a], managers[block.b])
         numbers = range(block.first, block.first + block.games)

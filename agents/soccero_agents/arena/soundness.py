@@ -51,7 +51,8 @@ _OWN_USES = {
 
 
 def _mean(values: Any) -> dict[str, float]:
-    mean, margin = float(np.mean(values)), 1.96 * float(np.std(values) / np.sqrt(max(1, len(values) - 1)))
+    mean = float(np.mean(values))
+    margin = 1.96 * float(np.std(values) / np.sqrt(max(1, len(values) - 1)))
     return {"estimate": mean, "low": mean - margin, "high": mean + margin}
 
 
@@ -97,9 +98,8 @@ def measure(
         manager, count = ("medium-v0", 25 * games) if part == "referees" else ("hard-v0", games)
         data[part][name] = found = among_equals(manager, rules, count, seed, workers)
         if part == "rule_sets":
-            found["staller"] = match("staller-v0", "hard-v0", rules, games, seed, workers=workers)["pairings"][0][
-                "points"
-            ]
+            stalling = match("staller-v0", "hard-v0", rules, games, seed, workers=workers)
+            found["staller"] = stalling["pairings"][0]["points"]
             found["offences"] = [each._asdict() for each in study_offences(rules, games, seed=seed)]
     return data
 
@@ -109,12 +109,15 @@ def _outcomes(found: dict[str, Any]) -> list[str]:
 
 
 def _verdict(finding: dict[str, Any]) -> str:
-    gain, margin = finding["best_gain"], finding["margin"]
+    gain = finding["best_gain"]
+    margin = finding["margin"]
     return f"{gain:+.3f} +/- {margin:.3f}" + ", pays" * (gain > margin)
 
 
 def tables(data: dict[str, Any]) -> Iterator[str]:
-    sets, games, outcomes = data["rule_sets"], data["games"], ["goals a match", "draws", "home's points"]
+    sets = data["rule_sets"]
+    games = data["games"]
+    outcomes = ["goals a match", "draws", "home's points"]
     yield f"hard against itself, {games:,} games each, with 95% intervals:"
     rows = [[name, *_outcomes(each), spread(each["staller"], ".1%")] for name, each in sets.items()]
     yield markdown(["rules", *outcomes, "staller against hard"], rows)
