@@ -31,11 +31,11 @@ Rows = slice | Iterable[int] | Array
 class Games:
     """Copies of some games, each with its dice to come. Nothing here restarts by itself.
 
-    Arrays have a row a match, and are new at each call. A call that raises changes no match. A game
-    that was given a list of dice rolls from a stream here: the list stays with the `Game`.
+    Arrays have a row a match, and are new at each call. A call that raises changes no match. A list
+    of dice stays with its `Game`: the copy of such a game cannot step until `reseed` has given it dice.
     """
 
-    __slots__ = ("_tables", "rules", "states")
+    __slots__ = ("_may_lack_dice", "_tables", "rules", "states")
 
     SANDGLASS = SANDGLASS  # in place of an action, for `step_or_punish`
 
@@ -48,11 +48,13 @@ class Games:
         else:
             listed = _checked_games(games)
             self._adopt(listed[0].rules, stack(listed))
+        self._may_lack_dice = not self.states["stream"].all()  # a `Game` with a list of dice has the stream 0
 
     def _adopt(self, rules: Rules, states: Array) -> None:
         self.rules = rules
         self.states = states
         self._tables = tables_of(rules).base
+        self._may_lack_dice = False
 
     def _like(self, states: Array) -> "Games":
         """Other matches under these rules."""
@@ -60,6 +62,7 @@ class Games:
         games.rules = self.rules
         games.states = states
         games._tables = self._tables
+        games._may_lack_dice = self._may_lack_dice
         return games
 
     @property
@@ -115,6 +118,7 @@ class Games:
         if len(source) != len(chosen) and not isinstance(others, Game):
             raise InputError(f"{len(chosen)} rows cannot take {len(source)} matches")
         as_bytes(self.states)[chosen] = as_bytes(source.states).copy()  # the two may share memory
+        self._may_lack_dice |= source._may_lack_dice
 
     def __copy__(self) -> "Games":
         return Games(self)
@@ -163,7 +167,7 @@ class Games:
 
     def step(self, actions: Iterable[int], rows: Rows | None = None) -> None:
         """Play a legal action in every match, or in each of `rows`. That of a finished match is ignored."""
-        chosen = self._distinct(rows)
+        chosen = self._movable(rows)
         checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=True)
         play_moves(self.states, self._tables, chosen, checked)
 
@@ -172,15 +176,19 @@ class Games:
 
         Returns whether each action was an illegal one.
         """
-        chosen = self._distinct(rows)
+        chosen = self._movable(rows)
         checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=False, least=SANDGLASS)
         illegal = np.empty(len(chosen), bool)
         mark_illegal(self.states, chosen, checked, illegal)
         play_moves(self.states, self._tables, chosen, checked)
         return illegal
 
-    def _distinct(self, rows: Rows | None) -> Array:
-        return self._everyone if rows is None else distinct_rows(rows, len(self))
+    def _movable(self, rows: Rows | None) -> Array:
+        chosen = self._everyone if rows is None else distinct_rows(rows, len(self))
+        if self._may_lack_dice and (lacking := ((self.states["stream"] == 0) & ~self.over)[chosen]).any():
+            cause = "came from a Game with a list of dice, which Games cannot hold"
+            raise InputError(f"match {chosen[lacking][0]} {cause}; call reseed(seed) before it steps")
+        return chosen
 
     def outcomes(self, actions: Iterable[int]) -> "tuple[Games, Array, Array]":
         """Each distinct result of each match's legal action: the children, their parents' rows, and their chances.
@@ -219,7 +227,7 @@ class Games:
 
 
 def _from_bytes(rules: Rules, states: bytes) -> Games:
-    return Games.wrap(rules, np.frombuffer(bytearray(states), STATE))
+    return Games(Games.wrap(rules, np.frombuffer(bytearray(states), STATE)))
 
 
 def _is_one_row(rows: Any) -> bool:

@@ -89,7 +89,7 @@ class _Episodes:
         return list(values.astype(int if method == "get_episode_lengths" else float).tolist())
 
 
-class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
+class SocceroVecEnv(ManyMatches, BatchVecEnv):
     """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`."""
 
     def __init__(
@@ -142,11 +142,10 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
 
     def reset(self) -> Any:
         batch = self._batch
-        seeds, options = self._seeds, self._options
+        starts = self._starts(self._options)
+        seeded = {row: checked_seed(seed) for row, seed in enumerate(self._seeds) if seed is not None}
         self._reset_seeds()
         self._reset_options()
-        starts = self._starts(options)
-        seeded = {row: checked_seed(seed) for row, seed in enumerate(seeds) if seed is not None}
         batch.seed(np.array(list(seeded), np.int64), list(seeded.values()))
         buffers = batch.new_buffers()
         for rows, positions in starts:
@@ -247,7 +246,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):  # type: ignore[misc]
         self._close()
 
 
-class ScenarioVecEnv(ScenarioMixin, SocceroVecEnv):  # type: ignore[misc]
+class ScenarioVecEnv(ScenarioMixin, SocceroVecEnv):
     """Its `info` has `is_success`, which Stable-Baselines3 logs as the success rate."""
 
 

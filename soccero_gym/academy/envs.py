@@ -19,9 +19,9 @@ class ScenarioMixin(BatchEnv):
         return super()._portable(name, value.file() or value if isinstance(value, Scenario) else value)
 
 
-class ScenarioEnv(ScenarioMixin, SocceroEnv):  # type: ignore[misc]
+class ScenarioEnv(ScenarioMixin, SocceroEnv):
     """The agent plays home. Success pays 1, and everything else 0."""
 
 
-class ScenarioVectorEnv(ScenarioMixin, SocceroVectorEnv):  # type: ignore[misc]
+class ScenarioVectorEnv(ScenarioMixin, SocceroVectorEnv):
     """Episode `i` plays as a single environment seeded `seed + i`."""

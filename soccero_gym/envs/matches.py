@@ -170,7 +170,7 @@ class Matches:
         parts, places = [], []
         for index, where in self.rule_sets.groups(self.seats["rules"][rows]):
             parts.append(self.observer(self._without_dice(index, self.states, rows[where]), sides[where].copy()))
-            places.append(where)
+            places.append(np.arange(len(rows))[where])
         if len(parts) == 1:
             return parts[0]
         order = np.argsort(np.concatenate(places))

@@ -1,6 +1,6 @@
 """The argument `opponent`: one manager, a list of them, or a mapping from managers to weights."""
 
-import numbers
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -30,13 +30,13 @@ def lineup_of(given: Any) -> Lineup:
     else:
         weights = [(given, 1)]
     sums = np.cumsum([_checked_weight(source, weight) for source, weight in weights])
-    if sums[-1] == 0:
-        raise InputError("the weights of the opponents sum to zero; at least one must be above 0")
+    if not 0 < sums[-1] < math.inf:
+        raise InputError(f"the weights of the opponents sum to {sums[-1] or 'zero'}; the sum must be above 0, and finite")
     return Lineup(given, [source for source, _ in weights], sums / sums[-1])
 
 
 def _checked_weight(source: Any, weight: Any) -> float:
-    if not isinstance(weight, numbers.Real) or not 0 <= weight <= 1e300:
+    if not isinstance(weight, int | float | np.integer | np.floating) or not 0 <= weight < math.inf:
         wanted = "a finite number that is not negative"
         raise InputError(f"the weight of the opponent {shown(source)} must be {wanted}, not {shown(weight)}")
     return float(weight)

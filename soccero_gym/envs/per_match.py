@@ -41,7 +41,8 @@ class PerMatch:
     def _call_each(self, name: str, rows: Array, *arguments: Any, **keywords: Any) -> Any:
         """The masks come as one array, whose rows are the entries."""
         if name == "get_wrapper_attr":
-            return self._get_each(*arguments, rows=rows, **keywords)
+            (attribute,) = arguments
+            return self._get_each(attribute, rows)
         if name == "set_wrapper_attr":
             attribute, value = arguments
             self._set_each(attribute, [value] * len(rows), rows)
@@ -63,7 +64,7 @@ class PerMatch:
 class ManyMatches(BatchEnv, PerMatch):
     """A `Batch` in place of many single environments, with the attributes that they would have."""
 
-    num_envs = Fixed()  # type: ignore[assignment]
+    num_envs = Fixed()
     max_episode_steps = Fixed()
 
     def action_masks(self) -> Array:

@@ -29,7 +29,7 @@ class _Views:
         self.mask = buffers.masks[0]
 
 
-class SocceroEnv(BatchEnv, gymnasium.Env[Any, Any]):  # type: ignore[misc]
+class SocceroEnv(BatchEnv, gymnasium.Env[Any, Any]):
     """docs/environments.md describes the arguments."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)

@@ -42,7 +42,7 @@ def _companion_keys(*keys: str) -> list[str]:
     return [f"_{key}" for key in keys]
 
 
-class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):  # type: ignore[misc]
+class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):
     """docs/environments.md describes the arguments. Match `i` plays as a single environment seeded `seed + i`."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)

@@ -2,14 +2,14 @@
 
 import warnings
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from soccero_gym.compiling import Array
-from soccero_gym.errors import InputError, MissingExtraError, one_of, shown
+from soccero_gym.errors import InputError, MissingExtraError, listed, one_of, shown
 from soccero_gym.game import Game
 from soccero_gym.render.moves import Move, move_between
 from soccero_gym.render.scene import DEFAULT_NAMES, Scene
@@ -21,12 +21,13 @@ WATCHED_MATCHES = 16  # the others of a vector environment are drawn without rou
 REMEMBERED_MOVES = 64
 
 
-def _checked_scene(game: Game, names: Sequence[str]) -> Scene:
+def _checked_scene(game: Game, names: Iterable[str]) -> Scene:
     if not isinstance(game, Game):
         raise InputError(f"only a Game can be drawn, such as env.unwrapped.game, not {shown(game)}")
-    if not isinstance(names, list | tuple) or [type(name) for name in names] != [str, str]:
+    pair = listed(names, 3)
+    if not isinstance(pair, list) or [isinstance(name, str) for name in pair] != [True, True]:
         raise InputError(f"names must be two texts, for home and away, not {shown(names)}")
-    return Scene.of(game, names)
+    return Scene.of(game, pair)
 
 
 def _pixels(scene: Scene) -> Array:
@@ -35,12 +36,12 @@ def _pixels(scene: Scene) -> Array:
     return np.array(draw_image(scene))
 
 
-def render_text(game: Game, *, colour: bool = False, names: Sequence[str] = DEFAULT_NAMES) -> str:
+def render_text(game: Game, *, colour: bool = False, names: Iterable[str] = DEFAULT_NAMES) -> str:
     """The position in ASCII, with a terminal's colour codes if asked."""
     return draw_text(_checked_scene(game, names), colour)
 
 
-def render_image(game: Game, *, names: Sequence[str] = DEFAULT_NAMES) -> Array:
+def render_image(game: Game, *, names: Iterable[str] = DEFAULT_NAMES) -> Array:
     """The position as a new uint8 array of shape (height, width, 3). The size depends only on the board."""
     return _pixels(_checked_scene(game, names))
 

@@ -1,6 +1,6 @@
 """Rows and actions as the compiled loops need them. Those check no bounds, so everything passes here first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView, ValuesView
 from typing import Any, cast
 
 import numpy as np
@@ -21,7 +21,7 @@ class RowError(InputError, IndexError):
 def as_array(given: Any) -> Array:
     """Any iterable as an array. One that is ragged becomes an array of one object, which every check refuses."""
     try:
-        return np.asarray(list(given) if isinstance(given, Iterator) else given)
+        return np.asarray(list(given) if isinstance(given, Iterator | KeysView | ValuesView) else given)
     except ValueError:
         return np.array(None)
 

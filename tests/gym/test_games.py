@@ -98,6 +98,17 @@ def test_fresh_dice_differ_by_match_and_by_seed():
     assert games[7].position() == under_way(1)[0].position()
 
 
+def test_a_list_of_dice_is_not_silently_replaced():
+    games = Games([Game(SHORT, seed=0), Game(SHORT, dice=[6, 6])])
+    actions = games.action_masks().argmax(axis=1)
+    assert len(games.outcomes(actions)[0]) > 2
+    for held in (games, games[:], pickle.loads(pickle.dumps(games))):
+        with pytest.raises(InputError, match=r"match 1 .* list of dice"):
+            held.step(actions)
+    games.reseed(0)
+    games.step(actions)
+
+
 def test_managers_play_on_for_some_turns_or_to_the_end():
     games = Games.new("basic", 4, seed=0)
     games.play_out("random", first_legal, turns=3)

@@ -7,6 +7,7 @@ import numpy as np
 from soccero_gym.academy import Scenario
 from soccero_gym.academy.batch import ScenarioBatch
 from soccero_gym.errors import whole_number
+from soccero_gym.files.text import AnyPath
 from soccero_gym.managers import manager_from
 from soccero_gym.seeds import stream_from
 
@@ -14,9 +15,10 @@ MAX_EPISODES = 100_000_000
 _AT_ONCE = 2048
 
 
-def count_successes(manager: Any, scenario: Scenario, episodes: int, seed: int = 0) -> int:
+def count_successes(manager: Any, scenario: Scenario | AnyPath, episodes: int, seed: int = 0) -> int:
     """Episode `i` has the dice of the scenario's environment after `reset(seed=seed + i)`."""
     episodes, seed = whole_number("episodes", episodes, 1, MAX_EPISODES), whole_number("seed", seed, 0)
+    scenario = Scenario.load(scenario)
     manager = manager_from(manager, scenario.rules)
     batch = ScenarioBatch(min(episodes, _AT_ONCE), scenario=scenario)
     buffers = batch.new_buffers()
