@@ -79,7 +79,8 @@ class _Episodes:
 
     def finish(self, row: int, length: int) -> Info:
         """The value of `info["episode"]`."""
-        total, seconds = float(self.returns[row]), time.time() - self._started
+        total = float(self.returns[row])
+        seconds = time.time() - self._started
         self._finished.extend((row, total, length, seconds))
         return {"r": round(total, 6), "l": length, "t": round(seconds, 6)}
 
@@ -197,7 +198,8 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         batch.step(batch.everyone, batch.checked(self._actions, batch.everyone), buffers)
         if not batch.warned and np.count_nonzero(batch.reports["illegal_action"]):
             batch.warn_of_illegal_action()
-        rewards, dones = batch.reports["reward"].astype(np.float32), batch.seats["ended"].copy()
+        rewards = batch.reports["reward"].astype(np.float32)
+        dones = batch.seats["ended"].copy()
         self._episodes.returns += batch.reports["reward"]
         self._episodes.steps += 1
         infos = self._step_infos(buffers.masks)
@@ -224,7 +226,8 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
 
     def _finish(self, rows: Array, buffers: Buffers, infos: list[Info]) -> None:
         """Keep what a restart is about to overwrite."""
-        observations, lengths = self._batch.observation_of_each(rows, buffers), self._batch.seats["steps"][rows]
+        observations = self._batch.observation_of_each(rows, buffers)
+        lengths = self._batch.seats["steps"][rows]
         for row, observation, length in zip(rows.tolist(), observations, lengths.tolist(), strict=True):
             info = infos[row]
             info["action_mask"] = info["action_mask"].copy()

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from soccero_gym.envs.arguments import is_several, refuse_unknown
+from soccero_gym.envs.arguments import checked_generator, is_several, refuse_unknown
 from soccero_gym.envs.batch import Batch
 from soccero_gym.errors import InputError
 from soccero_gym.render import RENDER_METADATA, Renderer
@@ -59,6 +59,28 @@ class FixedSettings:
     illegal_action = Fixed()
     skip_forced = Fixed()
     threads = Fixed()
+
+
+class Reseedable:
+    """Goes before one of Gymnasium's base classes, whose `np_random` is only stored when it is set."""
+
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Setting it decides each match from its next reset, unless that has a seed."""
+        generator: np.random.Generator = super().np_random  # type: ignore[misc]
+        return generator
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = checked_generator(generator)
+        self._np_random_seed = -1  # as Gymnasium has it for an unknown seed
+        self._follow_generator()
+
+    def _follow_generator(self) -> None:
+        raise NotImplementedError
 
 
 class BatchEnv(FixedSettings):

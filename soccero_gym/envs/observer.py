@@ -97,7 +97,8 @@ def _checked(answer: Any, space: Any, count: int, key: str = "") -> Any:
         if not isinstance(answer, Mapping) or set(answer) != set(space):
             raise InputError(f"{returned} {shown(answer)}; observation_space needs a dict of {', '.join(space)}")
         return {name: _checked(answer[name], part, count, repr(name)) for name, part in space.items()}
-    given, shape = as_array(answer), (count, *space.shape)
+    given = as_array(answer)
+    shape = (count, *space.shape)
     if given.shape != shape or given.dtype.kind not in "biuf":
         wanted = f"observation_space needs numbers of shape {shape}, with a row a match"
         raise InputError(f"{returned} {given.dtype} of shape {given.shape}; {wanted}")

@@ -31,7 +31,9 @@ def lineup_of(given: Any) -> Lineup:
         weights = [(given, 1)]
     sums = np.cumsum([_checked_weight(source, weight) for source, weight in weights])
     if not 0 < sums[-1] < math.inf:
-        raise InputError(f"the weights of the opponents sum to {sums[-1] or 'zero'}; the sum must be above 0, and finite")
+        raise InputError(
+            f"the weights of the opponents sum to {sums[-1] or 'zero'}; the sum must be above 0, and finite"
+        )
     return Lineup(given, [source for source, _ in weights], sums / sums[-1])
 
 

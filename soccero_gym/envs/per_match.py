@@ -1,6 +1,7 @@
 """Attributes and methods by match, as the libraries' batches of single environments offer them."""
 
 import difflib
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -70,9 +71,14 @@ class ManyMatches(BatchEnv, PerMatch):
     def action_masks(self) -> Array:
         return self._batch.action_masks()
 
+    def _action_mask_of(self, row: int) -> Array:
+        return self._batch.games(np.array([row]))[0].action_mask()
+
     def _get_each(self, name: str, rows: Array) -> list[Any]:
         if name == "game":
             return self._batch.games(rows)
+        if name == "action_masks":
+            return [functools.partial(self._action_mask_of, row) for row in rows.tolist()]
         if name == "side":
             return list(self._batch.sides[rows].tolist())
         if name in ("observation_space", "action_space"):

@@ -33,7 +33,8 @@ def positions_in(options: Mapping[str, Any], rule_sets: RuleSets, rows: Array, s
     if game is not None:
         if not isinstance(game, Game):
             raise InputError(f'the reset option "game" must be a Game, not {shown(game)}')
-        given, chosen = _copies([game], rule_sets), np.zeros(len(rows), np.int64)
+        given = _copies([game], rule_sets)
+        chosen = np.zeros(len(rows), np.int64)
     else:
         given = _copies(games, rule_sets)
         if len(given.states) not in (size, len(rows)):

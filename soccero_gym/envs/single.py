@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from soccero_gym.compiling import Array
-from soccero_gym.envs.arguments import checked_generator, reset_options
-from soccero_gym.envs.attributes import BatchEnv, SettingError, refuse_change
+from soccero_gym.envs.arguments import reset_options
+from soccero_gym.envs.attributes import BatchEnv, Reseedable, SettingError, refuse_change
 from soccero_gym.envs.batch import Batch, Buffers
 from soccero_gym.envs.positions import OPTIONS, positions_in
 from soccero_gym.game import Game, checked_action
@@ -29,7 +29,7 @@ class _Views:
         self.mask = buffers.masks[0]
 
 
-class SocceroEnv(BatchEnv, gymnasium.Env[Any, Any]):
+class SocceroEnv(BatchEnv, Reseedable, gymnasium.Env[Any, Any]):
     """docs/environments.md describes the arguments."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
@@ -66,15 +66,7 @@ class SocceroEnv(BatchEnv, gymnasium.Env[Any, Any]):
     def side(self, side: Any) -> None:
         raise refuse_change("side")
 
-    @property
-    def np_random(self) -> np.random.Generator:
-        """Setting it decides the matches from the next reset, unless that has a seed."""
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random = checked_generator(generator)
-        self._np_random_seed = -1  # as Gymnasium has it for an unknown seed
+    def _follow_generator(self) -> None:
         self._is_seeded = False
 
     def action_masks(self) -> Array:

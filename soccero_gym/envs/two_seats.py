@@ -102,7 +102,8 @@ class TwoSeats(FixedSettings):
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """The options "game" and "games" give positions to start from."""
-        matches, everyone = self._matches, self._matches.everyone
+        matches = self._matches
+        everyone = matches.everyone
         positions = positions_in(reset_options(options, OPTIONS), matches.rule_sets, everyone, matches.size)
         first = checked_seed(seed)
         seeds = range(first, first + matches.size)
@@ -182,7 +183,8 @@ class TwoSeats(FixedSettings):
         return rows
 
     def _step(self, rows: Array, actions: Array, before: Array | None) -> Transition:
-        matches, size = self._matches, len(rows)
+        matches = self._matches
+        size = len(rows)
         movers = matches.states["to_move"][rows].astype(np.int64)
         turns = self._move(rows, actions)
         if self._has_opponents:
@@ -201,7 +203,8 @@ class TwoSeats(FixedSettings):
 
     def _move(self, rows: Array, actions: Array) -> Array:
         """Returns how many turns ended in each."""
-        matches, rule_sets = self._matches, self._matches.rule_sets
+        matches = self._matches
+        rule_sets = matches.rule_sets
         if len(rule_sets.all) == 1:
             return play_moves(matches.states, rule_sets.tables, rows, actions, self._skip_forced)
         turns = np.empty(len(rows), np.int64)
@@ -212,8 +215,10 @@ class TwoSeats(FixedSettings):
 
     def _let_opponents_play(self, rows: Array) -> Array:
         """Until the caller is to move in each, or it is over. Returns how many turns ended."""
-        matches, turns = self._matches, np.zeros(len(rows), np.int64)
-        opposed, their_sides = matches.seats["manager"][rows] != CALLER, 1 - matches.seats["side"][rows]
+        matches = self._matches
+        turns = np.zeros(len(rows), np.int64)
+        opposed = matches.seats["manager"][rows] != CALLER
+        their_sides = 1 - matches.seats["side"][rows]
         while (waiting := opposed & (matches.states["to_move"][rows] == their_sides)).any():
             turns[waiting] += self._move(rows[waiting], matches.opponents_actions(rows[waiting]))
         return turns

@@ -11,8 +11,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from soccero_gym.compiling import Array
-from soccero_gym.envs.arguments import checked_generator, reset_options, true_or_false
-from soccero_gym.envs.attributes import Fixed
+from soccero_gym.envs.arguments import reset_options, true_or_false
+from soccero_gym.envs.attributes import Fixed, Reseedable
 from soccero_gym.envs.batch import Buffers
 from soccero_gym.envs.per_match import ManyMatches
 from soccero_gym.envs.positions import OPTIONS, positions_in
@@ -42,7 +42,7 @@ def _companion_keys(*keys: str) -> list[str]:
     return [f"_{key}" for key in keys]
 
 
-class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):
+class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
     """docs/environments.md describes the arguments. Match `i` plays as a single environment seeded `seed + i`."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
@@ -102,16 +102,8 @@ class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):
 
     # Seeds
 
-    @property
-    def np_random(self) -> np.random.Generator:
-        """Setting it decides each match from its next reset, unless that has a seed."""
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random = checked_generator(generator)
-        self._np_random_seed = -1  # as Gymnasium has it for an unknown seed
-        self._seed_each(self._batch.everyone, generator.integers(2**63, size=self.num_envs).tolist())
+    def _follow_generator(self) -> None:
+        self._seed_each(self._batch.everyone, self.np_random.integers(2**63, size=self.num_envs).tolist())
 
     def _seed_each(self, rows: Array, seeds: Sequence[int]) -> None:
         super()._seed_each(rows, seeds)
@@ -129,7 +121,7 @@ class SocceroVectorEnv(ManyMatches, VectorEnv[Any, Array, Array]):
     def _seed_of_each(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if not isinstance(seed, Iterable):
+        if not isinstance(seed, Iterable) or getattr(seed, "ndim", 1) == 0:
             first = whole_number("seed", seed, 0)
             super().reset(seed=first)
             return range(first, first + self.num_envs)

@@ -27,7 +27,8 @@ class _Folder:
     def offer(self, start: Game, moves: list[int], names: Sequence[str]) -> None:
         self._finished += 1
         if (self._finished - 1) % self._every == 0:
-            replay, path = Replay.from_moves(start, moves, names), self._new_file()
+            replay = Replay.from_moves(start, moves, names)
+            path = self._new_file()
             try:
                 replay.save(path)
             except BaseException:
@@ -80,7 +81,8 @@ def record_replays(env: Env, folder: AnyPath, *, every: int = 1, envs: int | Non
     batches = [] if is_aec else _batches_of(inner)
     size = 1 if is_aec else sum(batch.size for batch in batches)
     envs = size if envs is None else whole_number("envs", envs, 1, size)
-    every, path = whole_number("every", every, 1), user_path(folder).absolute()
+    every = whole_number("every", every, 1)
+    path = user_path(folder).absolute()
     if path.exists() and not path.is_dir():
         raise InputError(f"{folder} is a file; give a folder for the replays")
     path.mkdir(parents=True, exist_ok=True)

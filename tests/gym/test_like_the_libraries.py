@@ -252,6 +252,7 @@ def test_sb3_s_attributes_options_and_pictures():
         env.set_options([{}, {"game": Games.new(SHORT, 1, seed=0)[0]}, {}])
         yield env.reset(), env.get_attr("label"), env.env_method("get_wrapper_attr", "opponent", indices=[0])
         yield env.has_attr("action_masks"), env.has_attr("nothing"), env.get_attr("spec")[0].id
+        yield [method() for method in env.get_attr("action_masks")]
         yield env.render(), env.env_method("render", indices=[2])
 
     assert_same(*(list(program(env)) for env in sb3_pair("plain", render_mode="rgb_array")))

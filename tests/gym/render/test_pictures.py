@@ -37,7 +37,7 @@ def test_every_board_is_drawn_at_one_size(board):
 def test_text_shows_players_ball_dice_and_legal_squares():
     game = Game(Rules.basic(), dice=[2, 3, 1])
     game.step(514)
-    lines = render_text(game, names=("Ours", "Theirs")).splitlines()
+    lines = render_text(game, names=iter(["Ours", "Theirs"])).splitlines()
     assert lines[0] == "Ours 0-0 Theirs | 1st half, turn 1 of 45"
     assert lines[1 + 26 - 13][4 + 4 * 9 :].startswith("oH10")
     assert lines[-2:] == ["Dice: [2] [3] [1]", "Kick-off: home to aim, 5 points"]
