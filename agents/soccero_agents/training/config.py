@@ -65,11 +65,14 @@ class Config(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _gather_own_settings(cls, data: Any) -> Any:
+    def _load_rules_and_gather_own_settings(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
         if "own" in data:
             raise ValueError("unknown setting 'own'")
+        if "rules" in data:
+            with reading("rules"):
+                data = {**data, "rules": Rules.load(data["rules"])}
         policy = plain_name(str(data.get("policy", DEFAULT_DESIGN)))
         kind = DESIGNS[one_of("policy", policy, DESIGNS)].settings
         for name in data:

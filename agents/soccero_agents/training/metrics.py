@@ -34,5 +34,8 @@ class Metrics:
         self._append(step=steps, summary=Summary(value=values))
 
     def _append(self, **fields: object) -> None:
-        with self._path.open("ab") as file:
-            RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
+        try:
+            with self._path.open("ab") as file:
+                RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path)) from None  # a failed write names no file

@@ -118,6 +118,15 @@ def test_a_planner_refuses_what_it_cannot_use(setting, words):
     assert TINY.replace(policy="scorer", **setting).policy == "scorer"
 
 
+def test_a_config_takes_the_name_of_a_rule_set():
+    assert TINY.replace(rules="five_a_side").rules == Config(rules="five_a_side").rules == Rules.load("five_a_side")
+
+
+def test_another_design_s_setting_draws_a_warning():
+    with pytest.warns(UserWarning, match='sample has no effect on the policy "mlp"'):
+        assert "sample" not in TINY.replace(policy="mlp", sample=7).to_data()
+
+
 def test_the_presets_load():
     assert {name: Config.load(name).policy for name in shipped("training")}["basic_mlp"] == "mlp"
     with pytest.raises(InputError, match="did you mean 'basic'"):

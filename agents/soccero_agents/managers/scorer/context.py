@@ -4,10 +4,8 @@ from soccero_agents.managers.common.clock import likely_result, turns_to_play
 from soccero_agents.managers.common.odds import reach
 from soccero_agents.managers.common.writing import on, put
 from soccero_agents.managers.scorer.scene import (
-    ANY,
     OTHER,
     OWN,
-    STRAIGHT,
     Scene,
     carry_threat,
     open_squares,
@@ -16,6 +14,7 @@ from soccero_agents.managers.scorer.scene import (
 )
 from soccero_agents.managers.scorer.squares import SQUARE_FEATURES, write_square
 from soccero_gym.compiling import Array, compiled
+from soccero_gym.observations.squares.shots import ANY, STRAIGHT
 from soccero_gym.toolkit import (
     BLOCKED,
     BORDER,
@@ -54,8 +53,10 @@ CONTEXT_FEATURES = TEAMS_AT + 2 * TEAM_SIZE
 
 @compiled
 def write_clock(state: State, tables: Tables, out: Array) -> None:
-    side, turns = state.to_move, turns_to_play(state, tables)
-    lead, in_half = state.score[side] - state.score[1 - side], max(0, tables.turns_per_half - state.turn)
+    side = state.to_move
+    turns = turns_to_play(state, tables)
+    lead = state.score[side] - state.score[1 - side]
+    in_half = max(0, tables.turns_per_half - state.turn)
     now = likely_result(lead, turns)
     stakes = now, likely_result(lead + 1, turns) - now, now - likely_result(lead - 1, turns)
     ends = 3 / (3 + in_half), on(in_half <= 1), on(in_half <= 3), 10 / (10 + turns)
@@ -83,7 +84,8 @@ def write_actor(state: State, tables: Tables, scene: Scene, out: Array) -> None:
     out[ACTOR_AT] = on(is_keeper(player))
     if state.square[player] >= 0:
         square = in_frame(tables, state.to_move, state.square[player])
-        dx, dy = x_of(tables, square) - scene.ball_x, y_of(tables, square) - scene.ball_y
+        dx = x_of(tables, square) - scene.ball_x
+        dy = y_of(tables, square) - scene.ball_y
         place = scene.mirror * dx / 8, dy / 8, y_of(tables, square) / tables.height
         flags = (
             on(player == scene.holder and not state.left_ball),
@@ -99,9 +101,11 @@ def write_rays(state: State, tables: Tables, scene: Scene, out: Array) -> None:
     side = state.to_move
     for direction in range(8 if state.ball >= 0 and not in_zone(tables, side, state.ball, BORDER) else 0):
         step = tables.step[direction if scene.mirror > 0 else (12 - direction) % 8] * (1 - 2 * side)
-        square, steps = state.ball + step, 1
+        square = state.ball + step
+        steps = 1
         while steps < 10 and is_empty(state, square) and not in_zone(tables, side, square, BORDER):
-            square, steps = square + step, steps + 1
+            square = square + step
+            steps = steps + 1
         out[RAYS_AT + 2 * direction] = count_at(state, side, square) * (1 - steps / 11)
         out[RAYS_AT + 2 * direction + 1] = count_at(state, 1 - side, square) * (1 - steps / 11)
 
@@ -109,13 +113,16 @@ def write_rays(state: State, tables: Tables, scene: Scene, out: Array) -> None:
 @compiled
 def passes(state: State, tables: Tables, scene: Scene, team: int) -> tuple[float, ...]:
     """Of the team's open passes: the best, their sum, the best shot after one, and the best within the points."""
-    best, total, shot, within = 0.0, 0.0, 0.0, 0.0
+    best = 0.0
+    total = 0.0
+    shot = 0.0
+    within = 0.0
     for index in range(scene.count[team] if state.ball >= 0 and holds_ball(state, state.to_move ^ team) else 0):
-        square, x, y = state.square[scene.player[team, index]], scene.x[team, index], scene.y[team, index]
-        steps, is_offside = (
-            distance(tables, square, state.ball),
-            y > scene.offside[OWN] if team == OWN else y < scene.offside[OTHER],
-        )
+        square = state.square[scene.player[team, index]]
+        x = scene.x[team, index]
+        y = scene.y[team, index]
+        steps = distance(tables, square, state.ball)
+        is_offside = y > scene.offside[OWN] if team == OWN else y < scene.offside[OTHER]
         if (
             0 < steps <= 11
             and not is_offside
@@ -125,7 +132,8 @@ def passes(state: State, tables: Tables, scene: Scene, team: int) -> tuple[float
             worth = (
                 0.6 - 0.5 * rows_from_goal(tables, team, y) / tables.height + carry_threat(tables, scene, team, x, y)
             )
-            best, total = max(best, odds * reach(steps) * worth), total + odds * reach(steps) * worth
+            best = max(best, odds * reach(steps) * worth)
+            total = total + odds * reach(steps) * worth
             shot = max(shot, odds * reach(steps) * read_shot(tables, scene, team, x, y)[0])
             within = max(within, odds * worth if steps <= state.points else 0.0)
     return best, total / 2, shot, within
@@ -139,7 +147,8 @@ def write_team(state: State, tables: Tables, scene: Scene, team: int, out: Array
     put(out, 0, (*passes(state, tables, scene, team), *near, *far))
     middle = (tables.width - 1) / 2
     for index in range(scene.count[team]):
-        x, y = scene.x[team, index], scene.y[team, index]
+        x = scene.x[team, index]
+        y = scene.y[team, index]
         if is_keeper(scene.player[team, index]):
             put(out, 8, (scene.mirror * (x - middle) / 4, (tables.height - 2 - rows_from_goal(tables, team, y)) / 4))
         else:

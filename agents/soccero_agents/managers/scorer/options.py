@@ -58,14 +58,16 @@ def list_options(state: State, tables: Tables, scene: Scene, sample: int, action
     total = 0
     for index in range(count):
         total += sampling_weight(state, tables, scene, actions[index])
-    kept, due = 0, below(scramble(state.stream ^ SALT), 4096) / 4096
+    kept = 0
+    due = below(scramble(state.stream ^ SALT), 4096) / 4096
     for index in range(count):
         weight = sampling_weight(state, tables, scene, actions[index])
         chance = 1.0 if weight == ALWAYS else min(1.0, sample * weight / total)
         due += chance
         if due >= 1:
             due -= 1
-            actions[kept], offsets[kept] = actions[index], -math.log(chance)
+            actions[kept] = actions[index]
+            offsets[kept] = -math.log(chance)
             kept += 1
     return kept
 
@@ -83,9 +85,11 @@ def _describe(
     starts: Array,
 ) -> int:
     """Returns how many matches it had room for."""
-    tables, scene = tables_array[0], scenes[0]
+    tables = tables_array[0]
+    scene = scenes[0]
     for row in range(len(states)):
-        state, start = states[row], starts[row]
+        state = states[row]
+        start = starts[row]
         if start + tables.squares + 8 > len(actions):
             return row
         read_scene(state, tables, scene)
@@ -108,7 +112,8 @@ class Options(NamedTuple):
 
 def describe(rules: Rules, states: Array, sample: int = 0) -> Options:
     """The features of unfinished matches, in new arrays."""
-    context, starts = np.empty((len(states), CONTEXT_FEATURES), np.float32), np.zeros(len(states) + 1, np.int64)
+    context = np.empty((len(states), CONTEXT_FEATURES), np.float32)
+    starts = np.zeros(len(states) + 1, np.int64)
     room = len(states) * (sample or 24) + rules.board.actions
     while True:
         rows = np.empty((room, ACTION_FEATURES), np.float32), np.empty(room, np.int64), np.empty(room, np.float32)

@@ -11,6 +11,20 @@ import numpy as np
 from soccero_agents.managers.common.odds import reach
 from soccero_gym.compiling import Array, Int32, compiled, record_dtype
 from soccero_gym.compiling.bits import count_bits, highest_bit, lowest_bit
+from soccero_gym.observations.squares.shots import (
+    AHEAD,
+    ANY,
+    ANY_TO_KEEPER,
+    KINDS,
+    LEFT,
+    RIGHT,
+    SHOT_ROWS,
+    STRAIGHT,
+    STRAIGHT_TO_KEEPER,
+    clear_pitch,
+    map_shots,
+    route_column,
+)
 from soccero_gym.toolkit import (
     MAX_TEAM,
     NOBODY,
@@ -26,10 +40,6 @@ from soccero_gym.toolkit import (
 )
 
 OWN, OTHER = 0, 1
-SHOT_ROWS = 13  # a shot travels 12 rows at most
-# The kinds of square that a shot map marks: with a straight route or any, past the keeper or at
-# least to him; and with a route past him that starts to the left, straight on, or to the right.
-STRAIGHT, ANY, STRAIGHT_TO_KEEPER, ANY_TO_KEEPER, LEFT, AHEAD, RIGHT, KINDS = range(8)
 MAX_ROUTES = 50  # two for each column within 12 of the ball
 
 
@@ -68,12 +78,14 @@ def rows_from_goal(tables: Tables, team: int, y: int) -> int:
 @compiled
 def list_players(state: State, tables: Tables, scene: Scene) -> None:
     for team in range(2):
-        count, side = 0, state.to_move ^ team
+        count = 0
+        side = state.to_move ^ team
         for player in range(keeper_of(side), keeper_of(side) + tables.players):
             if state.square[player] >= 0 and player != state.runner:
                 square = in_frame(tables, state.to_move, state.square[player])
                 scene.player[team, count] = player
-                scene.x[team, count], scene.y[team, count] = x_of(tables, square), y_of(tables, square)
+                scene.x[team, count] = x_of(tables, square)
+                scene.y[team, count] = y_of(tables, square)
                 count += 1
         scene.count[team] = count
 
@@ -81,8 +93,7 @@ def list_players(state: State, tables: Tables, scene: Scene) -> None:
 @compiled
 def find_free_squares(tables: Tables, scene: Scene, shooter: int) -> None:
     """The holder is left out: he moves with the ball."""
-    for row in range(SHOT_ROWS):
-        scene.free[shooter, row] = (1 << (tables.width - 1)) - 2 if 0 < row < tables.height - 1 else 0
+    clear_pitch(tables, scene.free[shooter])
     for team in range(2):
         for index in range(scene.count[team]):
             row = rows_from_goal(tables, shooter, scene.y[team, index])
@@ -91,27 +102,10 @@ def find_free_squares(tables: Tables, scene: Scene, shooter: int) -> None:
 
 
 @compiled
-def trace_shots(tables: Tables, scene: Scene, team: int, keeper_row: int, covered: int, straight: int) -> None:
-    """From the goal outwards, a row at a time. Routes that start sideways are left out."""
-    up = left = right = (2 << tables.goal_right) - (1 << tables.goal_left)  # where a straight route may be entered
-    bent_up = bent_left = bent_right = 0
-    for row in range(1, SHOT_ROWS):
-        left, right, bent_left, bent_right = left << 1, right >> 1, bent_left << 1, bent_right >> 1
-        marks = scene.shots[team, row]
-        marks[LEFT], marks[AHEAD], marks[RIGHT] = left | bent_left, up | bent_up, right | bent_right
-        marks[straight], marks[straight + 1] = left | up | right, marks[LEFT] | marks[AHEAD] | marks[RIGHT]
-        free = scene.free[team, row] & ~(covered if row == keeper_row else 0)
-        bent_up, bent_left, bent_right = (
-            (bent_up | left | right) & free,
-            (bent_left | up) & free,
-            (bent_right | up) & free,
-        )
-        up, left, right = up & free, left & free, right & free
-
-
-@compiled
-def map_shots(state: State, tables: Tables, scene: Scene, team: int) -> None:
-    keeper, keeper_row, covered = keeper_of(state.to_move ^ team ^ 1), 0, 0
+def map_team_shots(state: State, tables: Tables, scene: Scene, team: int) -> None:
+    keeper = keeper_of(state.to_move ^ team ^ 1)
+    keeper_row = 0
+    covered = 0
     if (
         tables.intercept
         and state.square[keeper] >= 0
@@ -119,18 +113,16 @@ def map_shots(state: State, tables: Tables, scene: Scene, team: int) -> None:
         and is_keeper_at_home(state, tables, keeper)
     ):
         square = in_frame(tables, state.to_move, state.square[keeper])
-        keeper_row, covered = rows_from_goal(tables, team, y_of(tables, square)), 5 << (x_of(tables, square) - 1)
+        keeper_row = rows_from_goal(tables, team, y_of(tables, square))
+        covered = 5 << (x_of(tables, square) - 1)
     find_free_squares(tables, scene, team)
-    trace_shots(tables, scene, team, keeper_row, 0, STRAIGHT_TO_KEEPER)
-    trace_shots(tables, scene, team, keeper_row, covered, STRAIGHT)
+    map_shots(tables, scene.free[team], keeper_row, covered, scene.shots[team])
 
 
 @compiled
-def route_column(scene: Scene, route: int, y: int) -> int:
+def column_of_route(scene: Scene, route: int, y: int) -> int:
     """Where one of the other team's routes crosses a row between the ball and the goal."""
-    dx = scene.route_dx[route]
-    moved = min(abs(dx), scene.ball_y - y) if scene.route_early[route] else max(0, abs(dx) - y)
-    return scene.ball_x + (moved if dx > 0 else -moved)
+    return route_column(scene.ball_x, scene.ball_y, scene.route_dx[route], scene.route_early[route] != 0, y)
 
 
 @compiled
@@ -138,10 +130,12 @@ def blocked_share(scene: Scene, x: int, y: int) -> tuple[float, float]:
     """Of the other team's open routes, and of all its routes, by a player on the square."""
     if not 0 < y < scene.ball_y or abs(x - scene.ball_x) > scene.ball_y - y:
         return 0.0, 0.0
-    of_open, of_all = 0.0, 0.0
+    of_open = 0.0
+    of_all = 0.0
     for route in range(scene.routes):
-        crosses = 1.0 if route_column(scene, route, y) == x else 0.0
-        of_open, of_all = of_open + crosses * scene.route_open[route], of_all + crosses
+        crosses = 1.0 if column_of_route(scene, route, y) == x else 0.0
+        of_open = of_open + crosses * scene.route_open[route]
+        of_all = of_all + crosses
     return of_open / max(1.0, scene.open_total), of_all / max(1, scene.routes)
 
 
@@ -149,13 +143,16 @@ def blocked_share(scene: Scene, x: int, y: int) -> tuple[float, float]:
 def list_routes(tables: Tables, scene: Scene) -> None:
     """A straight route is listed twice, and counts double besides, since it needs no kick die."""
     rows = scene.ball_y
-    scene.routes, scene.open_total = 0, 0.0
+    scene.routes = 0
+    scene.open_total = 0.0
     for column in range(max(tables.goal_left, scene.ball_x - rows), min(tables.goal_right, scene.ball_x + rows) + 1):
         for early in range(2 if 0 < rows < SHOT_ROWS else 0):
-            route, is_open = scene.routes, 1
-            scene.route_dx[route], scene.route_early[route] = column - scene.ball_x, early
+            route = scene.routes
+            is_open = 1
+            scene.route_dx[route] = column - scene.ball_x
+            scene.route_early[route] = early
             for y in range(1, rows):
-                is_open &= scene.free[OTHER, y] >> route_column(scene, route, y)
+                is_open &= scene.free[OTHER, y] >> column_of_route(scene, route, y)
             is_straight = column == scene.ball_x or abs(column - scene.ball_x) == rows
             scene.route_open[route] = is_open * (2.0 if is_straight else 1.0)
             scene.open_total += scene.route_open[route]
@@ -164,27 +161,32 @@ def list_routes(tables: Tables, scene: Scene) -> None:
 
 @compiled
 def find_key_square(scene: Scene) -> None:
-    scene.key_x, scene.key_y, most = scene.ball_x, max(1, scene.ball_y - 1), 0.0
+    scene.key_x = scene.ball_x
+    scene.key_y = max(1, scene.ball_y - 1)
+    most = 0.0
     for dx in range(-1, 2):
         share = blocked_share(scene, scene.ball_x + dx, scene.ball_y - 1)[0]
         if share > most:
-            scene.key_x, most = scene.ball_x + dx, share
+            scene.key_x = scene.ball_x + dx
+            most = share
 
 
 @compiled
 def read_scene(state: State, tables: Tables, scene: Scene) -> None:
     side = state.to_move
     ball = in_frame(tables, side, state.ball if state.ball >= 0 else in_frame(tables, side, tables.goal_mouth))
-    scene.ball_x, scene.ball_y = x_of(tables, ball), y_of(tables, ball)
+    scene.ball_x = x_of(tables, ball)
+    scene.ball_y = y_of(tables, ball)
     scene.mirror = 1 if 2 * scene.ball_x >= tables.width - 1 else -1
     scene.holder = player_at(state, state.ball) if state.ball >= 0 else NOBODY
-    scene.offside[OWN], scene.offside[OTHER] = tables.height, -1
+    scene.offside[OWN] = tables.height
+    scene.offside[OTHER] = -1
     if tables.offside and state.ball >= 0:
         scene.offside[OWN] = offside_line(state, tables, side)
         scene.offside[OTHER] = tables.height - 1 - offside_line(state, tables, 1 - side)
     list_players(state, tables, scene)
-    map_shots(state, tables, scene, OWN)
-    map_shots(state, tables, scene, OTHER)
+    map_team_shots(state, tables, scene, OWN)
+    map_team_shots(state, tables, scene, OTHER)
     list_routes(tables, scene)
     find_key_square(scene)
 
@@ -205,7 +207,8 @@ def read_shot(tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[
 @compiled
 def carry_threat(tables: Tables, scene: Scene, team: int, x: int, y: int) -> float:
     """The chance that two dice carry the ball to a square with a straight shot, and two more score from there."""
-    here, best = rows_from_goal(tables, team, y), 0.0
+    here = rows_from_goal(tables, team, y)
+    best = 0.0
     for row in range(max(2, here - 10), 8):
         squares = scene.shots[team, row, STRAIGHT] & scene.free[team, row]
         right = lowest_bit(squares >> x | 1 << 15)

@@ -46,7 +46,9 @@ OCCUPANT_AT, MOVE_AT, BUTTONS_AT, ACTION_FEATURES = 41, 47, 56, 64
 
 @compiled
 def write_place(tables: Tables, scene: Scene, square: int, out: Array) -> None:
-    x, y, middle = x_of(tables, square), y_of(tables, square), (tables.width - 1) / 2
+    x = x_of(tables, square)
+    y = y_of(tables, square)
+    middle = (tables.width - 1) / 2
     areas = on(in_zone(tables, 0, square, FAR_PENALTY_AREA)), on(in_zone(tables, 0, square, OWN_PENALTY_AREA))
     goal_area = on(in_zone(tables, 0, square, OWN_GOAL_AREA | FAR_GOAL_AREA))
     lines = min(2.0, max(-2.0, (y - scene.offside[OWN]) / 4)) / 2, on(y > scene.offside[OWN])
@@ -56,8 +58,10 @@ def write_place(tables: Tables, scene: Scene, square: int, out: Array) -> None:
 
 @compiled
 def write_from_ball(scene: Scene, x: int, y: int, out: Array) -> None:
-    dx, dy = x - scene.ball_x, y - scene.ball_y
-    steps, in_line = max(abs(dx), abs(dy)), on((dx == 0) | (dy == 0) | (abs(dx) == abs(dy)))
+    dx = x - scene.ball_x
+    dy = y - scene.ball_y
+    steps = max(abs(dx), abs(dy))
+    in_line = on((dx == 0) | (dy == 0) | (abs(dx) == abs(dy)))
     offset = scene.mirror * dx / 8, dy / 8, steps / 8, 1 / (1 + steps)
     to_key = max(abs(x - scene.key_x), abs(y - scene.key_y))
     put(out, BALL_AT, (*offset, in_line * reach(steps), in_line * one_die(steps), reach(steps), reach(to_key + 2)))
@@ -78,13 +82,21 @@ def write_shots(tables: Tables, scene: Scene, x: int, y: int, out: Array) -> Non
 @compiled
 def company(state: State, tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, ...]:
     """One team's other players, as seen from the square."""
-    nearest, lined_up, around, ahead, behind, support = 15, 15, 0, 0, 0, 0.0
+    nearest = 15
+    lined_up = 15
+    around = 0
+    ahead = 0
+    behind = 0
+    support = 0.0
     for index in range(scene.count[team]):
-        dx, dy = abs(scene.x[team, index] - x), scene.y[team, index] - y
+        dx = abs(scene.x[team, index] - x)
+        dy = scene.y[team, index] - y
         steps = max(dx, abs(dy))
         counts = (steps > 0) & (state.barred >> scene.player[team, index] & 1 == 0)
-        steps, in_line = steps if counts else 15, (dx == 0) | (dy == 0) | (dx == abs(dy))
-        nearest, lined_up = min(nearest, steps), min(lined_up, steps if in_line else 15)
+        steps = steps if counts else 15
+        in_line = (dx == 0) | (dy == 0) | (dx == abs(dy))
+        nearest = min(nearest, steps)
+        lined_up = min(lined_up, steps if in_line else 15)
         around += max(0, 4 - steps)
         ahead += max(0, 10 - steps) if dx <= dy else 0
         behind += max(0, 10 - steps) if dx <= -dy else 0
@@ -96,7 +108,8 @@ def company(state: State, tables: Tables, scene: Scene, team: int, x: int, y: in
 @compiled
 def write_square(state: State, tables: Tables, scene: Scene, square: int, out: Array) -> None:
     """`square` is in the mover's frame. Fills the first SQUARE_FEATURES entries."""
-    x, y = x_of(tables, square), y_of(tables, square)
+    x = x_of(tables, square)
+    y = y_of(tables, square)
     write_place(tables, scene, square, out)
     write_from_ball(scene, x, y, out)
     write_shots(tables, scene, x, y, out)
@@ -117,11 +130,14 @@ def write_occupant(state: State, tables: Tables, square: int, out: Array) -> Non
 @compiled
 def write_move(state: State, tables: Tables, scene: Scene, square: int, out: Array) -> None:
     """What getting there takes or does: the points of a run, or the end of a kick. `square` is the board's."""
-    side, ball = state.to_move, max(0, state.ball)
+    side = state.to_move
+    ball = max(0, state.ball)
     cost = distance(tables, square, ball if state.runner == NOBODY else state.square[state.runner])
     key = in_frame(tables, side, tables.width * scene.key_y + scene.key_x)
     gets_there = on(cost <= state.points), on(distance(tables, square, key) <= state.points)
-    out_of_play, goal, deflects = in_zone(tables, side, square, BORDER), 0.0, False
+    out_of_play = in_zone(tables, side, square, BORDER)
+    goal = 0.0
+    deflects = False
     if state.phase == AIM and in_zone(tables, side, square, FAR_GOAL):
         reaches_out = tables.intercept or state.restart == PENALTY
         goal = 1.0 if judge_shot(state, tables, 1 - side, ball, square, state.in_air, reaches_out) == CLEAR else 0.5

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
 
@@ -32,6 +33,22 @@ class LegalDistribution:
 
     def entropy(self) -> Tensor:
         return -self._sum(self._log_probs.exp() * self._log_probs)
+
+
+class LegalPolicy(MaskableActorCriticPolicy):
+    """What MaskablePPO asks of a policy, from a `LegalDistribution` and values."""
+
+    def _distribution_and_values(self, obs: Any, action_masks: Any) -> tuple[LegalDistribution, Tensor]:
+        raise NotImplementedError
+
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._distribution_and_values(obs, action_masks)
+        actions = distribution.sample(deterministic)
+        return actions, values, distribution.log_prob(actions)
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._distribution_and_values(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
 
 
 def gumbel_like(log_probs: Tensor) -> Tensor:

@@ -4,13 +4,12 @@ import copy
 from typing import Any
 
 import torch
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
 from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.exported.graph import RETURNS
-from soccero_agents.policies.common.legal import LegalDistribution
+from soccero_agents.policies.common.legal import LegalDistribution, LegalPolicy
 from soccero_agents.policies.common.recipe import Recipe
 from soccero_agents.policies.common.self_play import SelfPlayEnv, Setup
 from soccero_agents.policies.own.checks import make_network, observation_of
@@ -31,7 +30,7 @@ class OwnEnv(SelfPlayEnv):
         return {"observations": games.observations(self.observation), "masks": games.action_masks()}
 
 
-class OwnPolicy(MaskableActorCriticPolicy):
+class OwnPolicy(LegalPolicy):
     def __init__(self, *arguments: Any, setup: Setup, **keywords: Any) -> None:
         self._setup = setup
         super().__init__(*arguments, **keywords)
@@ -41,22 +40,13 @@ class OwnPolicy(MaskableActorCriticPolicy):
             self.net = make_network(self._setup.network.maker, self._setup.rules)
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
-    def _distribution_and_values(self, obs: Any) -> tuple[LegalDistribution, Tensor]:
+    def _distribution_and_values(self, obs: Any, action_masks: Any) -> tuple[LegalDistribution, Tensor]:
         with blaming(f"the network {self._setup.network.name}"):
             logits, values = self.net(obs["observations"], obs["masks"])
         return LegalDistribution(logits, obs["masks"]), values
 
-    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution_and_values(obs)
-        actions = distribution.sample(deterministic)
-        return actions, values, distribution.log_prob(actions)
-
-    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution_and_values(obs)
-        return values, distribution.log_prob(actions), distribution.entropy()
-
     def predict_values(self, obs: Any) -> Tensor:
-        return self._distribution_and_values(obs)[1]
+        return self._distribution_and_values(obs, None)[1]
 
 
 class OwnRecipe(Recipe):
