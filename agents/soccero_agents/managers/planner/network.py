@@ -7,8 +7,9 @@ from pydantic import Field
 
 from soccero_agents.managers.common.design import Network, Scores, SearchWidth, Settings, Steps, Weights
 from soccero_agents.managers.common.layers import Layers, relu
-from soccero_agents.managers.planner.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
-from soccero_agents.managers.planner.weights import build_judge
+from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.managers.planner.value.evaluator import build_value
+from soccero_agents.managers.planner.value.weights import STORED_AS
 from soccero_gym import Rules
 from soccero_gym.compiling import Array
 from soccero_gym.compiling.vectors import LANES
@@ -40,7 +41,7 @@ class PlannerSettings(Settings):
     @classmethod
     def to_continue(cls, weights: Weights) -> dict[str, Any]:
         """A trained value network is used to careful play, so the search starts wide."""
-        sizes = {"width": weights["judge.parts"].shape[-1], "units": weights["judge.upper"].shape[-1]}
+        sizes = {"width": weights[f"{STORED_AS}.parts"].shape[-1], "units": weights[f"{STORED_AS}.upper"].shape[-1]}
         return {**sizes, "sample": PLAYING_WIDTH // 2}
 
 
@@ -53,7 +54,7 @@ class PlannerNetwork(Network):
 
     def __init__(self, weights: Weights, rules: Rules) -> None:
         super().__init__(weights, rules)
-        self.judges = build_judge(weights, rules.board)
+        self.value_function = build_value(weights, rules.board)
         self.layers = Layers(weights)
         units = self.layers.add("option", OPTION_FEATURES)
         self.layers.add("shift", DECISION_FEATURES, units)
@@ -61,11 +62,12 @@ class PlannerNetwork(Network):
         self.layers.add("value", self.layers.add("critic", DECISION_FEATURES), 1)
 
     def score(self, states: Array, width: int, with_values: bool) -> Scores:
-        found = shortlist(states, tables_of(self.rules).base, self.judges, width or PLAYING_WIDTH)
+        found = shortlist(states, tables_of(self.rules).base, self.value_function, width or PLAYING_WIDTH)
         layers = self.layers
         listed = found.plans[..., 0] >= 0
         counts = listed.sum(axis=1)
-        units = relu(layers("option", found.options[listed], layers("shift", found.decisions).repeat(counts, axis=0)))
+        context = layers("shift", found.decisions).repeat(counts, axis=0)  # a bias for each option's hidden layer
+        units = relu(layers("option", found.options[listed], context))
         logits = self.sharpness * (found.priors[listed] + layers("logit", units)[:, 0])
         values = np.empty(0)
         if with_values:

@@ -1,17 +1,24 @@
-"""Looking back on the learner's moves: how lucky the dice were, and which positions the judge should learn from."""
+"""Looking back on the learner's moves: how lucky the dice were, and which positions the value network learns from."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.managers.planner.declarations import plan_before_rolling, roll_worth
-from soccero_agents.managers.planner.judge import delay, favour, gain_in_standing, worth
-from soccero_agents.managers.planner.kicks import best_target, header_worth, kick_worth, target_worth
-from soccero_agents.managers.planner.layout import FACTS_AT, OUTPUTS
-from soccero_agents.managers.planner.options import PLAYED, begin_decision, copy_of
-from soccero_agents.managers.planner.records import MAX_BAG, Desk, Judge
-from soccero_agents.managers.planner.shortlist import workplace
-from soccero_agents.managers.planner.tackles import tackle_worth
+from soccero_agents.managers.common.records import blank
+from soccero_agents.managers.planner.features.sparse import MAX_FEATURES
+from soccero_agents.managers.planner.lookahead.decision import copy_of, gain_in_standing, worth
+from soccero_agents.managers.planner.lookahead.kicks import aim_worth, header_worth, kick_worth, target_worth
+from soccero_agents.managers.planner.lookahead.rolls import find_moves_by_roll, roll_worth
+from soccero_agents.managers.planner.lookahead.tackles import tackle_worth
+from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, Workspace, begin_decision
+from soccero_agents.managers.planner.value.evaluator import (
+    Evaluator,
+    EvaluatorArrays,
+    ValueFunction,
+    discount_of,
+    sign_for,
+)
+from soccero_agents.managers.planner.value.layers import OUTPUTS
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.toolkit import (
     AIM,
@@ -28,7 +35,6 @@ from soccero_gym.toolkit import (
     State,
     Tables,
     events,
-    in_frame,
     is_legal,
     move,
 )
@@ -36,61 +42,81 @@ from soccero_gym.toolkit import (
 SAVES = events.KEEPER_BEATEN | events.KEEPER_TIPS | events.KEEPER_HOLDS
 
 
-class Lesson(NamedTuple):
-    """By position. A move's return should be its base, plus the judge's outputs weighted by the mix."""
+class ValueTargets(NamedTuple):
+    """The positions that the value network is trained on, each of which a move led to.
 
-    matches: Array
-    bases: Array
-    expected: Array  # that return, by the judge that planned
+    The target is that move's return. The prediction is its base, plus the network's outputs weighted by the mix.
+    """
+
+    matches: Array  # in which the moves were made
+    bases: Array  # a move's reward, less its luck
+    expected: Array  # the prediction of the network that planned
     mixes: Array
-    moving: Array
-    starts: Array  # where each position's bag begins in the next two, and where the last ends
-    rows: Array  # counted from the first fact
+    moving: Array  # 1 if the attack is to move
+    starts: Array  # where each position's sparse features begin in the next two, and where the last end
+    rows: Array
     weights: Array
 
 
 @compiled
-def luck_of(state: State, after: State, tables: Tables, judge: Judge, desk: Desk, copies: Array, action: int) -> float:
-    """What the dice of the move gave the mover beyond their average."""
-    button = action - tables.squares
-    if after.events & events.TACKLE:
-        return worth(after, tables, judge, desk) - tackle_worth(state, tables, judge, desk, copies, state.runner)
-    if after.events & SAVES and state.phase == AIM:
-        target = in_frame(tables, state.to_move, action)
-        return worth(after, tables, judge, desk) - target_worth(state, tables, judge, desk, copies, target)
-    if button == ONE or button == TWO:
-        plan_before_rolling(state, tables, judge, desk, copies)
-        expected = roll_worth(state, tables, judge, desk, copies, button, 0.0)
-        double = button == TWO and after.faces[0] == after.faces[1]
-        return desk.by_roll[1 if double else 0, after.faces[0] + (after.faces[1] if button == TWO else 0)] - expected
-    if button == KICK:
-        expected = kick_worth(state, tables, judge, desk, copies, 0.0)
-    elif button == HEAD:
-        expected = header_worth(state, tables, judge, desk, copies)
-    elif button == SHOOT:
-        expected = roll_worth(state, tables, judge, desk, copies, SHOOT, 0.0)
-    else:
-        return 0.0
-    return (best_target(after, tables, judge, desk, copies, False) if after.phase == AIM else 0.0) - expected
+def luck_of_roll(
+    state: State, after: State, tables: Tables, evaluator: Evaluator, button: int, work: Workspace
+) -> float:
+    find_moves_by_roll(state, tables, evaluator, work.decision, work.runs, work.tackles, work.rolls)
+    expected = roll_worth(state, tables, evaluator, work.decision, button, work.kicks, work.rolls)
+    points = after.faces[0] + (after.faces[1] if button == TWO else 0)
+    double = 1 if button == TWO and after.faces[0] == after.faces[1] else 0
+    return work.rolls.best[double, points] - expected
 
 
 @compiled
-def is_judged(state: State, after: State) -> bool:
-    """Whether the planner asks the judge about such positions."""
+def luck_of(state: State, after: State, tables: Tables, evaluator: Evaluator, action: int, work: Workspace) -> float:
+    """What the dice of the move gave the mover beyond their average. A kick without a target counts as 0."""
+    decision = work.decision
+    button = action - tables.squares
+    work.rolls.retaken = 0.0
+    if after.events & events.TACKLE:
+        expected = tackle_worth(state, tables, evaluator, decision, state.runner, work.tackles.outcome)
+        return worth(after, tables, evaluator, decision) - expected
+    if after.events & SAVES and state.phase == AIM:
+        expected = target_worth(state, tables, evaluator, decision, action, work.kicks)
+        return worth(after, tables, evaluator, decision) - expected
+    if button == ONE or button == TWO:
+        return luck_of_roll(state, after, tables, evaluator, button, work)
+    if button == KICK:
+        expected = kick_worth(state, tables, evaluator, decision, 0.0, work.kicks)
+    elif button == HEAD:
+        expected = header_worth(state, tables, evaluator, decision, work.kicks)
+    elif button == SHOOT:
+        expected = roll_worth(state, tables, evaluator, decision, SHOOT, work.kicks, work.rolls)
+    else:
+        return 0.0
+    return (aim_worth(after, tables, evaluator, decision, work.kicks) if after.phase == AIM else 0.0) - expected
+
+
+@compiled
+def is_valued(state: State, after: State) -> bool:
+    """Whether the look-ahead asks the value network about such positions."""
     if after.events & (events.TURN_END | events.START_KICK) or after.to_move != state.to_move:
         return after.phase != OVER
     return after.phase == DECLARE or after.phase == HEADER or state.phase == SPOT or state.phase == TAKER
 
 
 @compiled
-def write_position(after: State, judge: Judge, desk: Desk, out: Lesson, index: int) -> None:
-    """After its `worth`, which leaves it described on the desk."""
+def write_position(after: State, evaluator: Evaluator, side: int, index: int, out: ValueTargets) -> None:
+    """For the position last valued."""
+    view = evaluator.description.attack_view
+    features = evaluator.description.features
     for output in range(OUTPUTS):
-        out.mixes[index, output] = favour(desk) * delay(after, judge) * desk.mix[output]
+        out.mixes[index, output] = (
+            sign_for(view, side) * discount_of(after, evaluator) * evaluator.activations.mix[output]
+        )
+    out.moving[index] = view.moving
     start = out.starts[index]
-    for entry in range(desk.count):
-        out.rows[start + entry], out.weights[start + entry] = desk.rows[entry] - FACTS_AT, desk.weights[entry]
-    out.moving[index], out.starts[index + 1] = desk.moving, start + desk.count
+    for entry in range(features.count):
+        out.rows[start + entry] = features.rows[entry]
+        out.weights[start + entry] = features.weights[entry]
+    out.starts[index + 1] = start + features.count
 
 
 @kernel
@@ -98,42 +124,53 @@ def _review(
     states: Array,
     actions: Array,
     tables_array: Array,
-    judges: Array,
-    desks: Array,
-    copies: Array,
-    effort: int,
+    arrays: EvaluatorArrays,
+    width: int,
+    workspaces: Array,
     luck: Array,
-    out: Lesson,
+    out: ValueTargets,
 ) -> int:
-    tables, judge, desk, count = tables_array[0], judges[0], desks[0], 0
+    tables = tables_array[0]
+    networks, geometries, descriptions, activations = arrays
+    evaluator = Evaluator(networks[0], geometries[0], descriptions[0], activations[0])
+    work = workspaces[0]
+    count = 0
     for row in range(len(states)):
-        state = begin_decision(states[row], tables, judge, desk, copies, effort)
-        after = copy_of(states[row], copies, PLAYED)
-        move(after, tables, actions[row])
+        action = actions[row]
+        state = begin_decision(states[row], tables, evaluator, width, work)
+        after = copy_of(states[row], work.outcome)  # with the real dice
+        move(after, tables, action)
         after.stream = state.stream
-        luck[row] = (
-            luck_of(state, after, tables, judge, desk, copies, actions[row]) if is_legal(state, actions[row]) else 0
-        )
-        if is_judged(state, after):
-            out.expected[count] = worth(after, tables, judge, desk) - luck[row]
-            write_position(after, judge, desk, out, count)
-            out.matches[count], out.bases[count] = row, gain_in_standing(after, tables, judge, desk) - luck[row]
+        luck[row] = luck_of(state, after, tables, evaluator, action, work) if is_legal(state, action) else 0
+        if is_valued(state, after):
+            out.matches[count] = row
+            out.bases[count] = gain_in_standing(after, tables, evaluator, work.decision) - luck[row]
+            out.expected[count] = worth(after, tables, evaluator, work.decision) - luck[row]
+            write_position(after, evaluator, work.decision.side, count, out)
             count += 1
     return count
 
 
-def review(states: Array, actions: Array, tables: Array, judges: Array, effort: int) -> tuple[Array, Lesson]:
-    """Of the real matches, just before the actions are played. The luck averages zero."""
-    size = len(states)
-    luck, matches, moving = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.int64)
-    (bases, expected), mixes = np.empty((2, size), np.float32), np.empty((size, OUTPUTS), np.float32)
-    starts, rows, weights = (
-        np.zeros(size + 1, np.int32),
-        np.empty(size * MAX_BAG, np.int32),
-        np.empty(size * MAX_BAG, np.float32),
+def _room_for(size: int) -> ValueTargets:
+    return ValueTargets(
+        matches=np.empty(size, np.int64),
+        bases=np.empty(size, np.float32),
+        expected=np.empty(size, np.float32),
+        mixes=np.empty((size, OUTPUTS), np.float32),
+        moving=np.empty(size, np.int64),
+        starts=np.zeros(size + 1, np.int32),
+        rows=np.empty(size * MAX_FEATURES, np.int32),
+        weights=np.empty(size * MAX_FEATURES, np.float32),
     )
-    out = Lesson(matches, bases, expected, mixes, moving, starts, rows, weights)
-    count = _review(states, actions, tables, judges, *workplace(), effort, luck, out)
-    bags = rows[: starts[count]].copy(), weights[: starts[count]].copy()
-    by_position = (each[:count] for each in (matches, bases, expected, mixes, moving))
-    return luck, Lesson._make((*by_position, starts[: count + 1], *bags))
+
+
+def review(
+    states: Array, actions: Array, tables: Array, value: ValueFunction, width: int
+) -> tuple[Array, ValueTargets]:
+    """Of the real matches, just before the actions are played. Returns each move's luck, which averages zero."""
+    luck = np.empty(len(states), np.float32)
+    out = _room_for(len(states))
+    count = _review(states, actions, tables, value.with_scratch(), width, blank(WORKSPACE), luck, out)
+    by_position = (each[:count] for each in (out.matches, out.bases, out.expected, out.mixes, out.moving))
+    features = (each[: out.starts[count]].copy() for each in (out.rows, out.weights))
+    return luck, ValueTargets._make((*by_position, out.starts[: count + 1], *features))

@@ -1,4 +1,4 @@
-"""The planner's judge, for learning. `planner.weights` puts the same tensors together for playing."""
+"""The planner's value network, for learning. `managers.planner.value` plays with the same tensors."""
 
 from typing import Any, NamedTuple
 
@@ -7,49 +7,52 @@ import torch
 from torch import Tensor, nn
 
 from soccero_agents.managers.common.objective import Objective
-from soccero_agents.managers.planner.recipe import recipe_for
-from soccero_agents.managers.planner.weights import judge_shapes
+from soccero_agents.managers.planner.value.recipe import recipe_for
+from soccero_agents.managers.planner.value.weights import tensor_shapes
 from soccero_gym.compiling import Array
 from soccero_gym.rules import Board
 
-UPPER_SPREAD, OUTPUT_SPREAD = 0.15, 0.005  # before training
-CENTRING = 1e-5
+UPPER_SPREAD = 0.15  # of the random weights before training
+OUTPUT_SPREAD = 0.005
+CENTRING = 1e-5  # how hard each unit's mean is pulled to zero
 
 
-class Bags(NamedTuple):
-    """Weighted sums of a table's rows."""
+class SparseRows(NamedTuple):
+    """A sparse matrix, row by row."""
 
-    starts: Tensor
-    rows: Tensor
+    starts: Tensor  # where each row's entries begin in the next two, and where the last end
+    columns: Tensor
     weights: Tensor
 
-    def sums(self, table: Tensor) -> Tensor:
-        starts, rows, weights = (each.to(table.device) for each in self)
+    def times(self, dense: Tensor) -> Tensor:
+        starts, columns, weights = (each.to(dense.device) for each in self)
         return nn.functional.embedding_bag(
-            rows, table.detach(), starts, mode="sum", per_sample_weights=weights, include_last_offset=True
+            columns, dense.detach(), starts, mode="sum", per_sample_weights=weights, include_last_offset=True
         )
 
-    def turned(self, size: int) -> "Bags":
-        """For each of the table's rows, the bags that hold it."""
-        starts, rows, weights = (each.cpu().numpy() for each in self)
-        order = np.argsort(rows.astype(np.uint16), kind="stable")  # a radix sort; no table has that many rows
-        bags = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-        firsts = np.cumsum(np.bincount(rows + 1, minlength=size + 1), dtype=np.int32)
-        return Bags(*map(torch.from_numpy, (firsts, bags[order], weights[order])))
+    def transposed(self, width: int) -> "SparseRows":
+        starts, columns, weights = (each.cpu().numpy() for each in self)
+        order = np.argsort(columns.astype(np.uint16), kind="stable")  # a radix sort; none of ours is wider than that
+        rows = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        firsts = np.cumsum(np.bincount(columns + 1, minlength=width + 1), dtype=np.int32)
+        return SparseRows(*map(torch.from_numpy, (firsts, rows[order], weights[order])))
 
 
 class _FirstLayer(torch.autograd.Function):
-    """Its gradient is two more sums of bags, which is several times faster than torch's own."""
+    """features @ recipe @ parts. Its gradient is two more such products, several times faster than torch's own."""
 
     @staticmethod
-    def forward(context: Any, parts: Tensor, recipe: Bags, uses: Bags, positions: Bags) -> Tensor:
-        context.uses, context.positions, context.size = uses, positions, len(recipe.starts) - 1
-        return positions.sums(recipe.sums(parts))
+    def forward(context: Any, parts: Tensor, recipe: SparseRows, uses: SparseRows, features: SparseRows) -> Tensor:
+        """`uses` is the recipe, transposed."""
+        context.uses = uses
+        context.features = features
+        context.width = len(recipe.starts) - 1
+        return features.times(recipe.times(parts))
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
-        by_row = context.positions.turned(context.size).sums(gradients[0].contiguous())
-        return context.uses.sums(by_row), None, None, None
+        by_feature = context.features.transposed(context.width).times(gradients[0].contiguous())
+        return context.uses.times(by_feature), None, None, None
 
 
 def _centred(sums: Tensor, moving: Tensor) -> Tensor:
@@ -61,30 +64,31 @@ def _centred(sums: Tensor, moving: Tensor) -> Tensor:
     return sums
 
 
-class LearningJudge(nn.Module):
+class ValueNetwork(nn.Module):
     objective: Tensor
 
     def __init__(self, board: Board, width: int, units: int) -> None:
         super().__init__()
-        shapes, recipe = judge_shapes(board, width, units), recipe_for(board.width, board.height)
+        shapes = tensor_shapes(board, width, units)
+        recipe = recipe_for(board.width, board.height)
         self.register_buffer("objective", torch.zeros(shapes["objective"]))
         self.parts = nn.Parameter(torch.from_numpy(recipe.spreads)[:, None] * torch.randn(shapes["parts"]))
         self.upper = nn.Parameter(UPPER_SPREAD * torch.randn(shapes["upper"]))
         self.outputs = nn.Parameter(OUTPUT_SPREAD * torch.randn(shapes["outputs"]))
-        self._recipe = Bags(*map(torch.from_numpy, recipe[:3]))
-        self._uses = self._recipe.turned(len(self.parts))
+        self._recipe = SparseRows(*map(torch.from_numpy, (recipe.starts, recipe.rows, recipe.weights)))
+        self._uses = self._recipe.transposed(len(self.parts))
 
-    def aim_at(self, objective: Objective, discount: float) -> Array:
-        """Returns the tensor that says so."""
-        aim = np.array([objective.goal, objective.result, discount], np.float32)
-        self.objective.copy_(torch.from_numpy(aim))
-        return aim
+    def set_objective(self, objective: Objective, discount: float) -> Array:
+        """Returns the tensor that stores them."""
+        stored = np.array([objective.goal, objective.result, discount], np.float32)
+        self.objective.copy_(torch.from_numpy(stored))
+        return stored
 
-    def forward(self, lesson: Any) -> Tensor:
-        """The return that the judge expects of each move in a `planner.review.Lesson`."""
-        positions = Bags(lesson["starts"], lesson["rows"], lesson["weights"])
-        values = _FirstLayer.apply(self.parts, self._recipe, self._uses, positions)
+    def forward(self, targets: Any) -> Tensor:
+        """The return that it predicts for each move of a `review.ValueTargets`, given as a dict of tensors."""
+        features = SparseRows(targets["starts"], targets["rows"], targets["weights"])
+        values = _FirstLayer.apply(self.parts, self._recipe, self._uses, features)
         for layer in (self.upper, self.outputs):
-            by_mover = _centred(values, lesson["moving"]).relu() @ layer[:, :-1] + layer[:, -1:]
-            values = by_mover[1].where(lesson["moving"][:, None] == 1, by_mover[0])
-        return lesson["bases"] + (values * lesson["mixes"]).sum(dim=1)
+            by_mover = _centred(values, targets["moving"]).relu() @ layer[:, :-1] + layer[:, -1:]
+            values = by_mover[1].where(targets["moving"][:, None] == 1, by_mover[0])
+        return targets["bases"] + (values * targets["mixes"]).sum(dim=1)

@@ -1,0 +1,103 @@
+"""The best few options of each decision, described for the policy that picks one."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from soccero_agents.managers.common.design import ABSENT, END
+from soccero_agents.managers.common.records import blank
+from soccero_agents.managers.common.writing import on, put
+from soccero_agents.managers.planner.features.view import ball_or_spot
+from soccero_agents.managers.planner.lookahead import tuning
+from soccero_agents.managers.planner.lookahead.decision import WORST, Decision
+from soccero_agents.managers.planner.lookahead.options import KINDS, MAX_PLAN, Options, best_option, copy_plan
+from soccero_agents.managers.planner.lookahead.planning import plan
+from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, begin_decision
+from soccero_agents.managers.planner.value.evaluator import Evaluator, EvaluatorArrays, ValueFunction
+from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.toolkit import BUTTONS, DECLARE, OPEN_PLAY, OVER, State, Tables, holds_ball, row_in_frame
+
+LISTED = 6
+# The policy's inputs, which are frozen with the saved format.
+KIND_AT = 4
+BUTTON_AT = KIND_AT + KINDS
+OPTION_FEATURES = BUTTON_AT + len(BUTTONS)
+DECISION_FEATURES = OVER + 11
+
+
+class Shortlist(NamedTuple):
+    """By decision, and then by option, best first."""
+
+    plans: Array  # padded with END, which is all that a place without an option has
+    priors: Array  # as logits
+    options: Array  # the features of each
+    decisions: Array  # the features of the decision
+    anchors: Array  # the look-ahead's own estimate of the decision's value, which the critic corrects
+
+
+@compiled
+def write_option(state: State, tables: Tables, options: Options, index: int, behind: float, out: Array) -> None:
+    cost = options.costs[index]
+    action = options.plans[index, 0]
+    put(out, 0, (behind / 2, on(behind == 0), cost / 6, on(cost == state.points)))
+    out[KIND_AT + options.kinds[index]] = 1
+    if action >= tables.squares:
+        out[BUTTON_AT + action - tables.squares] = 1
+
+
+@compiled
+def write_decision(state: State, tables: Tables, decision: Decision, best: float, anchor: float, out: Array) -> None:
+    side = decision.side
+    ball = on(holds_ball(state, side)), on(holds_ball(state, 1 - side))
+    height = 2 * row_in_frame(tables, side, ball_or_spot(state, tables)) / tables.height - 1
+    turn = state.points / 6, on(state.spent), on(state.restart != OPEN_PLAY), on(state.turn_side == side)
+    worths = 2 * anchor / decision.stake, 10 * (best - anchor) / decision.stake, decision.stake / 2
+    standing = max(-1.0, min(1.0, decision.standing / 2))
+    out[state.phase] = 1
+    put(out, OVER, (*ball, height, *turn, *worths, standing))
+
+
+@compiled
+def write_shortlist(
+    state: State, tables: Tables, decision: Decision, row: int, options: Options, out: Shortlist
+) -> None:
+    """It uses the options up."""
+    best = options.worths[best_option(options)]
+    tolerance = (tuning.DECLARING_TOLERANCE if state.phase == DECLARE else tuning.TOLERANCE) * decision.stake
+    for place in range(min(LISTED, options.count)):
+        index = best_option(options)
+        behind = math.log1p((best - options.worths[index]) / tolerance)
+        copy_plan(options.plans[index], out.plans[row, place])
+        write_option(state, tables, options, index, behind, out.options[row, place])
+        out.priors[row, place] = -3 * behind
+        options.worths[index] = WORST
+    write_decision(state, tables, decision, best, out.anchors[row], out.decisions[row])
+
+
+@kernel
+def _list_options(
+    states: Array, tables_array: Array, arrays: EvaluatorArrays, width: int, workspaces: Array, out: Shortlist
+) -> None:
+    tables = tables_array[0]
+    networks, geometries, descriptions, activations = arrays
+    evaluator = Evaluator(networks[0], geometries[0], descriptions[0], activations[0])
+    work = workspaces[0]
+    for row in range(len(states)):
+        state = begin_decision(states[row], tables, evaluator, width, work)
+        out.anchors[row] = plan(state, tables, evaluator, work)
+        write_shortlist(state, tables, work.decision, row, work.options, out)
+
+
+def shortlist(states: Array, tables: Array, value: ValueFunction, width: int) -> Shortlist:
+    """For unfinished matches, with that search width."""
+    count = len(states)
+    out = Shortlist(
+        np.full((count, LISTED, MAX_PLAN), END, np.int16),
+        np.full((count, LISTED), ABSENT, np.float32),
+        np.zeros((count, LISTED, OPTION_FEATURES), np.float32),
+        np.zeros((count, DECISION_FEATURES), np.float32),
+        np.zeros(count, np.float32),
+    )
+    _list_options(states, tables, value.with_scratch(), width, blank(WORKSPACE), out)
+    return out

@@ -1,0 +1,66 @@
+"""The stages of a turn: for each number of points spent, the best position found, and how to get there."""
+
+from typing import Annotated
+
+import numpy as np
+
+from soccero_agents.managers.common.design import END
+from soccero_agents.managers.common.records import padded_dtype
+from soccero_agents.managers.planner.features.layout import RANGE
+from soccero_agents.managers.planner.lookahead import tuning
+from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, copy_of
+from soccero_agents.managers.planner.lookahead.options import MAX_PLAN
+from soccero_gym.compiling import Array, Int64, compiled
+from soccero_gym.toolkit import STATE, State, Tables, distance, run_to
+
+
+class Stages:
+    current: Int64  # the one from which runs are being tried
+    worths: Annotated[Array, np.float64, RANGE + 1]  # if the turn ended there
+    hopes: Annotated[Array, np.float64, RANGE + 1]  # the same, with the blocks that the points left would allow
+    # The last run that leads to each: from which stage, by whom, and to where.
+    parents: Annotated[Array, np.int64, RANGE + 1]
+    runners: Annotated[Array, np.int64, RANGE + 1]
+    targets: Annotated[Array, np.int64, RANGE + 1]
+    plans: Annotated[Array, np.int16, RANGE + 1, MAX_PLAN]
+    rooms: Annotated[Array, STATE, RANGE, 1]  # for the positions of those that were entered
+
+
+STAGES = padded_dtype(Stages)
+
+
+@compiled
+def start_stages(state: State, worth: float, stages: Stages) -> None:
+    for stage in range(RANGE + 1):
+        stages.hopes[stage] = WORST
+    stages.current = 0
+    stages.worths[0] = stages.hopes[0] = worth
+    stages.plans[0, 0] = END
+    copy_of(state, stages.rooms[0])
+
+
+@compiled
+def is_promising(decision: Decision, stages: Stages, stage: int) -> bool:
+    for other in range(RANGE + 1):
+        gain = tuning.LEAST_GAIN / decision.width if other < stage else tuning.MOST_GAIN * decision.width
+        if stages.hopes[stage] < stages.hopes[other] + decision.stake * gain * (stage - other):
+            return False
+    return True
+
+
+@compiled
+def run_at_cost(copy: State, tables: Tables, player: int, target: int, cost: int) -> None:
+    """A path of several legs, as one run."""
+    copy.runner = player
+    copy.points -= cost - distance(tables, copy.square[player], target)
+    run_to(copy, tables, target)
+
+
+@compiled
+def enter_stage(tables: Tables, stage: int, stages: Stages) -> State:
+    """Returns its position."""
+    parent = stages.parents[stage]
+    copy = copy_of(stages.rooms[parent, 0], stages.rooms[stage])
+    run_at_cost(copy, tables, stages.runners[stage], stages.targets[stage], stage - parent)
+    stages.current = stage
+    return copy

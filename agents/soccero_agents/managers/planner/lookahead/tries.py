@@ -1,0 +1,145 @@
+"""Trying one run on a copy, and noting what it is worth: as an option, as a stage, and for trying it again."""
+
+from typing import Annotated
+
+import numpy as np
+
+from soccero_agents.managers.common.design import END
+from soccero_agents.managers.common.records import padded_dtype
+from soccero_agents.managers.planner.features.blocks import BLOCKS, SMALL_SHOT, Blocks, find_blocks
+from soccero_agents.managers.planner.features.layout import LOOSE, RANGE
+from soccero_agents.managers.planner.lookahead import tuning
+from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of, worth_if_ended
+from soccero_agents.managers.planner.lookahead.good_runs import GOOD_RUNS, GoodRuns, remember
+from soccero_agents.managers.planner.lookahead.options import (
+    CARRYING,
+    FETCHING,
+    KEEPING,
+    OPTIONS,
+    REFUSED,
+    RUNNING,
+    Options,
+    copy_plan,
+    offer,
+)
+from soccero_agents.managers.planner.lookahead.paths import NO_WAY, PATH, Path, find_path
+from soccero_agents.managers.planner.lookahead.runners import HOLDER, KEEPER, first_action, role_of
+from soccero_agents.managers.planner.lookahead.stages import STAGES, Stages, run_at_cost, start_stages
+from soccero_agents.managers.planner.value.evaluator import Evaluator
+from soccero_gym.compiling import Array, compiled
+from soccero_gym.toolkit import DECLARE, DONE, RUN, State, Tables, in_frame
+
+
+class Tries:
+    """All that trying a run writes."""
+
+    options: Annotated[Options, OPTIONS]
+    stages: Annotated[Stages, STAGES]
+    good_runs: Annotated[GoodRuns, GOOD_RUNS]
+    path: Annotated[Path, PATH]
+    blocks: Annotated[Blocks, BLOCKS]  # that could follow the run
+    outcome: Room
+    best_by_cost: Annotated[Array, np.float64, RANGE + 1]  # the worth of a run, with any blocks after it
+
+
+TRIES = padded_dtype(Tries)
+
+
+@compiled
+def start_tries(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, tries: Tries) -> None:
+    without_run = worth_if_ended(copy_of(state, tries.outcome), tables, evaluator, decision)
+    start_stages(state, without_run, tries.stages)
+    tries.options.count = tries.good_runs.count = 0
+    for cost in range(RANGE + 1):
+        tries.best_by_cost[cost] = WORST if cost else without_run
+
+
+@compiled
+def find_own_blocks(tables: Tables, evaluator: Evaluator, side: int, points: int, blocks: Blocks) -> bool:
+    """In the position last valued. False if the side faces no shot."""
+    view = evaluator.description.attack_view
+    shot = evaluator.description.shot
+    faces_shot = view.attacker != side and view.situation < LOOSE and shot.ground_chance > SMALL_SHOT
+    if faces_shot:
+        find_blocks(tables, evaluator.geometry, view, shot, points, blocks)
+    return faces_shot
+
+
+@compiled
+def write_plan(state: State, tables: Tables, stages: Stages, path: Path, player: int, out: Array) -> int:
+    """The actions that led to the current stage, and then those of the path. Returns how many they are."""
+    count = copy_plan(stages.plans[stages.current], out)
+    square = int(state.square[player])
+    for leg in range(path.legs - 1, -1, -1):
+        if count or state.phase != RUN:  # he has to be selected
+            out[count] = in_frame(tables, state.to_move, square)
+            count += 1
+        square = path.leg_ends[leg]
+        out[count] = in_frame(tables, state.to_move, square)
+        count += 1
+    out[count] = END
+    return count
+
+
+@compiled
+def kind_of_run(state: State, player: int, target: int) -> int:
+    if target == state.ball:
+        return FETCHING
+    role = role_of(state, player)
+    return CARRYING if role == HOLDER else KEEPING if role == KEEPER else RUNNING
+
+
+@compiled
+def offer_turn(state: State, tables: Tables, player: int, spent: int, left: int, worth: float, tries: Tries) -> None:
+    """The one that ends with the path last found."""
+    path = tries.path
+    if tries.stages.current:
+        first = int(tries.stages.plans[tries.stages.current, 0])
+    else:
+        first = first_action(state, tables, player, path.leg_ends[path.legs - 1])
+    index = offer(first, worth, kind_of_run(state, player, path.leg_ends[0]), spent, tries.options)
+    if index != REFUSED:
+        plan = tries.options.plans[index]
+        count = write_plan(state, tables, tries.stages, path, player, plan)
+        plan[count] = tables.squares + DONE if left else END
+        plan[count + 1] = END
+
+
+@compiled
+def note_blocks(stake: float, spent: int, left: int, worth: float, tries: Tries) -> float:
+    """Notes the run's worth with each number of points more for blocks. Returns how much of the shot all block."""
+    shot_left = tries.blocks.shot_left
+    for more in range(1, left + 1):
+        with_blocks = worth + tuning.BLOCKED * stake * (shot_left[0] - shot_left[more])
+        tries.best_by_cost[spent + more] = max(tries.best_by_cost[spent + more], with_blocks)
+    return shot_left[0] - shot_left[left]
+
+
+@compiled
+def try_run(
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, player: int, target: int, tries: Tries
+) -> bool:
+    """From the current stage, as the turn's last run. False if he cannot get there."""
+    cost = find_path(state, tables, evaluator.geometry, player, target, tries.path)
+    if cost == NO_WAY:
+        return False
+    stages = tries.stages
+    copy = copy_of(state, tries.outcome)
+    run_at_cost(copy, tables, player, target, cost)
+    spent, left = stages.current + cost, copy.points
+    worth = worth_if_ended(copy, tables, evaluator, decision)
+
+    offer_turn(state, tables, player, spent, left, worth, tries)
+    remember(state, player, target, cost, worth - stages.worths[stages.current], tries.good_runs)
+    tries.best_by_cost[spent] = max(tries.best_by_cost[spent], worth)
+    hope = worth
+    if left and copy.phase == DECLARE and find_own_blocks(tables, evaluator, decision.side, left, tries.blocks):
+        hope += tuning.HOPED * decision.stake * note_blocks(decision.stake, spent, left, worth, tries)
+    if hope > stages.hopes[spent]:
+        stages.hopes[spent] = hope
+        stages.worths[spent] = worth
+        stages.parents[spent] = stages.current
+        stages.runners[spent] = player
+        stages.targets[spent] = target
+        write_plan(state, tables, stages, tries.path, player, stages.plans[spent])
+    return True
