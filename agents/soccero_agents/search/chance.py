@@ -9,7 +9,8 @@ import itertools
 
 import numpy as np
 
-from soccero_gym.compiling import compiled
+from soccero_agents.search.tree import NONE, Edge, Node
+from soccero_gym.compiling import Array, compiled
 from soccero_gym.stepping.dice import fresh_stream
 from soccero_gym.toolkit import State, Tables, below, move
 
@@ -31,3 +32,19 @@ def play_visit(state: State, tables: Tables, action: int, visit: int) -> None:
     move(state, tables, action)
     if state.rolled == 0:
         state.stream = stream
+
+
+@compiled
+def expected_value(parent: Node, edge: Edge, nodes: Array) -> float:
+    """The mean of the edge's children, by how often each came up.
+
+    One lucky roll says little, so until the edge has had six visits a die, the evaluator's value of
+    the parent stands in for those that are missing.
+    """
+    missing = max(0, 6 * edge.dice - edge.visits)
+    total = missing * parent.first_value
+    child = edge.child
+    while child != NONE:
+        total += nodes[child].arrivals * nodes[child].value
+        child = nodes[child].sibling
+    return total / (edge.visits + missing)

@@ -6,29 +6,30 @@ times a weight that grows with the visits. An action that has not been tried get
 
 import math
 
-from soccero_agents.search.tree import Edge, Node, Settings, point_of_view
+from soccero_agents.search.tree import NONE, Edge, Node, Settings, point_of_view
 from soccero_gym.compiling import Array, compiled
 
-VISIT_OFFSET = 50  # the paper's c_visit
+ROOT_OFFSET = 50  # the paper's c_visit
+INNER_OFFSET = 10  # in its place below the root, where a few visits would follow the evaluator's noise
 LEAST_SPREAD = 1e-3  # values closer than this are not stretched to the whole scale
 
 
 @compiled
-def largest_bonus(settings: Settings, visits: float) -> float:
+def largest_bonus(node: Node, settings: Settings, visits: float) -> float:
     """By how much the best action's logit gains on the worst's, once one of them has that many visits."""
-    return settings.value_scale * (VISIT_OFFSET + visits)
+    return settings.value_scale * ((ROOT_OFFSET if node.parent == NONE else INNER_OFFSET) + visits)
 
 
 @compiled
 def baseline_of(node: Node, edges: Array) -> float:
     """The paper's mixed value: the evaluator's, averaged with what the prior gets from the actions tried."""
     if node.tried == 0:
-        return node.value
+        return node.first_value
     priors, worth = 0.0, 0.0
     for index in range(node.tried):
         priors += edges[index].prior
         worth += edges[index].prior * edges[index].value
-    return (node.value + node.visits * worth / priors) / (1 + node.visits)
+    return (node.first_value + node.visits * worth / priors) / (1 + node.visits)
 
 
 @compiled
@@ -39,7 +40,7 @@ def weight_of(node: Node, edges: Array, baseline: float, settings: Settings) -> 
         lowest = min(lowest, edges[index].value)
         highest = max(highest, edges[index].value)
         most_visits = max(most_visits, edges[index].visits)
-    return largest_bonus(settings, most_visits) / max(highest - lowest, LEAST_SPREAD)
+    return largest_bonus(node, settings, most_visits) / max(highest - lowest, LEAST_SPREAD)
 
 
 @compiled
@@ -93,6 +94,27 @@ def choose_to_play(node: Node, edges: Array, settings: Settings) -> int:
 
 
 @compiled
+def improved_odds(node: Node, edge: Edge, baseline: float, weight: float) -> float:
+    """The edge's probability under the improved policy, but for a factor that its siblings share."""
+    if edge.visits == 0:
+        return edge.prior
+    return edge.prior * math.exp(min(max(weight * advantage_of(node, edge, baseline), -600.0), 600.0))
+
+
+@compiled
+def improved_value(node: Node, edges: Array, settings: Settings) -> float:
+    """What the improved policy gets from the actions tried. A mean over the visits would count each poor try."""
+    baseline = baseline_of(node, edges)
+    weight = weight_of(node, edges, baseline, settings)
+    total, worth = 0.0, 0.0
+    for index in range(node.tried):
+        odds = improved_odds(node, edges[index], baseline, weight)
+        total += odds
+        worth += odds * edges[index].value
+    return worth / total
+
+
+@compiled
 def choose_below_root(node: Node, edges: Array, settings: Settings, odds: Array) -> int:
     """The edge whose share of the visits is furthest below its share of the improved policy. `odds` is scratch."""
     if node.tried == 0 or node.edges == 1:
@@ -101,8 +123,7 @@ def choose_below_root(node: Node, edges: Array, settings: Settings, odds: Array)
     weight = weight_of(node, edges, baseline, settings)
     total = 0.0
     for index in range(node.edges):
-        bonus = weight * advantage_of(node, edges[index], baseline)
-        odds[index] = edges[index].prior * (math.exp(min(bonus, 700.0)) if index < node.tried else 1.0)
+        odds[index] = improved_odds(node, edges[index], baseline, weight)
         total += odds[index]
     best, largest = 0, -math.inf
     for index in range(min(node.tried + 1, node.edges)):  # of the edges not yet tried, the first is the likeliest

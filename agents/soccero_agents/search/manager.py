@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.search.evaluating import Evaluator, evaluated
-from soccero_agents.search.simulating import conclude, descend, expand, plant
+from soccero_agents.search.simulating import LEAST_WIDTH, conclude, descend, expand, plant
 from soccero_agents.search.tree import ROOT, Settings, Trees, bytes_a_tree, new_trees
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.compiling import Array
@@ -61,7 +61,7 @@ class SearchManager(StateManager):
                 f"the evaluator must be a function from a Games to (logits, values), not {shown(evaluate)}"
             )
         simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        width = max(2, simulations // 4) if width is None else whole_number("width", width, 1)
+        width = max(LEAST_WIDTH, simulations // 4) if width is None else whole_number("width", width, 1)
         self.evaluate = evaluate
         self.name = f"search-{simulations}" if name is None else str(name)
         self._settings = Settings(

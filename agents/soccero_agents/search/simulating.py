@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from soccero_agents.search.chance import play_visit
+from soccero_agents.search.chance import expected_value, play_visit
 from soccero_agents.search.gumbel import (
     advantage_of,
     baseline_of,
     choose_at_root,
     choose_below_root,
     choose_to_play,
+    improved_value,
     largest_bonus,
     weight_of,
 )
@@ -21,6 +22,7 @@ from soccero_gym.outcomes import same_position
 from soccero_gym.stepping.dice import fresh_stream
 from soccero_gym.toolkit import AWAY, HOME, OVER, State, Tables, list_legal
 
+LEAST_WIDTH = 3  # this many edges are kept, however unlikely the policy finds them
 TIE_BREAK = 1e-4  # the noise on any logit, so that equal ones are tried in a random order
 
 
@@ -30,8 +32,8 @@ def start_node(node: Node, state: State, parent: int, edge: int, sibling: int) -
     node.edge = edge
     node.sibling = sibling
     node.sign = -1 if state.to_move == AWAY else 1
-    node.edges, node.tried, node.visits = 0, 0, 0
-    node.value = outcome(state, HOME)
+    node.edges, node.tried, node.visits, node.arrivals = 0, 0, 0, 0
+    node.first_value = node.value = outcome(state, HOME)
 
 
 @kernel
@@ -48,7 +50,7 @@ def plant(trees: Trees, roots: Array) -> None:
 def follow(tree: Trees, tables: Tables, parent: int, index: int, free: int) -> int:
     """The child that the edge leads to on this visit. If that is a new one, it is the node `free`."""
     edge = tree.edges[parent, index]
-    if edge.visits > 0 and not edge.rolls:
+    if edge.visits > 0 and edge.dice == 0:
         return edge.child
     tree.states[free] = tree.states[parent]
     state = tree.states[free]
@@ -60,7 +62,7 @@ def follow(tree: Trees, tables: Tables, parent: int, index: int, free: int) -> i
         return child
     start_node(tree.nodes[free], state, parent, index, edge.child)
     edge.child = free
-    edge.rolls = state.rolled > 0
+    edge.dice = state.rolled
     return free
 
 
@@ -83,7 +85,7 @@ def descend(
         tree = tree_of(trees, match)
         leaf = find_leaf(tree, tables_array[0], settings, free, odds)
         if tree.states[leaf].phase == OVER:
-            back_up(tree, leaf)
+            back_up(tree, leaf, settings)
         else:
             leaves[count] = tree.states[leaf]
             leaves[count].stream = fresh_stream(tree.states[ROOT].stream, -free)  # unrelated to any in the tree
@@ -121,8 +123,18 @@ def insert_edge(node: Node, edges: Array, action: int, score: float) -> None:
 
 
 @compiled
-def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Array, noise: float, gap: float) -> None:
-    """The likeliest of the actions, but none that is further behind the first than a bonus could make up."""
+def drop_unlikely(node: Node, edges: Array, settings: Settings) -> None:
+    """They would take visits from the likely actions, and win mostly by noise. A longer search keeps more of them."""
+    least = edges[0].score - math.log(2 * math.sqrt(settings.simulations))
+    while node.edges > LEAST_WIDTH and edges[node.edges - 1].score < least:
+        node.edges -= 1
+
+
+@compiled
+def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Array, settings: Settings) -> None:
+    """The likeliest of the actions, but none that is further behind the first than any bonus could make up."""
+    noise = settings.noise if node.parent == NONE else 0.0
+    gap = largest_bonus(node, settings, settings.simulations)
     top = -math.inf
     for action in actions:
         top = max(top, logits[action])
@@ -130,6 +142,7 @@ def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Ar
         score = logits[action] - top + noise_on(state, action, noise)
         if score > -gap or logits[action] == top:
             insert_edge(node, edges, action, score)
+    drop_unlikely(node, edges, settings)
     for index in range(node.edges):
         start_edge(edges[index], logits[edges[index].action] - top)
 
@@ -143,16 +156,18 @@ def start_edge(edge: Edge, logit: float) -> None:
 
 
 @compiled
-def back_up(tree: Trees, leaf: int) -> None:
+def back_up(tree: Trees, leaf: int, settings: Settings) -> None:
     node = tree.nodes[leaf]
-    value = node.value
     while node.parent != NONE:
-        edge = tree.edges[node.parent, node.edge]
+        node.arrivals += 1
+        edges = tree.edges[node.parent]
+        edge = edges[node.edge]
         node = tree.nodes[node.parent]
         node.tried += 1 if edge.visits == 0 else 0
         node.visits += 1
         edge.visits += 1
-        edge.value += (value - edge.value) / edge.visits
+        edge.value = expected_value(node, edge, tree.nodes)
+        node.value = improved_value(node, edges, settings)
 
 
 @compiled
@@ -175,17 +190,15 @@ def expand(
     legal: Array,
 ) -> bool:
     """Give node `leaf` of those matches what the evaluator said. False if it ruled out every legal action of one."""
-    noise = settings.noise if leaf == ROOT else 0.0
-    gap = largest_bonus(settings, settings.simulations / 2)
     for row in range(len(matches)):
         tree = tree_of(trees, matches[row])
         node, state = tree.nodes[leaf], tree.states[leaf]
         actions = legal[: list_legal(state, tables_array[0], legal)]
         if not has_finite_logit(actions, logits[row]):
             return False
-        add_edges(node, tree.edges[leaf], state, actions, logits[row], noise, gap)
-        node.value = point_of_view(node, values[row])
-        back_up(tree, leaf)
+        add_edges(node, tree.edges[leaf], state, actions, logits[row], settings)
+        node.first_value = node.value = point_of_view(node, values[row])
+        back_up(tree, leaf, settings)
     return True
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from soccero_gym.compiling import Array, Flag, Int32, compiled, record_dtype
+from soccero_gym.compiling import Array, Int32, compiled, record_dtype
 from soccero_gym.outcomes import as_words
 from soccero_gym.toolkit import STATE
 
@@ -27,7 +27,9 @@ class Node:
     edges: Int32  # none if the match is over
     tried: Int32  # the first this many edges have been visited
     visits: Int32  # of all its edges
-    value: Float32  # the evaluator's, or the result at full time
+    arrivals: Int32  # how often its parent's edge has led here
+    first_value: Float32  # the evaluator's, or the result at full time
+    value: Float32  # what the search makes of it
 
 
 class Edge:
@@ -36,10 +38,10 @@ class Edge:
     action: Int32
     visits: Int32
     child: Int32  # the first of its results
-    rolls: Flag
+    dice: Int32  # how many its move rolls
     score: Float32  # its logit, with any noise
-    prior: Float32  # its probability, relative to the first edge's
-    value: Float32  # the mean over its visits
+    prior: Float32  # its probability, relative to the likeliest action's
+    value: Float32  # what the search makes of it
 
 
 class Settings(NamedTuple):
