@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.errors import InputError, OutOfDiceError, shown, whole_number
@@ -48,13 +48,18 @@ class Replay:
         """Read the file and play it through. If the match does not go as recorded, the error names the move."""
         data = read_json(user_path(path), MAX_BYTES)
         with reading(path):
-            start, entries, names, score = decode(data)
-            game = start.clone()
-            for index, entry in enumerate(entries, 1):
-                with reading(f"move {index} ({clock(game).lower()}) does not replay"):
-                    _repeat(game, entry)
-            if score != list(game.score):
-                raise InputError(f"score is {shown(score)}, but the {len(entries)} moves lead to {list(game.score)}")
+            return cls.from_data(data)
+
+    @classmethod
+    def from_data(cls, data: Any, may_be_cut: bool = False) -> Self:
+        """From a file's JSON. With `may_be_cut`, moves that stop before full time may fall short of its score."""
+        start, entries, names, score = decode(data)
+        game = start.clone()
+        for index, entry in enumerate(entries, 1):
+            with reading(f"move {index} ({clock(game).lower()}) does not replay"):
+                _repeat(game, entry)
+        if score != list(game.score) and (game.over or not may_be_cut):
+            raise InputError(f"score is {shown(score)}, but the {len(entries)} moves lead to {list(game.score)}")
         return cls(start, entries, names, game)
 
     def save(self, path: AnyPath) -> None:
