@@ -1,0 +1,100 @@
+"""Who judges a match: a manager that proposes moves, and an evaluator that values the positions they lead to."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from soccero_agents.analysis import evaluators
+from soccero_agents.analysis.standing import points_of_leads
+from soccero_agents.managers.common.design import END
+from soccero_agents.managers.saved import find_card, read_card
+from soccero_agents.managers.trained import NetworkManager
+from soccero_agents.search.evaluating import evaluated
+from soccero_gym import Board, Games, InputError, Rules
+from soccero_gym.compiling import Array
+from soccero_gym.files.text import AnyPath
+from soccero_gym.managers import ask, manager_from
+from soccero_gym.managers.finding import without_variant
+from soccero_gym.managers.kinds import name_of
+from soccero_gym.stepping.checks import checked_actions
+
+
+class Analyst:
+    """`by` is any manager: by default the champion, or `hard` on a board that has none.
+
+    A manager with no evaluator of its own gets the goal model of `--luck`. No answer depends on a match's dice to come.
+    """
+
+    def __init__(self, rules: Rules | AnyPath, by: Any = None) -> None:
+        self.rules = Rules.load(rules)
+        if by is None:
+            by = "hard" if Board().differences(self.rules.board) else "champion"
+        self._manager: Any = manager_from(by, self.rules)
+        self.name = name_of(self._manager)
+        self._valuer = self._manager
+        if isinstance(by, str) and without_variant(by) != by and not Path(by).exists():
+            self._valuer = manager_from(without_variant(by), self.rules)
+        self._hasty = self._manager
+        if isinstance(self._valuer, NetworkManager):
+            self._hasty = self._valuer.greedy()
+            self._hasty.width = self._valuer.network.playout_width
+        if isinstance(self._manager, NetworkManager):
+            self._manager = self._manager.greedy()
+        self.warnings = self._warnings()
+
+    def plans(self, games: Games, hasty: bool = False) -> list[list[int]]:
+        """For each unfinished match, its action and any that it means to follow with. `hasty` searches less widely."""
+        manager = self._hasty if hasty else self._manager
+        if isinstance(manager, NetworkManager):
+            return [[each for each in plan if each != END] for plan in manager.plan(Games(games).states).tolist()]
+        rows = np.arange(len(games))
+        streams = np.ones(len(games), np.uint64)
+        answer = ask(manager, self.rules, games.states, streams, rows, np.random.default_rng(0)) if len(games) else []
+        actions = checked_actions(answer, games.states, rows, self.rules.board.actions, True, "the analyst's ")
+        return [[action] for action in actions.tolist()]
+
+    def points(self, games: Games) -> Array:
+        """Home's expected points, from 0 to 1, at a glance. They are known where a match is over."""
+        points = (1 + games.result) / 2
+        if len(rows := np.flatnonzero(~games.over)):
+            points[rows] = self._glance(games[rows])
+        return points
+
+    def _glance(self, games: Games) -> Array:
+        games.deal(1, 0)
+        if isinstance(self._valuer, NetworkManager):
+            results = self._valuer.forecast(games).result
+        elif hasattr(self._valuer, "evaluate"):
+            results = evaluated(self._valuer.evaluate, Games(games))[1]
+        else:
+            return points_of_leads(games, _modelled_leads(games))
+        return np.clip((1 + results.astype(float) * (1 - 2 * games.to_move)) / 2, 0, 1)
+
+    def _warnings(self) -> list[str]:
+        if not hasattr(self._valuer, "evaluate"):
+            return [f"{self.name} has no value network, so a small goal model values its moves: the figures are rough."]
+        trained_for = _training_rules(self._valuer)
+        if trained_for is None or trained_for == self.rules:
+            return []
+        return [f"{self.name} was not trained for these rules, {self.rules}, but for {trained_for}: trust it less."]
+
+
+def _modelled_leads(games: Games) -> Array:
+    models: Any = evaluators
+    if hasattr(models, "modelled_differences"):
+        return models.modelled_differences(games)[:, 0]
+    return models.after_the_turn(games, models.goal_model)
+
+
+def _training_rules(manager: Any) -> Rules | None:
+    """None if they are not recorded."""
+    if not isinstance(manager, NetworkManager):
+        return None
+    name = manager.name.removesuffix("+greedy")
+    if name.startswith("champion-v"):
+        return Rules.load(manager.rules.changes()[0])
+    try:
+        return Rules.from_data(read_card(find_card(Path(name))).rules)
+    except (InputError, OSError):
+        return None
