@@ -88,6 +88,19 @@ def create_app(lobby: Lobby) -> Flask:
         with held(key, Step.checked(_body())) as match:
             return {"frames": match.advance()} | match.status()
 
+    @app.post("/matches/<key>/undo")
+    def undo(key: str) -> Data:
+        with held(key, Step.checked(_body())) as match:
+            match.undo()
+            return match.so_far() | match.status()
+
+    @app.post("/matches/<key>/hold")
+    def hold(key: str) -> Data:
+        Step.checked(_body())  # of any version: a page that is being left cannot catch up
+        with held(key) as match:
+            match.hold()
+            return {}
+
     @app.get("/matches/<key>/coach")
     def coach(key: str) -> Data:
         with held(key) as match:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from soccero_agents.web.frames import Data
-from soccero_agents.web.prompts import button_action, buttons, meaning
+from soccero_agents.web.hints import button_action, buttons, meaning
 from soccero_gym import Game
 from soccero_gym.engine.board import in_frame
 from soccero_gym.render.scene import legal_squares

@@ -14,7 +14,9 @@ from pydantic import Field
 from soccero_agents.arena.entrants import load_any
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.match import Match
-from soccero_gym import Game, InputError, Manager, Rules
+from soccero_agents.web.menu import MANAGERS, OWN_REFEREE, REFEREES, RULES, SWITCHES
+from soccero_agents.web.naming import YOU
+from soccero_gym import Board, Game, InputError, Manager, Rules
 from soccero_gym.errors import MissingExtraError, one_of
 from soccero_gym.files.models import Model, Switch, Whole
 from soccero_gym.files.shipped import CONFIGS, shipped
@@ -25,31 +27,6 @@ from soccero_gym.seeds import checked_seed
 
 MAX_OPEN_MATCHES = 32
 IDLE_SECONDS = 3600  # after which an unfinished match may make room for a new one
-SWITCHES = {
-    "offside": "Offside",
-    "intercept": "Keeper dives",
-    "more_goals": "More goals",
-    "air": "High balls",
-    "headers": "Headers",
-    "deflection": "Deflections",
-    "fouls": "Fouls",
-    "set_pieces": "Set pieces",
-    "start_kick": "Keeper's kicks",
-    "goal_review": "Goal review",
-    "penalty_chart": "Penalty chart",
-    "shootout": "Shoot-out",
-}
-OWN_REFEREE = "as in the rules"
-STRENGTHS = {  # weakest first
-    "random": "plays at random",
-    "beginner": "very weak",
-    "novice": "weak",
-    "amateur": "modest",
-    "easy": "fair",
-    "medium": "good",
-    "hard": "strong",
-    "champion": "strongest",
-}
 
 
 class FullError(Exception):
@@ -93,13 +70,14 @@ class Lobby:
         if coach is not None and not hasattr(self._load(coach, self.rules[rules]), "assess"):
             raise InputError(f"{coach} is not a trained manager, so it cannot coach")
         built_in = [name for name in built_in_names() if not re.search(r"-v\d+$", name)]
-        ladder = [name for name in STRENGTHS if name in built_in]
+        ladder = [name for name in MANAGERS if name in built_in]
         self.managers = list(dict.fromkeys([*ladder, *built_in, *managers]))
         self.referees = [OWN_REFEREE, "none", *(shipped("referees") if (CONFIGS / "referees").is_dir() else ())]
         seats = [None, *managers][-2:] if managers else [None, "easy"]
         self._first = {"home": seats[0], "away": seats[1], "rules": rules, "sandglass": sandglass}
         self._coach, self._other_coaches = coach, [*managers, *({"champion"} & {*built_in})]
         self._seed = None if seed is None else checked_seed(seed)
+        self._offered: dict[Board, list[str]] = {}
         self._matches: dict[str, Match] = {}
         self._lock, self._opened = threading.Lock(), 0
         self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
@@ -107,15 +85,30 @@ class Lobby:
     def _load(self, name: str, rules: Rules) -> Manager:
         return load_any(name, rules, self._trust_zip)
 
+    def _plays(self, name: str, rules: Rules) -> bool:
+        try:
+            self._load(name, rules)
+        except (InputError, MissingExtraError):
+            return False
+        return True
+
+    def offered(self, rules: Rules) -> list[str]:
+        """The managers that can play under these rules. Only the board keeps one out."""
+        if rules.board not in self._offered:
+            self._offered[rules.board] = [name for name in self.managers if self._plays(name, rules)]
+        return self._offered[rules.board]
+
     def menu(self) -> Data:
         keys, rules = (*SWITCHES, "turns_per_half"), next(iter(self.rules.values()))
         return {
-            "managers": self.managers,
-            "strengths": [*STRENGTHS.items(), ("staller", "wastes time")],
-            "rules": [[name, {key: getattr(each, key) for key in keys}] for name, each in self.rules.items()],
+            "managers": [[name, *MANAGERS.get(name, ("", ""))] for name in self.managers],
+            "rules": [
+                [name, {key: getattr(each, key) for key in keys}, self.offered(each), RULES.get(name, str(each))]
+                for name, each in self.rules.items()
+            ],
             "switches": SWITCHES,
             "needs": NEEDS,
-            "referees": self.referees,
+            "referees": [[name, REFEREES.get(name, "")] for name in self.referees],
             "first": self._first,
             "ground": ground(rules, DEFAULT_NAMES),  # to stand behind the dialog
             "frame": still(Scene.of(Game(rules)), 0),
@@ -126,7 +119,7 @@ class Lobby:
         rules, seats = self._rules(order), (order.home, order.away)
         chosen = [None if seat.manager is None else one_of("manager", seat.manager, self.managers) for seat in seats]
         managers = [None if name is None else self._load(name, rules) for name in chosen]
-        unnamed = ("You", "You") if any(chosen) else DEFAULT_NAMES
+        unnamed = (YOU, YOU) if any(chosen) else DEFAULT_NAMES
         names = [seat.manager or seat.name.strip() or other for seat, other in zip(seats, unnamed, strict=True)]
         with self._lock:
             self._make_room(order.replaces)

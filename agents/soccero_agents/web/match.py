@@ -4,11 +4,14 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 
 from soccero_agents.web.choice import Choice, RefusedError
 from soccero_agents.web.frames import Data, frames_of, ground, still
+from soccero_agents.web.naming import named
+from soccero_agents.web.sandglass import Sandglass
 from soccero_gym import Game, Manager
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.files.models import reading
@@ -24,6 +27,14 @@ SANDGLASS_SECONDS = 30.0
 KEPT_REMARKS = 1000
 
 
+class Moment(NamedTuple):
+    """Where a match stood before a move that may be taken back."""
+
+    scene: Scene
+    moves: int
+    seconds_left: float | None
+
+
 class Match:
     """A manager of None is a person. Hold `lock` to use it. Whatever changes it raises `version`."""
 
@@ -33,10 +44,11 @@ class Match:
         self.managers, self.names, self.sandglass = managers, names, sandglass
         self.lock, self.version, self.used = threading.Lock(), 0, monotonic()
         self.choice = Choice(game)
-        self._start, self._scene = game, Scene.of(game)
+        self._start, self._scene = game, Scene.of(game, names)
         self._moves: list[int] = []
         self._remarks: deque[Data] = deque(maxlen=KEPT_REMARKS)
-        self._deadline: float | None = None
+        self._undoable: list[Moment] = []
+        self._glass = Sandglass(SANDGLASS_SECONDS)
         self._streams = np.array([stream_from(seed, "seat")], np.uint64)
         self._rng = np.random.default_rng(stream_from(seed, "opponent"))
 
@@ -55,14 +67,30 @@ class Match:
         """A square of the board, or the name of a button. Returns the frames of what follows."""
         if not self.persons_turn:
             raise RefusedError("The match is over." if self.game.over else "It is not your turn.")
-        if self._seconds_left() == 0:
+        if self._glass.left == 0:
             return self._play([SANDGLASS])
-        outcome = self.choice.click_button(clicked) if isinstance(clicked, str) else self.choice.click_square(clicked)
-        if isinstance(outcome, list):
-            return self._play(outcome)
-        self.version += outcome != self.choice
-        self.choice = outcome
+        try:
+            made = self.choice.click_button(clicked) if isinstance(clicked, str) else self.choice.click_square(clicked)
+        except RefusedError as refusal:
+            raise RefusedError(named(str(refusal), self.names)) from None
+        if isinstance(made, list):
+            self._undoable.append(Moment(self._scene, len(self._moves), self._glass.left))
+            return self._play(made)
+        self.version += made != self.choice
+        self.choice = made
         return []
+
+    def undo(self) -> None:
+        """Put a picked player down, or else go back to before a person's last move, if no die has been rolled since."""
+        if self.choice.picked is None:
+            if not self._undoable:
+                raise RefusedError("There is nothing to take back: a move stands once dice have been rolled.")
+            self._scene, moves, left = self._undoable.pop()
+            del self._moves[moves:]
+            while self._remarks and self._remarks[-1]["move"] > moves:
+                self._remarks.pop()
+            self._glass.set(min((each for each in (left, self._glass.left) if each is not None), default=None))
+        self.choice, self.version = Choice(self.game), self.version + 1
 
     def advance(self) -> list[Data]:
         """The page has shown everything so far. A manager makes one move, or a person's sandglass runs."""
@@ -75,12 +103,13 @@ class Match:
             with reading(self.names[self.game.to_move]):
                 answer = ask(manager, rules, states, self._streams, rows, self._rng)
                 return self._play(checked_actions(answer, states, rows, rules.board.actions, strict=False).tolist())
-        if self.sandglass and self._deadline is None:
-            self._deadline = monotonic() + SANDGLASS_SECONDS
-        return self._play([SANDGLASS]) if self._seconds_left() == 0 else []
+        if self.sandglass:
+            self._glass.run()
+        return self._play([SANDGLASS]) if self._glass.left == 0 else []
 
-    def _seconds_left(self) -> float | None:
-        return None if self._deadline is None else max(0.0, self._deadline - monotonic())
+    def hold(self) -> None:
+        """The person cannot see the board. The sandglass waits for the next `advance`."""
+        self._glass.hold()
 
     def _play(self, numbers: Sequence[int]) -> list[Data]:
         frames: list[Data] = []
@@ -89,9 +118,12 @@ class Match:
             self._moves.append(number)
             self._scene, more = frames_of(self._scene, move, len(self._moves))
             frames += more
+            if move.after.last_dice or number == SANDGLASS:
+                self._undoable.clear()
             if "turn_end" in move.events or move.before.record["restart"] or move.after.record["restart"]:
-                self._deadline = None  # a turn has one sandglass, but each decision of a restart has its own
-        self._remarks += [remark for frame in frames for remark in frame["remarks"] if remark["kind"] != "detail"]
+                self._glass.set(None)  # a turn has one sandglass, but each decision of a restart has its own
+        for frame in frames:
+            self._remarks += [each | {"move": frame["move"]} for each in frame["remarks"] if each["kind"] != "detail"]
         self.choice, self.version = Choice(self.game), self.version + 1
         return frames
 
@@ -100,8 +132,10 @@ class Match:
         return {
             "version": self.version,
             "over": self.game.over,
-            "choice": self.choice.to_data() if self.persons_turn else None,
-            "secondsLeft": self._seconds_left(),
+            "choice": self.choice.to_data(self.names) if self.persons_turn else None,
+            "undoable": bool(self._undoable) or self.choice.picked is not None,
+            "secondsLeft": self._glass.left,
+            "sandRuns": self._glass.runs,
         }
 
     def so_far(self) -> Data:

@@ -25,9 +25,9 @@ def _allowed(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def _page(name: str, scripts: tuple[str, ...], data: Any, connect: str) -> str:
+def page(name: str, scripts: tuple[str, ...], data: Any, connect: str, styles: tuple[str, ...] = ()) -> str:
     """Users' text is only ever in `data`, where no tag can begin. The policy lets no other script run."""
-    style = _read("page.css", "pitch.css", f"{name}.css")
+    style = _read("page.css", "pitch.css", *styles, f"{name}.css")
     script = _read("elements.js", "pitch.js", "stage.js", *scripts, f"{name}.js")
     sources = f"script-src {_allowed(script)}; style-src {_allowed(style)}; connect-src {connect}"
     return Template(_read("page.html")).substitute(
@@ -40,15 +40,17 @@ def _page(name: str, scripts: tuple[str, ...], data: Any, connect: str) -> str:
 
 
 def game_page(menu: Any) -> str:
-    return _page("play", ("setup.js", "cursor.js", "coach.js"), menu, "'self'")
+    return page(
+        "play", ("setup.js", "cursor.js", "decision.js", "sandglass.js", "coach.js", "table.js"), menu, "'self'"
+    )
 
 
 def viewer_page(replay: Replay) -> str:
     if len(replay) > MAX_VIEWED_MOVES:
         raise InputError(f"the viewer takes up to {MAX_VIEWED_MOVES:,} moves, and this replay has {len(replay):,}")
-    scene = Scene.of(replay.game(0))
+    scene = Scene.of(replay.game(0), replay.names)
     frames = [still(scene, 0)]
     for number, move in enumerate(moves_from(scene.game, replay.moves), 1):
         scene, more = frames_of(scene, move, number)
         frames += more
-    return _page("viewer", (), {"ground": ground(replay.rules, replay.names), "frames": frames}, "'none'")
+    return page("viewer", (), {"ground": ground(replay.rules, replay.names), "frames": frames}, "'none'")

@@ -1,6 +1,5 @@
 """Why a click is refused. The engine has already said that it is; these ask its rules which one forbids it."""
 
-from soccero_agents.web.prompts import goal_distance
 from soccero_gym import Game
 from soccero_gym.engine import names
 from soccero_gym.engine.board import distance, in_line, in_zone, step_towards
@@ -17,12 +16,24 @@ CARRIED_ENOUGH = "Your side may not carry the ball any further before a pass, so
 GOAL_AREA = "Only its own keeper may enter a goal area."
 
 
+def goal_distance(game: Game) -> int:
+    """From the ball to the nearest square of the goal that the side to move attacks."""
+    board, tables = game.rules.board, tables_of(game.rules)
+    row = 0 if game.to_move else board.height - 1
+    posts = range(int(tables.goal_left), int(tables.goal_right) + 1)
+    return min(distance(tables, game.record["ball"], board.square(x, row)) for x in posts)
+
+
 def why_not_button(game: Game, button: str) -> str:
     holds = holds_ball(game.record, game.record["to_move"])
     if button == "SHOOT" and game.phase == "declare" and holds and not game.record["restart"]:
         return f"The goal is {goal_distance(game)} squares away. You may shoot from {game.rules.board.shot_range}."
     if button == "KICK" and game.phase == "select" and holds:
         return "A turn is for running or for a pass, and you have already run."
+    if button == "KICK" and game.phase == "select":
+        return "You do not have the ball."
+    if button in ("ONE", "TWO", "SHOOT", "KICK", "HEAD") and game.phase in ("select", "aim"):
+        return "You have already rolled. Go on from here."
     return "That is not one of your choices now."
 
 

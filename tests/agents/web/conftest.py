@@ -35,6 +35,7 @@ def visit(browser):
         page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
         page.on("request", lambda sent: sent.url.startswith(address.partition("#")[0]) or problems.append(sent.url))
         page.goto(address)
+        assert not problems
         return page
 
     yield open_page
@@ -59,3 +60,18 @@ def served():
     yield start
     for server in servers:
         server.shutdown()
+
+
+@pytest.fixture
+def starting_from(served, visit, monkeypatch):
+    """A match from a position of the test's own: by default, two people at one screen."""
+    from soccero_agents.web import lobby as lobbies
+    from tests.agents.web.screen import Screen
+
+    def start(game, lobby=None, screen=None, name="", **order):
+        page = visit(served(lobby or lobbies.Lobby()), **screen or {})
+        monkeypatch.setattr(lobbies, "Game", lambda rules, seed: game)
+        page.fill("#home-name", name)
+        return Screen(page).kick_off(**order).settle()
+
+    return start

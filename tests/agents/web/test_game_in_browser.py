@@ -2,75 +2,14 @@ import random
 
 import pytest
 
-from soccero_agents.web import lobby as lobbies
 from soccero_agents.web import match as matches
 from soccero_agents.web.lobby import Lobby
 from soccero_gym import Rules
-from soccero_gym.replay import Replay
 from tests.agents.web import tutor
+from tests.agents.web.screen import PHONE, Screen
 from tests.gym.render.matches import OFFICIALS, at, position
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 OFFERED = "[data-target]:not(.picked), #buttons [aria-disabled=false]:not([data-name=BACK])"
-
-
-class Screen:
-    """The page, used as a person uses it: by the mouse at a place, by the words on a button, or by a key."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def kick_off(self, home="A person", away="A person", rules="basic", turns=45, speed="Instant"):
-        for field, choice in (("#home", home), ("#away", away), ("#rules", rules)):
-            self.page.select_option(field, choice)
-        self.page.fill("#turns", str(turns))
-        self.page.select_option("#speed", label=speed)
-        self.page.click("#kick-off")
-        return self
-
-    def settle(self):
-        self.page.wait_for_function("() => document.querySelector('#decision').ariaBusy === 'false'", timeout=180_000)
-        return self
-
-    def place_of(self, selector):
-        box = self.page.eval_on_selector(selector, "element => element.getBoundingClientRect().toJSON()")
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-    def click(self, x, y):
-        self.page.mouse.click(*self.place_of(f'[data-square="{at(x, y)}"]'))
-        return self.settle()
-
-    def press(self, words):
-        self.page.locator("#buttons").get_by_role("button", name=words).click()
-        return self.settle()
-
-    def key(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-            self.settle()
-
-    def text(self, selector):
-        return self.page.text_content(selector)
-
-    def square_of(self, side, shirt):
-        return int(self.page.get_attribute(f"#figure-{side}-{shirt}", "data-at"))
-
-    def download(self):
-        with self.page.expect_download() as download:
-            self.page.get_by_role("link", name="Download").click()
-        return Replay.load(download.value.path())
-
-
-@pytest.fixture
-def starting_from(served, visit, monkeypatch):
-    """Two people at one screen, in a position of the test's own."""
-
-    def start(game, lobby=None, speed="Instant"):
-        page = visit(served(lobby or Lobby()))
-        monkeypatch.setattr(lobbies, "Game", lambda rules, seed: game)
-        return Screen(page).kick_off(speed=speed).settle()
-
-    return start
 
 
 @pytest.mark.parametrize(
@@ -84,7 +23,10 @@ def test_a_whole_match_by_clicks(rules, home, away, options, served, visit):
         assert all(box["bottom"] <= page.viewport_size["height"] for box in places), "a turn needs no scrolling"
         box, version = rng.choice(places), page.get_attribute("#decision", "data-version")
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        if screen.settle().page.is_visible("#confirm"):
+            page.click("#confirm")
         assert screen.settle().text("#refusal") == ""
+        assert screen.in_view("#caption")
         assert page.get_attribute("#decision", "data-version") != version
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     replay = screen.download()
@@ -103,7 +45,7 @@ def test_a_corner_with_free_moves_that_is_headed_on(starting_from):
     screen.page.select_option("#speed", label="Instant")
     assert screen.text("#whose") == "Away to move"
     screen.click(1, 25).click(3, 9)  # the defenders choose the flag, and home its taker
-    assert screen.text("#heading").startswith("Corner: free moves")
+    assert screen.text("#heading").startswith("Corner to home: 10 free moves left")
     assert "goal area" in screen.click(8, 22).click(7, 25).text("#refusal")
     screen.press("Think again").click(11, 11).click(4, 25).click(8, 22).click(7, 19).press("Ready")
     assert "stand back" in screen.click(3, 17).click(2, 24).text("#refusal")
@@ -120,7 +62,7 @@ def test_a_headed_goal(starting_from):
     screen.press("Roll two dice").press("Pass").click(7, 23).press("Head it on")
     assert screen.page.locator(f'.sure[data-target="{at(7, 26)}"]').count() == 1
     assert "Goal for home, 1-0: home 10 heads it in" in screen.click(7, 26).text("#remarks")
-    assert screen.text("#heading") == "Kick-off: roll for the kick"
+    assert screen.text("#heading") == "Kick-off to away: roll for the kick"
 
 
 def test_the_referee_gives_a_penalty_after_a_review(starting_from):
@@ -135,12 +77,12 @@ def test_the_keyboard_alone_and_a_reload_in_the_middle_of_a_run(starting_from):
     screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), [3]))
     screen.key("1", "n", "Enter", "Escape")
     assert screen.text("#heading") == "3 points: pass, or pick a player"
-    screen.key("p", "Enter")
+    screen.key("n", "Enter")
     before = screen.text("aside #prompt"), screen.text("#caption"), screen.page.inner_html("#targets-layer")
     screen.page.reload()
     screen.settle()
     assert (screen.text("aside #prompt"), screen.text("#caption"), screen.page.inner_html("#targets-layer")) == before
-    screen.key("ArrowRight", "ArrowRight", "ArrowRight")
+    screen.key("ArrowRight", "ArrowRight")
     assert screen.text("#pointed") == "Run here for 2 points (9, 14)"
     screen.key("Enter")
     assert screen.square_of(0, 9) == at(9, 14)
@@ -197,14 +139,13 @@ def test_single_rules_bring_in_what_they_need(served, visit):
     page.click("summary")
     page.get_by_label("Headers").check()
     page.get_by_label("Shoot-out").check()
-    page.click("#kick-off")
-    assert Screen(page).settle().download().rules == Rules.basic(air=True, headers=True, shootout=True)
+    assert Screen(page).kick_off().settle().download().rules == Rules.basic(air=True, headers=True, shootout=True)
 
 
 def test_a_match_that_the_server_has_forgotten(served, visit):
     page = visit(served(Lobby()) + "#0123")
     page.locator("#setup-error", has_text="no longer on the server").wait_for()
-    assert Screen(page).kick_off().settle().text("#heading") == "Kick-off: roll for the kick"
+    assert Screen(page).kick_off().settle().text("#heading") == "Kick-off to home: roll for the kick"
 
 
 def test_the_menu_lists_the_ladder_in_order_with_a_word_on_each_rung(served, visit):

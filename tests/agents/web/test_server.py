@@ -3,7 +3,7 @@ import json
 import pytest
 
 from soccero_agents.web import lobby as lobbies
-from soccero_agents.web import match as matches
+from soccero_agents.web import sandglass
 from soccero_agents.web.app import create_app
 from soccero_agents.web.lobby import Lobby
 from soccero_gym.replay import Replay
@@ -112,7 +112,7 @@ def test_open_matches_are_capped_without_losing_one_in_play(client, monkeypatch)
 
 def test_the_sandglass_lasts_a_turn_and_a_late_click_is_not_played(client, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(matches, "monotonic", lambda: now[0])
+    monkeypatch.setattr(sandglass, "monotonic", lambda: now[0])
     path = open_match(client, sandglass=True)
 
     def send(verb, after=0, **click):
@@ -149,7 +149,7 @@ def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice():
     targets = client.post(f"{path}/click", json={"version": 2, "button": "ONE"}).json["choice"]["targets"]
     advice = client.get(f"{path}/coach").json
     assert (advice["name"], advice["outlook"]) == (tutor.NAME, -0.5)
-    assert dict(advice["squares"])[targets[0]["square"]] == 0.75
+    assert dict(advice["squares"])[min(target["square"] for target in targets)] == 0.75
     assert tutor.seen[-1].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]
 
 

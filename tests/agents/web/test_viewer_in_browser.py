@@ -51,3 +51,6 @@ def test_play_and_pause(exported, visit):
     paused = move_shown(page)
     page.keyboard.press("ArrowLeft")
     assert (move_shown(page), page.text_content("#toggle")) == (paused - 1, "Play")
+    page.click("#forward")
+    page.keyboard.press("Space")
+    assert page.text_content("#toggle") == "Pause", "Space plays, and does not repeat the last click"

@@ -34,3 +34,29 @@ function drawCoach(pitch, { name, outlook, squares = [], buttons = {}, best = []
     if (chance !== undefined) button.append(html("span", { class: "chance" }, percent(chance)));
   }
 }
+
+class Coach {
+  constructor() {
+    byId("coach-switch").addEventListener("click", () => this.turn(!this.on));
+    this.turn(Boolean(sessionStorage.getItem("coach")));
+  }
+
+  turn(on) {
+    this.on = on;
+    byId("coach-switch").setAttribute("aria-pressed", on);
+    byId("coach").hidden = !on;
+    sessionStorage.setItem("coach", on ? "on" : "");
+    if (table) this.clear(table);
+    table?.work();
+  }
+
+  clear({ stage }) {
+    clearOdds(stage.pitch);
+  }
+
+  async consult(asked) {
+    if (!this.on) return;
+    const advice = await request(`${asked.path}/coach`);
+    if (table === asked && this.on && advice.version === asked.status.version) drawCoach(asked.stage.pitch, advice);
+  }
+}

@@ -18,7 +18,15 @@ function remarkLine(tag, remark) {
   return html(tag, { class: `remark ${remark.kind}` }, html("time", {}, remark.time), html("span", {}, remark.text));
 }
 
-/** Whether a key press belongs to a field, a dialog or the browser, and so is no shortcut of ours. */
-function isTyping(event) {
-  return event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select, dialog") !== null;
+// A control keeps the keys that work it only if the keyboard reached it. After a click, they are shortcuts again.
+const OWN_KEYS = { "button, a, summary": ["Enter", " "], "select": ["Enter", " ", "ArrowUp", "ArrowDown"], "#remarks": ["ArrowUp", "ArrowDown"] };
+const CONTROLS = Object.keys(OWN_KEYS).join();
+const clickedOn = new Set();
+addEventListener("pointerdown", (event) => clickedOn.add(event.target.closest(CONTROLS)));
+addEventListener("keydown", (event) => event.key === "Tab" && clickedOn.clear());
+
+/** Whether a key press belongs to a control, a dialog or the browser, and so is no shortcut of ours. */
+function isTyping({ ctrlKey, metaKey, altKey, key, target }) {
+  if (ctrlKey || metaKey || altKey || document.querySelector("dialog[open]")) return true;
+  return !clickedOn.has(target) && Object.entries(OWN_KEYS).some(([control, keys]) => target.matches(control) && keys.includes(key));
 }

@@ -119,6 +119,6 @@ class Stage {
     const [heading, ...cause] = first.text.split(": ");
     const lines = [cause.join(": "), ...loud.filter((remark) => remark !== first).map(({ text }) => text)].filter(Boolean);
     banner.className = first.kind;
-    banner.replaceChildren(html("strong", {}, heading), ...lines.map((line) => html("p", {}, line[0].toUpperCase() + line.slice(1))));
+    banner.replaceChildren(html("strong", {}, heading), ...lines.map((line) => html("p", {}, line)));
   }
 }

@@ -67,7 +67,7 @@ const KEYS = { ...Object.fromEntries(Object.values(COMMANDS)), home: () => jump(
 for (const [id, [, command]] of Object.entries(COMMANDS)) byId(id).addEventListener("click", command);
 addEventListener("keydown", (event) => {
   const command = KEYS[event.key.toLowerCase()];
-  if (!command || isTyping(event) || (event.key === " " && event.target.closest("button"))) return;
+  if (!command || isTyping(event)) return;
   event.preventDefault();
   command();
 });

@@ -1,0 +1,224 @@
+// One match on this page: sends presses to the server in order, and shows what it answers.
+
+const STALE = 409, REFUSED = 422;
+const MAIN_BUTTONS = ["ONE", "TWO", "SHOOT", "KICK", "HEAD"];
+// In milliseconds at normal speed: to undo a move before a manager rolls, and to read the coach before a manager moves.
+const GRACE = 900, COACH_PAUSE = 700;
+
+/** Once another has taken its place, it does nothing more. */
+class Table {
+  constructor(key, view) {
+    const { ground, people } = view;
+    Object.assign(this, { key, people, path: `/matches/${key}`, busy: false, failed: false, waiting: [] });
+    this.paused = this.watching && sessionStorage.getItem("paused") === key;
+    this.stage = new Stage(ground, Number(people[1] && !people[0]));
+    this.glass = new Sandglass(view.sandglass);
+    byId("download").href = `${this.path}/replay.json`;
+    byId("review").href = `${this.path}/replay.html`;
+    Object.assign(cursor, { stage: this.stage, square: undefined });
+    decision.refuse("");
+  }
+
+  get watching() {
+    return !this.people.includes(true);
+  }
+
+  /** Show the whole match as it stands. */
+  restore(view) {
+    if (table !== this) return;
+    this.stage.show(view.frame);
+    byId("remarks").replaceChildren();
+    this.note(view.remarks);
+    this.accept(view);
+  }
+
+  note(remarks) {
+    for (const remark of remarks) if (remark.kind !== "detail") byId("remarks").prepend(remarkLine("li", remark));
+  }
+
+  // Presses
+
+  /** A press that comes while another is under way waits its turn. */
+  queue(task) {
+    this.waiting.push(task);
+    this.failed = false;
+    return this.work();
+  }
+
+  /** A press that is a part of a person's move. One made in a manager's turn is not saved up for the next. */
+  decide(task) {
+    if (this.status.choice) return this.queue(task);
+    decision.refuse(this.status.over ? "The match is over." : "It is not your turn.");
+  }
+
+  /** A finger hides what it hits, so its first tap only shows the move. */
+  async clickSquare(square, byFinger) {
+    const target = cursor.target(square);
+    if (byFinger && target?.commits && !decision.ask(square, `${target.words}?`, () => this.decide(() => this.click({ square })))) {
+      return cursor.point(square, true);
+    }
+    await this.click({ square });
+  }
+
+  async clickButton({ name, question }) {
+    const click = () => this.click({ button: name });
+    if (!question || decision.ask(name, question, () => this.decide(click))) await click();
+  }
+
+  /** A number key means the button that is in its place once the presses before it are done. */
+  pressKey(place) {
+    if (!this.status.choice) return decision.at(place) ? decision.at(place).act() : this.decide();
+    this.queue(async () => {
+      const button = this.status.choice?.buttons.find((each) => each.place === place);
+      if (button) await this.clickButton(button);
+    });
+  }
+
+  async enter() {
+    if (decision.asked && !cursor.held) decision.confirm();
+    else if (cursor.held) await this.click({ square: cursor.square });
+  }
+
+  async escape() {
+    if (decision.asked) this.drawDecision();
+    else if (this.status.choice && this.status.choice.picked !== null) await this.click({ button: "BACK" });
+  }
+
+  async undo() {
+    decision.refuse("");
+    this.restore(await request(`${this.path}/undo`, { version: this.status.version }));
+  }
+
+  async click(click) {
+    decision.withdraw();
+    decision.refuse("");
+    await this.send("click", click, false);
+    if (this.status.undoable && !this.status.choice && !this.status.over) await wait(GRACE * this.stage.pace);
+  }
+
+  // The server
+
+  /** Do one thing at a time: the presses, and then the managers' moves until a person has to decide. */
+  async work() {
+    if (this.busy || table !== this) return;
+    this.setBusy(true);
+    while (table === this && (this.waiting.length || this.isDue())) {
+      const task = this.waiting.shift() ?? (() => this.advance());
+      await Promise.resolve(task()).catch((error) => this.catchUp(error)).catch((error) => this.fail(error));
+    }
+    if (table !== this) return;
+    this.setBusy(false);
+    if (!this.failed) coach.consult(this);
+  }
+
+  setBusy(busy) {
+    this.busy = busy;
+    byId("decision").setAttribute("aria-busy", busy);
+  }
+
+  /** A stale request has changed nothing, and the presses behind it were meant for a position that has gone. */
+  async catchUp(error) {
+    if (error.status !== STALE) throw error;
+    this.waiting = [];
+    this.restore(await request(this.path));
+  }
+
+  fail(error) {
+    if (table !== this) return;
+    decision.refuse(error.message);
+    if (error.status === REFUSED) return;
+    this.failed = true;
+    if (!this.status.choice && !this.status.over) this.setPaused(true);
+  }
+
+  /** Whether the server has something to do: a manager's move, or turning or holding the sandglass. */
+  isDue() {
+    const { over, choice } = this.status;
+    if (over || this.failed) return false;
+    if (!choice) return !this.paused && !isCovered();
+    if (isCovered() || document.hidden) return this.glass.runs;
+    return Boolean(this.glass.seconds) && (!this.glass.runs || this.glass.left === 0);
+  }
+
+  async advance() {
+    if (this.status.choice && (isCovered() || document.hidden)) {
+      this.glass.set(this.glass.left, false);
+      return request(`${this.path}/hold`, { version: this.status.version }, { keepalive: true });
+    }
+    if (this.watching && coach.on) {
+      await coach.consult(this);
+      await wait(COACH_PAUSE * this.stage.pace);
+    }
+    await this.send("advance", {}, true);
+  }
+
+  async send(verb, click, linger) {
+    const answer = await request(`${this.path}/${verb}`, { version: this.status.version, ...click });
+    // A person has already seen himself pick a player, so only the end of his choice is played.
+    const frames = answer.frames.filter((frame) => linger || frame.move === answer.frames.at(-1).move);
+    for (const frame of frames) {
+      if (table !== this) return;
+      cursor.offer([]);
+      coach.clear(this);
+      await this.stage.play(frame, linger || Boolean(frame.run));
+      if (table === this) this.note(frame.remarks);
+    }
+    if (table === this) this.accept(answer);
+  }
+
+  accept(status) {
+    const before = this.status;
+    this.status = status;
+    this.glass.set(status.secondsLeft, status.sandRuns);
+    if (before?.version === status.version) return;
+    if (!before?.choice) decision.refuse("");
+    this.drawDecision();
+  }
+
+  // Drawing
+
+  drawDecision() {
+    const { choice, over, version, undoable } = this.status;
+    const { frame, ground, pitch } = this.stage;
+    const name = ground.names[frame.toMove];
+    const whose = over ? "Full time" : name === "You" ? "Your move" : `${name} to move`;
+    decision.withdraw();
+    decision.say(whose, choice?.heading ?? frame.situation, choice?.advice ?? "", Boolean(choice));
+    byId("decision").dataset.version = version;
+    byId("undo").hidden = !undoable;
+    byId("banner").hidden ||= Boolean(choice);
+    if (choice) pitch.light([...choice.targets, ...(choice.picked === null ? [] : [{ square: choice.picked, kind: "picked" }])]);
+    cursor.offer(choice?.targets ?? [], choice?.picked);
+    decision.offer(this.offers());
+  }
+
+  offers() {
+    const { choice, over } = this.status;
+    if (choice) return choice.buttons.map((button) => ({ ...button, main: MAIN_BUTTONS.includes(button.name), act: () => this.decide(() => this.clickButton(button)) }));
+    const offers = [];
+    if (over) {
+      offers.push({ name: "again", label: "New match", act: () => setup.open() }, { name: "review", label: "Watch the replay", act: () => byId("review").click() });
+    } else if (this.watching || this.paused) {
+      offers.push({ name: "pause", label: this.paused ? "Play on" : "Pause", act: () => this.togglePause() });
+      if (this.paused) offers.push({ name: "step", label: "One move", act: () => this.queue(() => this.send("advance", {}, true)) });
+    }
+    return offers.map((offer, index) => ({ ...offer, place: index + 1, main: index === 0 }));
+  }
+
+  setPaused(paused) {
+    this.paused = paused;
+    sessionStorage.setItem("paused", paused ? this.key : "");
+    decision.offer(this.offers());
+  }
+
+  togglePause() {
+    this.setPaused(!this.paused);
+    this.failed = false;
+    this.work();
+  }
+
+  tick() {
+    this.glass.draw();
+    if (this.isDue()) this.work();
+  }
+}

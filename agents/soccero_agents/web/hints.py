@@ -1,0 +1,87 @@
+"""What each button and lit square would do, in football words."""
+
+from soccero_agents.web.odds import action_at, can_tackle, chance_of, event_chances, goal_chance, percent
+from soccero_gym import Game
+from soccero_gym.engine import names
+from soccero_gym.engine.board import distance, in_zone
+from soccero_gym.engine.players import holds_ball, is_empty, player_at
+from soccero_gym.render.moves import KEEPERS_ATTEMPTS
+from soccero_gym.render.words import capital, counted, player_name
+from soccero_gym.rules.compile import tables_of
+
+
+def button_action(game: Game, button: str) -> int:
+    return game.rules.board.squares + names.BUTTONS.index(button)
+
+
+def buttons(game: Game) -> dict[str, tuple[str, str]]:
+    """The label and hint of each button worth showing. Shoot and Pass are there for the holder even if forbidden."""
+    state, legal = game.record, game.legal_actions()
+    in_open_play = holds_ball(state, state["to_move"]) and not state["restart"]
+    shown = {name: _button(game, name) for name in names.BUTTONS if button_action(game, name) in legal}
+    tempting = {"declare": {"SHOOT": ("Shoot", "too far out")}, "select": {"KICK": ("Pass", "not after a run")}}
+    return (tempting.get(game.phase, {}) if in_open_play else {}) | shown
+
+
+def _button(game: Game, name: str) -> tuple[str, str]:
+    state, action = game.record, button_action(game, name)
+    if name == "SHOOT":
+        chance = goal_chance(game, action)
+        return "Shoot", f"scores {percent(chance)}" if chance else "cannot score"
+    if name == "HEAD" or (name in ("ONE", "TWO") and state["restart"]):
+        label = {"ONE": "Short kick", "TWO": "Long kick", "HEAD": "Head it on"}[name]
+        chance = goal_chance(game, action)
+        return label, f"scores {percent(chance)}" if chance else "two dice" if name == "TWO" else "one die"
+    if name == "ONE":
+        reach = chance_of(game, action, can_tackle) if holds_ball(state, 1 - state["to_move"]) else 0
+        return "Roll one die", f"in tackle range {percent(reach)}" if reach else "1 to 6 points"
+    if name == "KICK":
+        bends = chance_of(game, action, lambda child: bool(child.record["may_bend"]))
+        return "Pass", f"{counted(int(state['points']), 'square')}, bends {percent(bends)}"
+    done = {"lift": ("Ready", "no more moves"), "header": ("Bring it down", "keep the ball")}
+    return {
+        "TWO": ("Roll two dice", "2 to 12 points"),
+        "HANDS": ("Pick it up", "and kick it out"),
+        "LEAVE": ("Leave the ball", "run without it"),
+        "DONE": done.get(game.phase, ("End turn", f"drop {counted(int(state['points']), 'point')}")),
+    }[name]
+
+
+def meaning(game: Game, square: int) -> tuple[str, str]:
+    """Of a legal square: its kind (plain, player, ball, goal, sure or risky), and a few words."""
+    state = game.record
+    player = names.NOBODY if is_empty(state, square) else player_at(state, square)
+    if game.phase == "aim":
+        return _target(game, square, player)
+    if game.phase != "run":
+        return ("plain", "Place here") if player == names.NOBODY else ("player", capital(player_name(player)))
+    if square != state["ball"]:
+        length = distance(tables_of(game.rules), state["square"][state["runner"]], square)
+        last = ", which ends the turn" if length == state["points"] else ""
+        return "plain", f"Run here for {counted(length, 'point')}{last}"
+    chances = event_chances(game, action_at(game, square))
+    if "tackle" in chances:
+        foul = f", a foul {percent(chances['foul'])}" if "foul" in chances else ""
+        return "ball", f"Tackle {player_name(player)}: wins the ball {percent(chances.get('tackle_won', 0))}{foul}"
+    if chances.keys() & {"offside", "second_touch"}:
+        return "risky", "He is flagged: taking the ball concedes a free kick"
+    return "ball", "Take the ball"
+
+
+def _target(game: Game, square: int, player: int) -> tuple[str, str]:
+    chances, side = event_chances(game, action_at(game, square)), game.record["to_move"]
+    if in_zone(tables_of(game.rules), side, square, names.FAR_GOAL):
+        scores = f"scores {percent(chances.get('goal', 0))}"
+        if chances.keys() & KEEPERS_ATTEMPTS:
+            return "goal", f"On target, but the keeper may save: {scores}"
+        return "sure", f"On target, out of the keeper's reach: {scores}"
+    if "out" in chances:
+        return ("plain", "Out, off an opponent") if "deflection" in chances else ("risky", "Out of play")
+    if "offside" in chances:
+        return "risky", f"{capital(player_name(player))} is offside"
+    if "interception" in chances:
+        return "risky", f"Straight to {player_name(player)}"
+    if "keeper_collects" in chances:
+        ours = in_zone(tables_of(game.rules), side, square, names.OWN_GOAL_AREA)
+        return ("plain", "Back to the keeper") if ours else ("risky", "Into the goal area, where the keeper collects")
+    return ("plain", "Into space") if player == names.NOBODY else ("player", f"To {player_name(player)}")

@@ -1,0 +1,64 @@
+"""The chances in the page's hints. Each is summed from `Game.outcomes`, so none can disagree with the rules."""
+
+from collections.abc import Callable
+
+from soccero_gym import Game
+from soccero_gym.engine.board import in_frame, in_zone
+from soccero_gym.engine.names import FAR_GOAL
+from soccero_gym.render.scene import legal_squares
+from soccero_gym.rules.compile import tables_of
+
+
+def percent(chance: float) -> str:
+    """Only what is certain is 0% or 100%."""
+    whole = round(100 * chance)
+    return f"{whole if abs(chance - round(chance)) < 1e-9 else min(99, max(1, whole))}%"
+
+
+def action_at(game: Game, square: int) -> int:
+    return in_frame(tables_of(game.rules), game.record["to_move"], square)
+
+
+def outcomes(game: Game, action: int) -> list[tuple[float, Game]]:
+    """As if the half went on, since its end makes one position of a tackle won and a tackle lost."""
+    turn = int(game.record["turn"])
+    if turn + 1 >= game.rules.turns_per_half:
+        rules = game.rules.replace(turns_per_half=max(2, game.rules.turns_per_half))
+        game = Game.from_position(rules, {**game.position(), **game.memory(), "turn": 0}, seed=0)
+    return game.outcomes(action)
+
+
+def chance_of(game: Game, action: int, holds: Callable[[Game], bool]) -> float:
+    return sum(chance for chance, child in outcomes(game, action) if holds(child))
+
+
+def event_chances(game: Game, action: int) -> dict[str, float]:
+    """Of each event that the action can lead to."""
+    chances: dict[str, float] = {}
+    for chance, child in outcomes(game, action):
+        for event in child.last_events:
+            chances[event] = chances.get(event, 0) + chance
+    return chances
+
+
+def goal_squares(game: Game) -> list[int]:
+    """The legal ones."""
+    tables, side = tables_of(game.rules), game.record["to_move"]
+    return [square for square in legal_squares(game) if in_zone(tables, side, square, FAR_GOAL)]
+
+
+def goal_chance(game: Game, action: int) -> float:
+    """That the roll for a shot, a kick or a header ends in a goal, if the ball is then aimed at the best spot."""
+
+    def best(child: Game) -> float:
+        aims = (event_chances(child, action_at(child, square)) for square in goal_squares(child))
+        return max((aim.get("goal", 0.0) for aim in aims), default=0.0)
+
+    return sum(chance * best(child) for chance, child in outcomes(game, action) if child.phase == "aim")
+
+
+def can_tackle(game: Game) -> bool:
+    """Whether some player, in phase `select`, can run at the holder."""
+    ball = action_at(game, game.record["ball"])
+    picks = (action_at(game, square) for square in legal_squares(game))
+    return any(picked.action_mask()[ball] for pick in picks for _, picked in game.outcomes(pick))

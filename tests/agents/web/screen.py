@@ -1,0 +1,63 @@
+"""The game's page, as the browser tests use it."""
+
+from soccero_gym.replay import Replay
+from tests.gym.render.matches import at
+
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+
+
+class Screen:
+    """The page, used as a person uses it: by the mouse at a place, by the words on a button, or by a key."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def kick_off(self, home="A person", away="A person", rules="basic", turns=45, speed="Instant"):
+        for field, choice in (("#home", home), ("#away", away), ("#rules", rules)):
+            self.page.select_option(field, choice)
+        self.page.fill("#turns", str(turns))
+        self.page.select_option("#speed", label=speed)
+        self.page.click("#kick-off")
+        self.page.wait_for_selector("#setup", state="hidden", timeout=180_000)
+        return self
+
+    def settle(self):
+        self.page.wait_for_function("() => document.querySelector('#decision').ariaBusy === 'false'", timeout=180_000)
+        return self
+
+    def place_of(self, selector):
+        box = self.page.eval_on_selector(selector, "element => element.getBoundingClientRect().toJSON()")
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click(self, x, y):
+        self.page.mouse.click(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        return self.settle()
+
+    def press(self, words):
+        self.page.locator("#buttons").get_by_role("button", name=words).click()
+        return self.settle()
+
+    def key(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+        return self
+
+    def text(self, selector):
+        return self.page.text_content(selector)
+
+    def square_of(self, side, shirt):
+        return int(self.page.get_attribute(f"#figure-{side}-{shirt}", "data-at"))
+
+    def download(self):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("link", name="Download").click()
+        return Replay.load(download.value.path())
+
+    def tap(self, x, y):
+        self.page.touchscreen.tap(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        return self.settle()
+
+    def in_view(self, selector):
+        box = self.page.locator(selector).bounding_box()
+        return box["height"] > 0 and box["y"] >= 0 and box["y"] + box["height"] <= self.page.viewport_size["height"]
