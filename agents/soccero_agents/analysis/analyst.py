@@ -7,7 +7,7 @@ import numpy as np
 
 from soccero_agents.analysis import evaluators
 from soccero_agents.analysis.standing import points_of_leads
-from soccero_agents.managers.common.design import END
+from soccero_agents.managers.common.design import END, NARROWEST
 from soccero_agents.managers.saved import find_card, read_card
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.search.evaluating import evaluated
@@ -41,6 +41,8 @@ class Analyst:
             self._hasty.width = self._valuer.network.playout_width
         if isinstance(self._manager, NetworkManager):
             self._manager = self._manager.greedy()
+        if not _has_values(self._valuer):
+            self._valuer = None
         self.warnings = self._warnings()
 
     def plans(self, games: Games, hasty: bool = False) -> list[list[int]]:
@@ -65,19 +67,26 @@ class Analyst:
         games.deal(1, 0)
         if isinstance(self._valuer, NetworkManager):
             results = self._valuer.forecast(games).result
-        elif hasattr(self._valuer, "evaluate"):
+        elif self._valuer is not None:
             results = evaluated(self._valuer.evaluate, Games(games))[1]
         else:
             return points_of_leads(games, _modelled_leads(games))
         return np.clip((1 + results.astype(float) * (1 - 2 * games.to_move)) / 2, 0, 1)
 
     def _warnings(self) -> list[str]:
-        if not hasattr(self._valuer, "evaluate"):
+        if self._valuer is None:
             return [f"{self.name} has no value network, so a small goal model values its moves: the figures are rough."]
         trained_for = _training_rules(self._valuer)
         if trained_for is None or trained_for == self.rules:
             return []
         return [f"{self.name} was not trained for these rules, {self.rules}, but for {trained_for}: trust it less."]
+
+
+def _has_values(manager: Any) -> bool:
+    """A policy that was exported without its value network expects nothing of any position."""
+    if isinstance(manager, NetworkManager):
+        return bool(manager.network.score(Games.new(manager.rules, 1, seed=0).states, NARROWEST, True).values.any())
+    return hasattr(manager, "evaluate")
 
 
 def _modelled_leads(games: Games) -> Array:

@@ -21,7 +21,7 @@ from soccero_gym import Games, InputError
 from soccero_gym.errors import shown, whole_number
 from soccero_gym.files.text import AnyPath
 from soccero_gym.render.moves import Move, moves_from
-from soccero_gym.render.words import clock
+from soccero_gym.render.words import clock, counted
 from soccero_gym.replay import Replay
 
 FORMAT, VERSION = "soccero-analysis", 1
@@ -46,7 +46,7 @@ class Analysis:
         self._handed_over = handed_over(positions[1:], positions.to_move[:-1])
         self.finished = bool(positions.over[-1])
         if not self.finished:
-            self.warnings.append(f"The replay stops before full time, after {len(played):,} moves.")
+            self.warnings.append(f"The replay stops before full time, after {counted(len(played), 'move')}.")
         self.end = float(analyst.points(positions[-1:])[0])
         points = [*(each.points for each in judgements), self.end]
         self.start = points[0]

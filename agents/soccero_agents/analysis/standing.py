@@ -51,11 +51,11 @@ def chances_of(game: Game, points: float) -> Chances:
 
 
 def standing(game: Game, points: float) -> str:
-    """Such as "Level: a win for home 41%, for away 39%, and a draw 20%"."""
+    """Such as "Level: 41% that home wins, 39% that away wins, 20% for a draw"."""
     if game.over:
         return capital(result(game))
     leader = SIDES[points < 0.5]
     verdict = next((f"{leader} {words}" for least, words in VERDICTS if max(points, 1 - points) >= least), "level")
     home, draw, away = map(percent, chances_of(game, points))
-    draws = "" if game.rules.shootout else f", and a draw {draw}"
-    return capital(f"{verdict}: a win for home {home}, for away {away}{draws}")
+    draws = "" if game.rules.shootout else f", {draw} for a draw"
+    return capital(f"{verdict}: {home} that home wins, {away} that away wins{draws}")

@@ -65,7 +65,7 @@ class Coach:
         plans = [(row, whole_turn(self._analyst, game, lines.actions[row])) for row in rows]
         best, played = self._explain(game, lines, points, plans)
         mark = grade(played["cost"])
-        cost = f"it cost {in_hundred(played['cost'])} points in 100."
+        cost = f"it cost {in_hundred(played['cost'])} expected points, where a win is 100."
         return {
             "side": game.to_move,
             "kind": kind_of(game, played["action"], best["action"]),

@@ -1,6 +1,7 @@
 """A plan in one sentence of football: who runs where, and who kicks to whom."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from soccero_agents.analysis.standing import percent
 from soccero_gym import Game, Games
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import KEEPERS_ATTEMPTS, Move
-from soccero_gym.render.words import RESTARTS, capital, counted, player_name
+from soccero_gym.render.words import RESTARTS, SIDES, capital, counted, player_name
 from soccero_gym.toolkit import (
     FAR_GOAL,
     MAX_TEAM,
@@ -27,7 +28,7 @@ from soccero_gym.toolkit import (
     tables_of,
 )
 
-MOST_CLAUSES = 5
+LONGEST = 150  # characters
 TELLING_CHANCE = 0.05  # a smaller change in the chance of a shot is not given as a run's reason
 
 
@@ -43,7 +44,14 @@ def sentence(moves: Sequence[Move]) -> str:
             clauses = []
         elif not (group[0].button == "DONE" and clauses):
             clauses.append(_clause(group))
-    return capital("".join(parts) + _listed(clauses)) + "."
+    return capital(_side_named_once("".join(parts) + _listed(clauses), SIDES[moves[0].side])) + "."
+
+
+def _side_named_once(text: str, side: str) -> str:
+    """From its second player on, "home 7" is "number 7", and "the home keeper" is "the keeper"."""
+    first = re.search(rf"{side} (\d+|keeper)", text)
+    head, rest = (text[: first.end()], text[first.end() :]) if first else (text, "")
+    return head + re.sub(rf"{side} (?=\d)", "number ", rest.replace(f"{side} keeper", "keeper"))
 
 
 def _runner(move: Move) -> object:
@@ -53,8 +61,10 @@ def _runner(move: Move) -> object:
 
 
 def _listed(clauses: list[str]) -> str:
-    if len(clauses) > MOST_CLAUSES:
-        return f"{', '.join(clauses[: MOST_CLAUSES - 1])}, and {len(clauses) - MOST_CLAUSES + 1} more moves follow"
+    """As many as can be read at a glance. The arrows show the rest."""
+    told = max(1, sum(length <= LONGEST for length in itertools.accumulate(map(len, clauses))))
+    if len(clauses) > told + 1:
+        return f"{', '.join(clauses[:told])}, and {len(clauses) - told} more moves follow"
     return ", then ".join(clauses)
 
 
