@@ -22,6 +22,7 @@ COMMANDS = {
     "soundness": "measure whether a rule set makes a sound benchmark",
     "play": "play or watch in the browser",
     "replay": "view or export a recorded match",
+    "analyse": "explain a recorded match: every move's error, and the luck",
     "dataset": "record matches as a Minari data set",
     "academy": "measure managers on the short scenarios",
     "rules": "print a rule set and its board",
