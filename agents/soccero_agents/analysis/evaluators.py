@@ -1,6 +1,6 @@
 """What the outcomes of a roll are worth, as the goal difference that home can expect at full time.
 
-No single evaluator suits every manager, so there are two, and `without_luck` finds the mix that fits a pairing.
+No single evaluator suits every manager, so there are several, and `without_luck` finds the mix that fits a pairing.
 """
 
 import functools
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file
 
-from soccero_agents.analysis.rolls import Rolls
-from soccero_agents.analysis.sketch import FEATURES, sketch
+from soccero_agents.analysis.rolls import Rolls, positions
+from soccero_agents.analysis.sketch import sketch
 from soccero_agents.managers.common.layers import Layers, relu
 from soccero_agents.managers.scripted import medium
 from soccero_gym import Board, Games, InputError, Rules, load_manager
@@ -22,6 +22,7 @@ from soccero_gym.toolkit import DECLARE
 # For unfinished matches: the goals that the side to move can expect to gain on the other from here on.
 Evaluator = Callable[[Games], Array]
 
+MODELS = 3  # the sides are even; home is the stronger; away is
 LEAST_CHANCE = 0.002  # a less likely way for a turn to go on is valued where it stands
 LEAST_SPREAD = 0.05  # in goals; a roll that matters less is not worth the champion's look-ahead
 
@@ -42,36 +43,60 @@ def goal_differences(games: Games, evaluator: Evaluator) -> Array:
     return expected
 
 
+# The goal models, for any board. scripts/fit_goal_model.py makes them.
+
+
+def model_path(name: str) -> Path:
+    return Path(__file__).with_name(f"{name}-v0.safetensors")
+
+
 @functools.cache
-def _goal_model() -> Layers:
-    layers = Layers(load_file(Path(__file__).with_name("goal-model-v0.safetensors")))
-    layers.add("goals", layers.add("second", layers.add("first", FEATURES)), 1)
+def _model(name: str, inputs: int) -> Layers:
+    layers = Layers(load_file(model_path(name)))
+    layers.add("goals", layers.add("second", layers.add("first", inputs)), 1)
     return layers
 
 
-def goal_model(games: Games) -> Array:
-    """An evaluator for the start of a turn on any board. It has learnt from `medium`: see scripts/fit_goal_model.py."""
+def _goals(name: str, features: Array) -> Array:
+    layers = _model(name, features.shape[1])
+    return layers("goals", relu(layers("second", relu(layers("first", features)))))[:, 0]
+
+
+def modelled_gains(games: Games) -> Array:
+    """By unfinished match and model: the goals that home can expect to gain, from the start of a turn."""
     features, attacks = sketch(games)
-    layers = _goal_model()
-    goals = layers("goals", relu(layers("second", relu(layers("first", features)))))[:, 0]
-    return np.where(attacks == games.to_move, goals, -goals)
+    signs = 1 - 2 * attacks
+    even = _goals("even", features)
+    uneven = [_goals("uneven", np.column_stack([features, edges]).astype(np.float32)) for edges in (signs, -signs)]
+    return np.asarray(np.column_stack([even, *uneven]) * signs[:, None])
 
 
-def after_the_turn(games: Games, evaluator: Evaluator) -> Array:
-    """Like `goal_differences`, once `medium` has played on to the next declaration. Rolls on the way are averaged."""
-    games = Games.wrap(games.rules.replace(shootout=False), games.states)  # it has many outcomes, and adds no goal
-    guide = medium(games.rules)
-    expected = np.zeros(len(games))
-    origins = np.arange(len(games))
-    chances = np.ones(len(games))
-    while len(games):
-        stops = games.over | (games.states["phase"] == DECLARE) | (chances < LEAST_CHANCE)
-        np.add.at(expected, origins[stops], chances[stops] * goal_differences(games[np.flatnonzero(stops)], evaluator))
-        going = np.flatnonzero(~stops)
-        games, parents, probabilities = games[going].outcomes(guide.decide(games[going].states))
-        origins = origins[going][parents]
-        chances = chances[going][parents] * probabilities
-    return expected
+def modelled_differences(rolls: Rolls) -> Array:
+    """By outcome and model, in any phase: `medium` plays on to the next declaration, over every roll on the way."""
+    rules = rolls.outcomes.rules.replace(shootout=False)  # it has many outcomes, and adds no goal
+    return _played_on(Games.wrap(rules, rolls.outcomes.states), rolls.moves, rolls.probabilities, medium(rules))
+
+
+def _played_on(games: Games, moves: Array, chances: Array, guide: Any) -> Array:
+    """Many ways from one move lead to the same position, which is then valued once."""
+    keys = np.column_stack([moves.astype(">u4")[:, None].view(np.uint8), positions(games)])
+    _, firsts, copies = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], return_index=True, return_inverse=True)
+    games = games[firsts]
+    chances = np.bincount(copies, chances)
+    goes_on = ~games.over & (games.states["phase"] != DECLARE) & (chances >= LEAST_CHANCE)
+    expected = np.outer(leads(games) * ~goes_on, np.ones(MODELS))
+    if len(rows := np.flatnonzero(~games.over & ~goes_on)):
+        expected[rows] += modelled_gains(games[rows])
+    if len(rows := np.flatnonzero(goes_on)):
+        going = games[rows]
+        children, parents, probabilities = going.outcomes(guide.decide(going.states))
+        parents = rows[parents]
+        values = _played_on(children, moves[firsts][parents], chances[parents] * probabilities, guide)
+        np.add.at(expected, parents, probabilities[:, None] * values)
+    return expected[copies]
+
+
+# The champion, for the standard board
 
 
 @functools.lru_cache(maxsize=4)
@@ -80,7 +105,7 @@ def _champion(rules: Rules) -> Any:
 
 
 def champions_value(games: Games) -> Array:
-    """An evaluator for any phase on the standard board, which plans the rest of the turn.
+    """An evaluator for any phase, which plans the rest of the turn.
 
     The champion is shown 0-0 in the first half, where it plays for goals and not for the result.
     """
@@ -90,14 +115,15 @@ def champions_value(games: Games) -> Array:
     return np.asarray(_champion(games.rules).forecast(level).goal_difference)
 
 
-def standard_values(rolls: Rolls) -> Array:
-    """By outcome and evaluator: the goal model's, and the champion's where the board has one."""
+def standard_values(rolls: Rolls, sides: Array) -> Array:
+    """By outcome and evaluator: the sides are even; `sides` are the stronger; the others are; the champion's view."""
     outcomes = rolls.outcomes
-    modelled = after_the_turn(outcomes, goal_model)
-    if Board().differences(outcomes.rules.board):
-        return modelled[:, None]
-    variances = rolls.means(modelled**2) - rolls.means(modelled) ** 2
-    matters = np.flatnonzero(variances[rolls.moves] > LEAST_SPREAD**2)
-    planned = modelled.copy()
-    planned[matters] = goal_differences(outcomes[matters], champions_value)
-    return np.column_stack([modelled, planned])
+    even, home_stronger, away_stronger = modelled_differences(rolls).T
+    columns = [even, np.where(sides, away_stronger, home_stronger), np.where(sides, home_stronger, away_stronger)]
+    if not Board().differences(outcomes.rules.board):
+        variances = rolls.means(even**2) - rolls.means(even) ** 2
+        matters = np.flatnonzero(variances[rolls.moves] > LEAST_SPREAD**2)
+        planned = even.copy()
+        planned[matters] = goal_differences(outcomes[matters], champions_value)
+        columns.append(planned)
+    return np.column_stack(columns)

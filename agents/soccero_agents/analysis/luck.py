@@ -66,7 +66,6 @@ class LuckMeter:
         actions = np.asarray(actions)
         self._leads[rows] = (after.score @ [1, -1]) * (1 - 2 * self._sides[rows])
         rolled = np.flatnonzero((after.states["rolled"] > 0) & (actions >= 0) & (actions < self.rules.board.actions))
-        rolled = rolled[before[rolled].action_masks()[np.arange(len(rolled)), actions[rolled]]]
         if len(rolled):
             moves = _Moves(rows, as_bytes(before.states), actions, as_bytes(after.states))
             self._waiting.append(_Moves(*(column[rolled] for column in moves)))
@@ -90,8 +89,10 @@ class LuckMeter:
         if not self._waiting:
             return
         waiting = _Moves(*map(np.concatenate, zip(*self._waiting, strict=True)))
-        for first in range(0, len(waiting.rows), 2 * BATCH):
-            moves = _Moves(*(column[first : first + 2 * BATCH] for column in waiting))
+        masks = Games.wrap(self.rules, from_bytes(waiting.before)).action_masks()
+        legal = np.flatnonzero(masks[np.arange(len(masks)), waiting.actions])
+        for first in range(0, len(legal), 2 * BATCH):
+            moves = _Moves(*(column[legal[first : first + 2 * BATCH]] for column in waiting))
             before, after = (Games.wrap(self.rules, from_bytes(each)) for each in (moves.before, moves.after))
             self._valued.append(self._value(Rolls.of(before, moves.actions, after), moves.rows, before.to_move))
         self._waiting.clear()
@@ -102,7 +103,7 @@ class LuckMeter:
         sides = self._sides[rows][rolls.moves]
         signs = 1 - 2 * sides
         if self._evaluator is None:
-            homes = standard_values(rolls)
+            homes = standard_values(rolls, sides)
         else:
             homes = goal_differences(outcomes, self._evaluator)[:, None]
         half = self.rules.turns_per_half

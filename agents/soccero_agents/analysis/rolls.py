@@ -10,9 +10,9 @@ from soccero_gym.outcomes import position_key
 from soccero_gym.states import as_bytes
 
 
-def _positions(games: Games) -> Array:
+def positions(games: Games) -> Array:
     """The bytes of each match that tell one outcome from another."""
-    return as_bytes(games.states)[:, : len(position_key(games.states[0]))]
+    return as_bytes(games.states)[:, : len(position_key(np.zeros(1, games.states.dtype)))]
 
 
 class Rolls(NamedTuple):
@@ -30,7 +30,7 @@ class Rolls(NamedTuple):
         What fell is found among the outcomes and valued as one of them, so no evaluator sees the real dice.
         """
         outcomes, moves, probabilities = before.outcomes(actions)
-        fell = (_positions(outcomes) == _positions(after)[moves]).all(axis=1)
+        fell = (positions(outcomes) == positions(after)[moves]).all(axis=1)
         if np.count_nonzero(fell) != len(before):
             raise InputError("each match of `after` must be the same one of `before`, one action later")
         return cls(outcomes, moves, probabilities, fell)
