@@ -19,6 +19,7 @@ COMMANDS = {
     "match": "play two managers against each other",
     "tournament": "play a round robin, and rate the managers",
     "evaluate": "run the standard benchmark against the frozen ladder",
+    "scale": "print the ratings that scores rest on, or measure them again",
     "soundness": "measure whether a rule set makes a sound benchmark",
     "play": "play or watch in the browser",
     "replay": "view or export a recorded match",
