@@ -1,14 +1,12 @@
 """A rollout buffer for two seats."""
 
-from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
-from stable_baselines3.common.utils import obs_as_tensor
 
 from soccero_agents.policies.common.self_play import SelfPlayEnv
+from soccero_agents.policies.common.steps import StepBuffer
 from soccero_gym.compiling import Array
 
 
@@ -27,30 +25,23 @@ def advantages_of(
     return advantages
 
 
-class TwoSeatBuffer(MaskableRolloutBuffer):
-    """Keeps each step's observations as they came, features and all. A minibatch is one step of every match."""
+class TwoSeatBuffer(StepBuffer):
+    """Its advantages change sign where the mover does."""
 
     def __init__(self, *arguments: Any, env: SelfPlayEnv, **keywords: Any) -> None:
         self._env = env
         super().__init__(*arguments, **keywords)
 
     def reset(self) -> None:
-        self._steps: list[tuple[Any, Array, Array | None]] = []
-        self.rewards, self.values, self.log_probs, self._signed_discounts = np.zeros(
-            (4, self.buffer_size, self.n_envs), np.float32
-        )
-        self.pos = 0
-        self.full = False
+        super().reset()
+        self._signed_discounts = np.zeros_like(self.rewards)
 
-    def add(self, *arguments: Any, action_masks: Array | None = None, **keywords: Any) -> None:
-        observations, actions, rewards, _, values, log_probs = arguments
-        self._steps.append((observations, actions, action_masks))
-        self.rewards[self.pos] = rewards
+    def add(self, *arguments: Any, **keywords: Any) -> None:
         self._signed_discounts[self.pos] = self._env.signed_discounts
-        self.values[self.pos] = values.cpu().numpy().ravel()
-        self.log_probs[self.pos] = log_probs.cpu().numpy()
-        self.pos += 1
-        self.full = self.pos == self.buffer_size
+        super().add(*arguments, **keywords)
+
+    def _order(self) -> Array:
+        return self._env.rng.permutation(self.buffer_size)
 
     def _lambdas(self) -> float | Array:
         return self.gae_lambda
@@ -59,13 +50,3 @@ class TwoSeatBuffer(MaskableRolloutBuffer):
         last = last_values.cpu().numpy().ravel()
         self.advantages = advantages_of(self.rewards, self.values, self._signed_discounts, last, self._lambdas())
         self.returns = self.advantages + self.values
-
-    def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
-        for step in self._env.rng.permutation(self.buffer_size):
-            observations, actions, masks = self._steps[step]
-            numbers = (actions, self.values[step], self.log_probs[step], self.advantages[step], self.returns[step])
-            tensors: Any = (
-                obs_as_tensor(observations, self.device),
-                *(self.to_torch(each, copy=False) for each in numbers),
-            )
-            yield MaskableRolloutBufferSamples._make((*tensors, masks))
