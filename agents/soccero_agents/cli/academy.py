@@ -10,7 +10,7 @@ from soccero_agents.academy.solver import Solver, UnsolvedError
 from soccero_agents.academy.success import MAX_EPISODES, count_successes
 from soccero_agents.arena.entrants import load_any
 from soccero_agents.cli.options import MANAGER_HELP
-from soccero_gym import Manager, Rules, __version__
+from soccero_gym import InputError, Manager, Rules, __version__
 from soccero_gym.academy import SCENARIOS, Scenario
 from soccero_gym.errors import whole_number
 
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scenarios", nargs="+", default=SCENARIOS, metavar="S", help="names or files (default: the whole ladder)")
     add("--episodes", type=int, default=2000, metavar="N", help="for each manager and scenario (default: 2000)")
     add("--train", type=int, metavar="STEPS", help="also train MaskablePPO on each scenario, and measure it")
+    add("--policy", choices=("mlp", "squares"), help="what --train trains: the stock MLP (default), or SquarePolicy")
     add("--seed", type=int, default=0, metavar="S", help="default: 0")
     add("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
     add("--json", action="store_true", help="print JSON instead of a table")
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
     whole_number("--seed", arguments.seed, 0, 2**30)
     if arguments.train is not None:
         whole_number("--train", arguments.train, 1)
+    elif arguments.policy:
+        raise InputError("--policy says what --train trains; add --train STEPS, or leave it out")
     scenarios = [Scenario.load(each) for each in arguments.scenarios]
     names = list(dict.fromkeys(arguments.managers))
     managers = {rules: _load(names, rules, arguments.trust_zip) for rules in {s.rules for s in scenarios}}
@@ -70,7 +73,8 @@ def _measure(scenario: Scenario, managers: dict[str, Manager], arguments: argpar
         from soccero_agents.academy.training import train
 
         started = time.process_time()
-        learner = train(scenario, arguments.train, arguments.seed + 2**30)  # dice that it is not measured on
+        seed = arguments.seed + 2**30  # dice that it is not measured on
+        learner = train(scenario, arguments.train, seed, arguments.policy or "mlp")
         seconds = round(time.process_time() - started, 1)
         row["trained"] = {**result(learner, "trained"), "steps": arguments.train, "cpu_seconds": seconds}
     try:

@@ -86,9 +86,10 @@ def test_the_command_takes_a_users_own_manager(capsys, tmp_path, monkeypatch):
     assert json.loads(capsys.readouterr().out)["scenarios"][0]["managers"]["shy_striker:choose"]["successes"] == 0
 
 
-def test_a_short_training_learns_to_shoot(capsys):
+@pytest.mark.parametrize("budget", [["20000"], ["8000", "--policy", "squares"]])
+def test_a_short_training_learns_to_shoot(capsys, budget):
     pytest.importorskip("sb3_contrib")
-    assert main(["academy", "random", "--scenarios", "empty_goal", "--train", "20000", "--json"]) == 0
+    assert main(["academy", "random", "--scenarios", "empty_goal", "--train", *budget, "--json"]) == 0
     (row,) = json.loads(capsys.readouterr().out)["scenarios"]
     assert row["trained"]["rate"] > row["managers"]["random"]["rate"] + 0.3
 
@@ -97,6 +98,7 @@ def test_a_short_training_learns_to_shoot(capsys):
     ("words", "message"),
     [
         (["nobody"], "unknown manager"),
+        (["--policy", "squares"], "add --train"),
         (["--episodes", "0"], "--episodes must be"),
         (["--scenarios", "x.toml"], "no such file"),
     ],
