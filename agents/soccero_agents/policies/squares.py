@@ -4,23 +4,28 @@ from typing import Any, ClassVar
 
 import torch
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule
 from torch import Tensor, nn
 
-from soccero_agents.policies.common.legal import LegalDistribution
+from soccero_agents.policies.common.legal import LegalDistribution, LegalPolicy
+from soccero_agents.policies.common.steps import StepBuffer
 from soccero_gym import InputError
+from soccero_gym.observations.squares import FEATURES
 
 BUTTONS = 8  # the last actions; the others are squares
 SCALE = 50  # the observation is in hundredths
 
 
 class SquareNet(nn.Module):
-    """Scores each legal action from its own features, through units that the whole position shifts and weighs."""
+    """Scores each legal action from its own features, with one hidden layer that all the actions share.
+
+    A second network reads the whole position, and sets that layer's biases and output weights.
+    """
 
     observation = "squares"
     any_board = True  # no weight's shape depends on the board
+    sharpness = 10.0  # its saved manager explores less than it does
 
     def __init__(self, observation_space: Any, action_space: Any, width: int = 64, units: int = 64) -> None:
         super().__init__()
@@ -33,12 +38,15 @@ class SquareNet(nn.Module):
         self.action = nn.Linear(features, units, bias=False)
         self.shift = nn.Linear(width, units)
         self.weigh = nn.Linear(width, units)
+        self.direct = nn.Linear(features, 1, bias=False)
         self.buttons = nn.Linear(width, BUTTONS)
         self.value = nn.Sequential(nn.Linear(context, 128), nn.ReLU(), nn.Linear(128, 32), nn.ReLU(), nn.Linear(32, 1))
         nn.init.normal_(self.action.weight, std=0.4)
-        for output in (self.weigh, self.buttons, self.value[-1]):  # it starts with no preference and no opinion
+        for output in (self.weigh, self.direct, self.buttons, self.value[-1]):
             for weights in output.parameters():
                 nn.init.zeros_(weights)
+        # Its one preference at the start, which lets it find rare rewards, is for what gains at once.
+        nn.init.constant_(self.direct.weight[:, FEATURES.index("gain")], 2.0)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Logits, of which only the legal actions' are worked out, and values."""
@@ -47,13 +55,13 @@ class SquareNet(nn.Module):
         legal = masks.flatten().nonzero()[:, 0]
         matches = legal.div(masks.shape[1], rounding_mode="trunc")
         features = observations.flatten(0, 1).index_select(0, legal + matches * self.context_rows).float() / SCALE
-        units = (self.action(features) + self.shift(position).index_select(0, matches)).relu()
-        scores = (units * self.weigh(position).index_select(0, matches)).sum(1)
+        units = self.action(features).add_(self.shift(position).index_select(0, matches)).relu_()
+        scores = (units * self.weigh(position).index_select(0, matches)).sum(1) + self.direct(features)[:, 0]
         logits = nn.functional.pad(self.buttons(position), (masks.shape[1] - BUTTONS, 0))
         return logits.flatten().scatter_add(0, legal, scores).view_as(masks), self.value(context)[:, 0]
 
 
-class SquarePolicy(MaskableActorCriticPolicy):
+class SquarePolicy(LegalPolicy):
     """`MaskablePPO(SquarePolicy, env, **SquarePolicy.ppo_arguments)`, where `env` shows `SquarePolicy.observation`."""
 
     observation = SquareNet.observation
@@ -67,6 +75,7 @@ class SquarePolicy(MaskableActorCriticPolicy):
         "gae_lambda": 0.9,
         "ent_coef": 0.03,
         "max_grad_norm": 1.0,
+        "rollout_buffer_class": StepBuffer,
         "policy_kwargs": {"optimizer_kwargs": {"betas": (0.9, 0.99), "eps": 1e-6, "fused": True}},
     }
 
@@ -84,15 +93,6 @@ class SquarePolicy(MaskableActorCriticPolicy):
         masks = self._masks(obs, action_masks)
         logits, values = self.net(obs, masks)
         return LegalDistribution(logits, masks), values[:, None]
-
-    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution_and_values(obs, action_masks)
-        actions = distribution.sample(deterministic)
-        return actions, values, distribution.log_prob(actions)
-
-    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution_and_values(obs, action_masks)
-        return values, distribution.log_prob(actions), distribution.entropy()
 
     def predict_values(self, obs: Any) -> Tensor:
         """MaskablePPO gives no masks here, and the values need none."""

@@ -1,13 +1,14 @@
 """A training config: everything that the course of a run depends on, apart from its seed."""
 
 import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from soccero_agents.managers.common.design import Steps
-from soccero_agents.managers.designs import DEFAULT_DESIGN, DESIGNS, DesignName
+from soccero_agents.managers.designs import DEFAULT_DESIGN, DESIGNS, OWN_DESIGN, DesignName
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import one_of, shown
 from soccero_gym.files.models import AnyCase, Model, Real, Whole, reading
@@ -81,6 +82,15 @@ class Config(Model):
         own = kind.checked({name: value for name, value in data.items() if name in kind.model_fields})
         return {**kind.shared_defaults, **{name: data[name] for name in data if name not in OWN_SETTINGS}, "own": own}
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_what_was_left_out(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
+        """A design's default is not a setting that was given."""
+        config = validate(data)
+        if isinstance(data, dict):
+            config.model_fields_set.intersection_update(data)
+        return config
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.matches * self.rollout > MAX_ROLLOUT:
@@ -111,6 +121,14 @@ class Config(Model):
         given = {name: getattr(self, name) for name in self.model_fields_set - {"own"}}
         return self.checked({**given, **self.own.model_dump(exclude_unset=True), **settings})
 
+    def for_network(self, defaults: Any) -> Self:
+        """For a network of one's own, with its `defaults` in place of the settings that were left out."""
+        if not isinstance(defaults, Mapping):
+            raise InputError(f"its defaults must be a dict of training settings, not {shown(defaults)}")
+        for name in defaults:
+            one_of("setting in its defaults", name, NETWORKS_SETTINGS)
+        return self.replace(policy=OWN_DESIGN, **{n: defaults[n] for n in defaults if n not in self.model_fields_set})
+
     def to_data(self) -> dict[str, Any]:
         return {**self.model_dump(mode="json", exclude={"own"}), **self.own.model_dump(mode="json")}
 
@@ -119,6 +137,9 @@ class Config(Model):
         if not isinstance(data, dict):
             raise InputError(f"config: should be a mapping of settings, not {shown(data)}")
         return cls.checked({**data, "rules": Rules.from_data(data.get("rules"))})
+
+
+NETWORKS_SETTINGS = [name for name in Config.model_fields if name not in ("rules", "policy", "own")]
 
 
 def _manager_named_in(file: Path, written: str) -> str:

@@ -13,8 +13,7 @@ from soccero_gym.errors import require_extra
 require_extra("train", "torch", "sb3_contrib", "tensorboard")
 
 from soccero_agents.folders import claim_folder
-from soccero_agents.managers.designs import OWN_DESIGN
-from soccero_agents.policies.common.source import source_of
+from soccero_agents.policies.common.source import Source, source_of
 from soccero_agents.training.config import Config
 from soccero_agents.training.folder import RunFile, check_budget, read_run, write_run
 from soccero_agents.training.learner import Learner
@@ -22,6 +21,7 @@ from soccero_agents.training.loop import Progress, Run
 from soccero_gym import InputError
 from soccero_gym.compiling.stopwatch import stopwatch
 from soccero_gym.errors import whole_number
+from soccero_gym.files.models import reading
 from soccero_gym.files.text import AnyPath, user_path
 
 
@@ -45,20 +45,22 @@ def _polite_stop() -> Iterator[list[int]]:
 
 
 def _run_file(
-    folder: Path, config: Config | AnyPath | None, seed: int | None, network: str | None, resume: bool
+    folder: Path, config: Config | AnyPath | None, seed: int | None, network: Source | None, resume: bool
 ) -> RunFile:
     """That of the run which goes on, or of a new one."""
     config = config if config is None or isinstance(config, Config) else Config.load(config)
     if config is not None and network is not None:
-        config = config.replace(policy=OWN_DESIGN)
+        with reading(network.name):
+            config = config.for_network(getattr(network.maker, "defaults", {}))
     seed = None if seed is None else whole_number("seed", seed, 0)
+    name = None if network is None else network.name
     if resume:
         stored = read_run(folder)
-        stored.require_same(folder, config, seed, network)
+        stored.require_same(folder, config, seed, name)
         return stored
     if config is None:
         raise InputError("a new run needs a config: basic, extended or a TOML file")
-    return RunFile.new(config, seed or 0, network)
+    return RunFile.new(config, seed or 0, name)
 
 
 def train(
@@ -83,7 +85,7 @@ def train(
     folder = user_path(out)
     most_steps, most_seconds = check_budget(steps, minutes)
     source = None if network is None else source_of(network)
-    file = _run_file(folder, config, seed, None if source is None else source.name, resume)
+    file = _run_file(folder, config, seed, source, resume)
     with contextlib.ExitStack() as stack:
         clock = stack.enter_context(stopwatch())
         run = Run(folder, Learner(file.config, file.seed, source, opponent), file.mark, clock)

@@ -139,3 +139,27 @@ def test_a_run_in_format_2_plays_as_it_did_and_resumes(tmp_path):
     logits, _ = load_manager(folder, rules).evaluate(trial_games(rules))
     assert logits.max(axis=1) == pytest.approx(json.loads((FIXTURES / "run-v2-play.json").read_text()), abs=1e-4)
     assert train(None, folder, steps=1, resume=True, network=Plain).steps == 2 * ROLLOUT
+
+
+@pytest.mark.parametrize("policy", ["planner", "network"])
+def test_a_config_comes_before_the_networks_defaults_and_those_before_ours(policy):
+    config = Config.checked({"rules": "basic", "policy": policy, "shaping": 0, "matches": 512})
+    config = config.for_network({"matches": 8, "discount": 0.5, "shaping": 3})
+    assert (config.matches, config.shaping, config.discount, config.gae_lambda) == (512, 0, 0.5, 0.93)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"defaults": {"entrpy": 1}}, "entrpy"),
+        ({"defaults": {"rules": "extended"}}, "rules"),
+        ({"defaults": {"clip": 7}}, "clip"),
+        ({"defaults": [1]}, "must be a dict"),
+        ({"sharpness": 0}, "sharpness"),
+        ({"sharpness": "3"}, "sharpness"),
+    ],
+)
+def test_bad_attributes_of_a_network_are_refused_at_the_start(tmp_path, attributes, message):
+    with pytest.raises(InputError, match=message):
+        train(TINY_OWN, tmp_path / "run", steps=1, network=type("Odd", (Plain,), attributes))
+    assert not (tmp_path / "run").exists()

@@ -36,8 +36,8 @@ def test_the_saved_manager_has_the_policy_on_any_board(model, rules, tmp_path):
     masks = torch.from_numpy(games.action_masks())
     logits, _ = model.policy.net(torch.from_numpy(games.observations("squares")), masks)
     manager = load_manager(save_manager(model, tmp_path / "mine"), Rules.load(rules))
-    expected = logits.masked_fill(~masks, -torch.inf).softmax(1).detach().numpy()
-    assert np.allclose(manager.assess(games).probabilities, expected, atol=1e-4)
+    expected = (SquareNet.sharpness * logits).masked_fill(~masks, -torch.inf).softmax(1).detach().numpy()
+    assert np.allclose(manager.assess(games).probabilities, expected, atol=1e-3)
 
 
 def test_the_stock_calls_agree_with_each_other_after_a_save_and_a_load(model, tmp_path):

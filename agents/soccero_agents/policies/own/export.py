@@ -4,26 +4,47 @@ import contextlib
 import io
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from soccero_agents.managers.common.design import GRAPH, Weights
 from soccero_agents.managers.exported.graph import LOGITS, MASK, OBSERVATION, Graph
 from soccero_agents.policies.own.checks import inputs_for, observation_of, outputs_on, trial_games
 from soccero_gym import Games, InputError, Rules
-from soccero_gym.errors import describe_error
+from soccero_gym.errors import describe_error, shown
 from soccero_gym.managers.modules import playing
 
 OPSET = 18
 TRACED_MATCHES = 5
 TOLERANCE = 1e-3
+MOST_SHARPNESS = 100
+
+
+class _Sharpened(nn.Module):
+    """A network explores while it learns. Its manager plays with the logits multiplied by its `sharpness`."""
+
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        if not isinstance(network.sharpness, int | float) or not 0 < network.sharpness <= MOST_SHARPNESS:
+            raise InputError(
+                f"its sharpness must be above 0 and at most {MOST_SHARPNESS}, not {shown(network.sharpness)}"
+            )
+        self.network = network
+        self.observation = observation_of(network)
+        self.any_board = getattr(network, "any_board", False)
+
+    def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(observations, masks)
+        return self.network.sharpness * logits, values
 
 
 def export(network: nn.Module, rules: Rules, value_name: str) -> Weights:
     """The network's graph, checked against it. `value_name` tells a manager what its values mean."""
+    network = _Sharpened(network) if hasattr(network, "sharpness") else network
     with _on_cpu(network), playing(network):
         games = trial_games(rules)
         outputs_on(network, games)

@@ -42,7 +42,9 @@ class PolicyNetwork(nn.Module):
         if wrapper is not None and wrapper.norm_obs:
             by_key = wrapper.obs_rms if isinstance(wrapper.obs_rms, dict) else {"observation": wrapper.obs_rms}
             self.normalise.update({key: Normalise(statistics, wrapper) for key, statistics in by_key.items()})
-        self.any_board = getattr(getattr(policy, "net", None), "any_board", False) and not self.normalise
+        net = getattr(policy, "net", None)
+        self.any_board = getattr(net, "any_board", False) and not self.normalise
+        self.sharpness = getattr(net, "sharpness", 1.0)
         self.value_scale = 1.0
         if wrapper is not None and wrapper.norm_reward:
             self.value_scale = float(np.sqrt(wrapper.ret_rms.var + wrapper.epsilon))
