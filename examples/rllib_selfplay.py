@@ -19,21 +19,36 @@ from torch import Tensor, nn
 
 from soccero_gym import Rules
 from soccero_gym.errors import require_extra
-from soccero_gym.observations.kinds import observation_space
+from soccero_gym.observations.squares import CONTEXT, FEATURES
 
 WEIGHTS = Path("runs/rllib_selfplay.safetensors")
 POLICY = "both_sides"
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, actions: int, width: int = 128) -> None:
+    """Scores each legal action from its row of the "squares" observation. A small relative of `SquareNet`."""
+
+    def __init__(self, width: int = 64, units: int = 32) -> None:
         super().__init__()
-        self.body = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
-        self.policy, self.value = nn.Linear(width, actions), nn.Linear(width, 1)
+        self.action = nn.Linear(len(FEATURES), units)
+        self.position = nn.Sequential(nn.Linear(len(CONTEXT), width), nn.ReLU(), nn.Linear(width, units))
+        self.score, self.direct = nn.Linear(units, 1), nn.Linear(len(FEATURES), 1)
+        self.critic = nn.Sequential(nn.Linear(len(CONTEXT), width), nn.ReLU(), nn.Linear(width, 1))
 
     def forward(self, observations: Tensor, masks: Tensor) -> Tensor:
         """Logits. Those of illegal actions are finite, since RLlib also evaluates full time, when none is legal."""
-        return self.policy(self.body(observations)).masked_fill(masks == 0, -1e9)
+        matches, actions = masks.nonzero(as_tuple=True)
+        features = observations[matches, actions] / 25
+        units = self.action(features) + self.position(context_of(observations)).index_select(0, matches)
+        scores = self.score(units.relu()) + self.direct(features)
+        return scores.new_full(masks.shape, -1e9).index_put((matches, actions), scores[:, 0])
+
+    def value(self, observations: Tensor) -> Tensor:
+        return self.critic(context_of(observations))[:, 0]
+
+
+def context_of(observations: Tensor) -> Tensor:
+    return observations.flatten(1)[:, -len(CONTEXT) :] / 100
 
 
 def start_ray(address: str | None, runners: int) -> None:
@@ -64,25 +79,25 @@ def configure(rules: Rules, runners: int, batch: int, seed: int) -> Any:
 
     class MaskedModule(TorchRLModule, ValueFunctionAPI):
         def setup(self) -> None:
-            self.network = Network(observation_space(rules.board, "vector").shape[0], rules.board.actions)
+            self.network = Network()
 
         def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Tensor]:
             seen = batch[Columns.OBS]
             return {Columns.ACTION_DIST_INPUTS: self.network(seen["observation"], seen["action_mask"])}
 
         def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Tensor:
-            return self.network.value(self.network.body(batch[Columns.OBS]["observation"]))[:, 0]
+            return self.network.value(batch[Columns.OBS]["observation"])
 
-    arguments = {"rules": rules, "reward": "shaped", "illegal_action": "raise", "skip_forced": True}
-    register_env("soccero", lambda _: PettingZooEnv(soccero_v0.env(**arguments)))
+    arguments = {"observation": "squares", "reward": "shaped", "illegal_action": "raise", "skip_forced": True}
+    register_env("soccero", lambda _: PettingZooEnv(soccero_v0.env(rules=rules, **arguments)))
     return (
         PPOConfig()
         .environment("soccero", disable_env_checking=True)  # RLlib's check plays an action that ignores the mask
         .env_runners(num_env_runners=runners, num_envs_per_env_runner=8, batch_mode="complete_episodes")
         .multi_agent(policies={POLICY}, policy_mapping_fn=lambda *_, **__: POLICY)
         .rl_module(rl_module_spec=RLModuleSpec(module_class=MaskedModule))
-        .training(train_batch_size_per_learner=batch, minibatch_size=min(batch, 512), num_epochs=2)
-        .training(lr=2e-3, gamma=0.98, lambda_=0.9, entropy_coeff=0.01, use_kl_loss=False, grad_clip=0.5)
+        .training(train_batch_size_per_learner=batch, minibatch_size=min(batch, 256), num_epochs=2)
+        .training(lr=4e-3, gamma=0.98, lambda_=0.9, entropy_coeff=0.01, use_kl_loss=False, grad_clip=0.5)
         .debugging(seed=seed)
     )
 
@@ -103,8 +118,10 @@ def train(rules: Rules, runners: int, iterations: int, batch: int, seed: int) ->
 class Trained:
     """The saved network as a manager, for an environment's `opponent`, `soccero match` or `soccero tournament`."""
 
+    observation = "squares"
+
     def __init__(self, rules: Rules, weights: Path = WEIGHTS) -> None:
-        self.network = Network(observation_space(rules.board, "vector").shape[0], rules.board.actions)
+        self.network = Network()
         self.network.load_state_dict(load_file(weights))
 
     @torch.no_grad()
@@ -117,7 +134,7 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rules", default="five_a_side")
     parser.add_argument("--runners", type=int, default=2, help="remote environment runners")
-    parser.add_argument("--iterations", type=int, default=25)
+    parser.add_argument("--iterations", type=int, default=10)
     parser.add_argument("--batch", type=int, default=4000, help="steps an iteration")
     parser.add_argument("--address", help="of a running Ray cluster; without it, Ray is started on this machine")
     parser.add_argument("--seed", type=int, default=0)
