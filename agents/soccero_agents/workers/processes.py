@@ -80,11 +80,12 @@ def end_family(leader: BaseProcess) -> None:
     assert leader.pid is not None
     family = []
     with contextlib.suppress(psutil.NoSuchProcess):
-        family = [psutil.Process(leader.pid), *psutil.Process(leader.pid).children(recursive=True)]
+        if leader.is_alive():
+            family = [psutil.Process(leader.pid), *psutil.Process(leader.pid).children(recursive=True)]
     leader.terminate()
     leader.join(SECONDS_TO_END)
     _kill(family)
-    if sys.platform != "win32":
+    leader.join()
+    if sys.platform != "win32" and not psutil.pid_exists(leader.pid):  # or else its id is another's by now
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(leader.pid, signal.SIGKILL)  # the orphans of a leader that crashed
-    leader.join()
