@@ -42,7 +42,10 @@ def checked_rows(given: Any, size: int) -> Array:
     if _is_ready(given) and ascend_within(given, size):
         return cast(Array, given)
     if isinstance(given, slice):
-        return np.arange(size)[given].copy()
+        try:
+            return np.arange(*given.indices(size))
+        except (TypeError, ValueError):
+            raise RowError(f"a slice of rows takes whole numbers, and a step other than 0, not {given}") from None
     rows = as_array(given)
     if rows.dtype == bool and rows.shape == (size,):
         return np.flatnonzero(rows)

@@ -3,7 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from soccero_gym import Game, Games, IllegalActionError, InputError, Rules
@@ -156,6 +156,8 @@ def test_a_manager_is_not_shown_the_dice_to_come():
         (lambda games: games[6], "row 6 is out of range"),
         (lambda games: games[[0, -7]], "row -7 is out of range"),
         (lambda games: games[[0.0]], "whole numbers"),
+        (lambda games: games[1.5:], "slice of rows takes whole numbers"),
+        (lambda games: games[::0], "step other than 0"),
         (lambda games: games[[True, False]], "6 booleans"),
         (lambda games: games.__setitem__([0, 1], games[:3]), "2 rows cannot take 3"),
         (lambda games: games.__setitem__(0, Game(Rules.basic())), "rules"),
@@ -199,3 +201,36 @@ def test_any_numbers_are_played_as_a_game_would_or_change_nothing(moves):
         else:
             (singles[row].step if action in singles[row].legal_actions() else singles[row].infringe)(action)
     assert states(games) == states(singles)
+
+
+BOUNDS = st.none() | NUMBERS
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.integers(-8, 8) | NUMBERS, max_size=3) | st.builds(slice, BOUNDS, BOUNDS, BOUNDS))
+def test_any_rows_are_copied_as_from_a_list_or_are_refused(rows):
+    games = under_way(steps=3)
+    before = states(games)
+    try:
+        expected = before[rows] if isinstance(rows, slice) else [before[row] for row in rows]
+    except (IndexError, TypeError, ValueError):
+        for call in (games.__getitem__, lambda rows: games.__setitem__(rows, games[0])):
+            with pytest.raises(InputError, match="row"):
+                call(rows)
+    else:
+        assert states(games[rows]) == expected
+    assert states(games) == before
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 5), NUMBERS)
+def test_any_action_that_is_not_legal_has_no_outcomes_and_stops_the_whole_step(row, action):
+    games = under_way(steps=3)
+    assume(isinstance(action, float) or action not in games[row].legal_actions())
+    before = games.states.tobytes()
+    actions = games.action_masks().argmax(axis=1).tolist()
+    actions[row] = action
+    for call in (games.step, games.outcomes):
+        with pytest.raises(InputError, match="action"):
+            call(actions)
+    assert games.states.tobytes() == before
