@@ -3,13 +3,13 @@
 import statistics
 import subprocess
 import sys
-import time
 import tracemalloc
 
 import gymnasium
 import numpy as np
 
 from soccero_agents.bench.ours import ID, random_actions
+from soccero_agents.bench.timing import CPU_CLOCK
 
 GOALS = 5
 MOST_SECONDS = 600
@@ -31,15 +31,14 @@ def bytes_a_match(matches: int) -> float:
 
 
 def start_up_seconds(rounds: int) -> dict[str, float]:
-    """New interpreters, with the cache warm."""
+    """The processor time of new interpreters, with the cache warm."""
     first_step = f"e = gymnasium.make({ID!r}); e.step(e.reset()[1]['action_mask'].argmax())"
     programs = {"libraries": "import gymnasium, numba", "first_step": f"import gymnasium, soccero_gym; {first_step}"}
     seconds: dict[str, list[float]] = {name: [] for name in programs}
     for _ in range(rounds):
         for name, program in programs.items():
-            start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", program], check=True)
-            seconds[name].append(time.perf_counter() - start)
+            timed = f"{program}; import time; print(time.process_time())"
+            seconds[name].append(float(subprocess.check_output([sys.executable, "-c", timed]).split()[-1]))
     return {name: statistics.median(each) for name, each in seconds.items()}
 
 
@@ -58,10 +57,10 @@ def time_to_margin(preset: str, seeds: int = 3) -> dict[str, float]:
         learner, seconds, margin = Learner(config, seed), 0.0, 0.0
         learner.begin()
         while margin < GOALS and seconds < MOST_SECONDS:
-            start = time.perf_counter()
-            while time.perf_counter() - start < 1:
+            start = CPU_CLOCK()
+            while CPU_CLOCK() - start < 1:
                 learner.advance()
-            seconds += time.perf_counter() - start
+            seconds += CPU_CLOCK() - start
             played = match(learner.manager(), "random", config.rules, 40, seed, workers=1)
             margin = (played["goals_for"] - played["goals_against"]) / 40
         times.append(seconds)
