@@ -1,23 +1,23 @@
 """The requests of the browser game."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 from flask import Flask, Response, abort, request
 
+from soccero_agents.analysis import load_replay
+from soccero_agents.web.advice import first_step, last_lines
 from soccero_agents.web.choice import BACK, RefusedError
-from soccero_agents.web.coach import advice
-from soccero_agents.web.frames import Data
+from soccero_agents.web.coach import probabilities
+from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.lobby import FullError, Lobby, Order
-from soccero_agents.web.match import Match
 from soccero_agents.web.page import game_page, viewer_page
+from soccero_agents.web.report import report_page
+from soccero_agents.web.requests import body, contents, held, managers_faults
 from soccero_agents.web.server import guarded_app
+from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Study
 from soccero_gym import InputError
 from soccero_gym.engine.names import BUTTONS
-from soccero_gym.errors import blame_for, one_of, whole_number
+from soccero_gym.errors import one_of, whole_number
 from soccero_gym.files.models import Model, Whole
+from soccero_gym.render.scene import Scene
 
 
 class Step(Model):
@@ -35,88 +35,140 @@ class Step(Model):
         return one_of("button", self.button, (*BUTTONS, BACK))
 
 
-def _body() -> Any:
-    if not request.is_json:
-        abort(415, "A request must be sent as application/json.")
-    try:
-        return json.loads(request.get_data())
-    except (ValueError, RecursionError):
-        raise InputError("the request is not JSON") from None
+class Following(Model):
+    """Plan 0 is the coach's best."""
 
-
-@contextmanager
-def _managers_faults() -> Iterator[None]:
-    """What a user's manager raises reaches the page as one line."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        if blame := blame_for(error):
-            raise InputError(blame) from None
-        raise
+    version: Whole
+    plan: Whole = 0
 
 
 def create_app(lobby: Lobby) -> Flask:
-    app = guarded_app(game_page(lobby.menu()))
+    app = guarded_app(game_page(lobby.menu()), larger={"open_replay": MAX_REPLAY_BYTES})
     app.register_error_handler(RefusedError, lambda error: ({"error": str(error)}, 422))
     app.register_error_handler(FullError, lambda error: ({"error": str(error)}, 429))
+    for add_routes in (_playing, _coaching, _replays):
+        add_routes(app, lobby)
+    return app
 
-    @contextmanager
-    def held(key: str, step: Step | None = None) -> Iterator[Match]:
-        match = lobby.find(key) or abort(404, "That match is no longer on the server.")
-        with match.lock, _managers_faults():
-            if step is not None and step.version != match.version:
-                abort(409, "The match has moved on since.")
-            yield match
 
+def _playing(app: Flask, lobby: Lobby) -> None:
     @app.post("/matches")
     def open_match() -> tuple[Data, int]:
-        with _managers_faults():
-            return {"key": lobby.open(Order.checked(_body()))}, 201
+        with managers_faults():
+            return {"key": lobby.open(Order.checked(body()))}, 201
 
     @app.get("/matches/<key>")
     def show(key: str) -> Data:
-        with held(key) as match:
+        with held(lobby, key) as match:
             return match.so_far() | match.status()
 
     @app.post("/matches/<key>/click")
     def click(key: str) -> Data:
-        with held(key, step := Step.checked(_body())) as match:
+        with held(lobby, key, (step := Step.checked(body())).version) as match:
             return {"frames": match.click(step.clicked(match.game.rules.board.squares))} | match.status()
 
     @app.post("/matches/<key>/advance")
     def advance(key: str) -> Data:
-        with held(key, Step.checked(_body())) as match:
+        with held(lobby, key, Step.checked(body()).version) as match:
             return {"frames": match.advance()} | match.status()
 
     @app.post("/matches/<key>/undo")
     def undo(key: str) -> Data:
-        with held(key, Step.checked(_body())) as match:
+        with held(lobby, key, Step.checked(body()).version) as match:
             match.undo()
             return match.so_far() | match.status()
 
     @app.post("/matches/<key>/hold")
     def hold(key: str) -> Data:
-        Step.checked(_body())  # of any version: a page that is being left cannot catch up
-        with held(key) as match:
+        Step.checked(body())  # of any version: a page that is being left cannot catch up
+        with held(lobby, key) as match:
             match.hold()
             return {}
 
+
+def _coaching(app: Flask, lobby: Lobby) -> None:
+    """The coach thinks with the match unlocked, so that a person need not wait for it."""
+
+    @app.get("/matches/<key>/advice")
+    def advice(key: str) -> Data:
+        with held(lobby, key) as match:
+            game, version = match.game, match.version
+        with managers_faults():
+            return {"version": version} | lobby.adviser(game.rules).advice(
+                game, match.names, "brief" not in request.args
+            )
+
+    @app.post("/matches/<key>/follow")
+    def follow(key: str) -> Data:
+        with held(lobby, key, (asked := Following.checked(body())).version) as match:
+            match.require_persons_turn()
+            plans = lobby.adviser(match.game.rules).plans(match.game)
+            plan = plans[whole_number("plan", asked.plan, 0, len(plans) - 1)]
+            return {"frames": match.make(first_step(plan))} | match.status()
+
+    @app.get("/matches/<key>/review")
+    def review(key: str) -> Data:
+        with held(lobby, key) as match:
+            lines = last_lines(match.history(), match.people)
+        if not lines:
+            raise RefusedError("Make a move first. Then the coach can say what was better.")
+        with managers_faults():
+            return lobby.adviser(match.game.rules).review(lines, match.names)
+
     @app.get("/matches/<key>/coach")
     def coach(key: str) -> Data:
-        with held(key) as match:
+        with held(lobby, key) as match:
             name, manager = lobby.coach(match) or (None, None)
-            known = manager is not None and not match.game.over
-            return {"name": name, "version": match.version} | (advice(manager, match.choice.preview) if known else {})
+            known = {} if manager is None or match.game.over else probabilities(manager, match.choice.preview)
+            return {"name": name, "version": match.version} | known
+
+
+def _replays(app: Flask, lobby: Lobby) -> None:
+    def studied(key: str) -> Study:
+        return lobby.shelf.find(key) or abort(404, "That replay is no longer on the server. Open it again.")
 
     @app.get("/matches/<key>/replay.json")
     def download(key: str) -> Response:
-        with held(key) as match:
+        with held(lobby, key) as match:
             headers = {"Content-Disposition": "attachment; filename=soccero-replay.json"}
             return Response(bytes(match.replay()), mimetype="application/json", headers=headers)
 
     @app.get("/matches/<key>/replay.html")
     def view(key: str) -> str:
-        with held(key) as match:
-            return viewer_page(match.replay())
+        with held(lobby, key) as match:
+            replay = match.replay()
+        return viewer_page(replay, f"/#from={lobby.shelf.add(replay)}&move={{move}}")
 
-    return app
+    @app.post("/matches/<key>/replays")
+    def keep_replay(key: str) -> tuple[Data, int]:
+        body()
+        with held(lobby, key) as match:
+            return {"key": lobby.shelf.add(match.replay())}, 201
+
+    @app.post("/replays")
+    def open_replay() -> tuple[Data, int]:
+        return {"key": lobby.shelf.add(load_replay(contents()))}, 201
+
+    @app.get("/replays/<key>/moves/<int:played>")
+    def position(key: str, played: int) -> Data:
+        replay, game = studied(key).replay, lobby.position(key, played)
+        frame = still(Scene.of(game, replay.names), played)
+        return {"ground": ground(replay.rules, replay.names), "frame": frame, "managers": lobby.offered(replay.rules)}
+
+    @app.post("/replays/<key>/analysis")
+    def begin_analysis(key: str) -> Data:
+        body()
+        study = studied(key)
+        study.begin(lambda: lobby.analyst(study.replay.rules))
+        return study.progress()
+
+    @app.get("/replays/<key>/analysis")
+    def progress(key: str) -> Data:
+        return studied(key).progress()
+
+    @app.get("/replays/<key>/analysis.html")
+    def report(key: str) -> str:
+        analysis = studied(key).analysis or abort(404, "That replay has not been analysed yet.")
+        match = request.args.get("match", "")
+        back = f"/#{match}" if lobby.find(match) else "/"
+        return report_page(analysis, f"/#from={key}&move={{move}}&side={{side}}", back)

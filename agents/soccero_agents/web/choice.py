@@ -88,7 +88,8 @@ class Choice:
         }
 
     def _buttons(self) -> list[Data]:
-        legal, offered = {*self.game.legal_actions(), *self.preview.legal_actions()}, []
+        legal = {*self.game.legal_actions(), *self.preview.legal_actions()}
+        offered: list[Data] = []
         for name, (label, hint) in (buttons(self.game) | buttons(self.preview)).items():
             allowed = button_action(self.game, name) in legal
             offered.append({"name": name, "label": label, "hint": hint, "allowed": allowed})

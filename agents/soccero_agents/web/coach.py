@@ -1,4 +1,4 @@
-"""What a trained manager makes of a position."""
+"""A trained manager's own probabilities in a position, as opposed to advice."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from soccero_gym.rules.compile import tables_of
 LISTED = 3  # of its likeliest actions
 
 
-def advice(manager: Any, game: Game) -> Data:
+def probabilities(manager: Any, game: Game) -> Data:
     """Its probabilities by square and button, and the result that it expects for home, in an unfinished match."""
     assessment = manager.assess([game.clone(seed=0)])  # a manager never sees the dice to come
     chances, tables, labels = assessment.probabilities[0].tolist(), tables_of(game.rules), buttons(game)

@@ -1,6 +1,7 @@
 """What each button and lit square would do, in football words."""
 
-from soccero_agents.web.odds import action_at, can_tackle, chance_of, event_chances, goal_chance, percent
+from soccero_agents.analysis.standing import percent
+from soccero_agents.web.odds import action_at, can_tackle, chance_of, event_chances, goal_chance
 from soccero_gym import Game
 from soccero_gym.engine import names
 from soccero_gym.engine.board import distance, in_zone

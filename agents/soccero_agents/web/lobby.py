@@ -12,10 +12,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from soccero_agents.arena.entrants import load_any
+from soccero_agents.web.advice import Adviser
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.match import Match
 from soccero_agents.web.menu import MANAGERS, OWN_REFEREE, REFEREES, RULES, SWITCHES
 from soccero_agents.web.naming import YOU
+from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Shelf
 from soccero_gym import Board, Game, InputError, Manager, Rules
 from soccero_gym.errors import MissingExtraError, one_of
 from soccero_gym.files.models import Model, Switch, Whole
@@ -38,12 +40,20 @@ class Seat(Model):
     name: Annotated[str, Field(max_length=40)] = ""
 
 
+class Start(Model):
+    """The position of an opened replay after so many moves."""
+
+    replay: str
+    move: Whole
+
+
 class Order(Model):
-    """A new match, as a page asks for it."""
+    """A new match, as a page asks for it: under rules from the menu, or from a `start`, which has its own."""
 
     home: Seat
     away: Seat
-    rules: str
+    start: Start | None = None
+    rules: str | None = None
     switches: dict[str, Switch] = Field(default_factory=dict)
     turns_per_half: Whole | None = None
     referee: str = OWN_REFEREE
@@ -80,6 +90,8 @@ class Lobby:
         self._offered: dict[Board, list[str]] = {}
         self._matches: dict[str, Match] = {}
         self._lock, self._opened = threading.Lock(), 0
+        self.shelf = Shelf()
+        self.adviser = functools.lru_cache(MAX_OPEN_MATCHES)(lambda rules: Adviser(rules, self.analyst(rules)))
         self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
 
     def _load(self, name: str, rules: Rules) -> Manager:
@@ -109,6 +121,7 @@ class Lobby:
             "switches": SWITCHES,
             "needs": NEEDS,
             "referees": [[name, REFEREES.get(name, "")] for name in self.referees],
+            "replayBytes": MAX_REPLAY_BYTES,
             "first": self._first,
             "ground": ground(rules, DEFAULT_NAMES),  # to stand behind the dialog
             "frame": still(Scene.of(Game(rules)), 0),
@@ -116,7 +129,8 @@ class Lobby:
 
     def open(self, order: Order) -> str:
         """Start a match, and return its key."""
-        rules, seats = self._rules(order), (order.home, order.away)
+        start = None if order.start is None else self._start(order, order.start)
+        rules, seats = self._rules(order) if start is None else start.rules, (order.home, order.away)
         chosen = [None if seat.manager is None else one_of("manager", seat.manager, self.managers) for seat in seats]
         managers = [None if name is None else self._load(name, rules) for name in chosen]
         unnamed = (YOU, YOU) if any(chosen) else DEFAULT_NAMES
@@ -124,11 +138,27 @@ class Lobby:
         with self._lock:
             self._make_room(order.replaces)
             seed, key = checked_seed(None) if self._seed is None else self._seed + self._opened, secrets.token_hex(8)
-            self._matches[key] = Match(Game(rules, seed), managers, names, order.sandglass, seed)
+            game = Game(rules, seed) if start is None else start.clone(seed)
+            self._matches[key] = Match(game, managers, names, order.sandglass, seed)
             self._opened += 1
         return key
 
+    def position(self, replay: str, moves: int) -> Game:
+        """Of an opened replay, to play on from."""
+        if (study := self.shelf.find(replay)) is None:
+            raise InputError("that replay is no longer on the server; open it again")
+        if (game := study.replay.game(moves)).over:
+            raise InputError("the match is over there, so there is nothing to play")
+        return game
+
+    def _start(self, order: Order, start: Start) -> Game:
+        if settings := order.model_fields_set & {"rules", "switches", "turns_per_half", "referee"}:
+            raise InputError(f"a match that is played on keeps its rules, so it takes no {min(settings)}")
+        return self.position(start.replay, start.move)
+
     def _rules(self, order: Order) -> Rules:
+        if order.rules is None:
+            raise InputError("rules: missing")
         settings: Data = {one_of("switch", key, SWITCHES): on for key, on in order.switches.items()}
         if order.turns_per_half is not None:
             settings["turns_per_half"] = order.turns_per_half
@@ -149,6 +179,11 @@ class Lobby:
         if match := self._matches.get(key):
             match.used = monotonic()
         return match
+
+    def analyst(self, rules: Rules) -> Manager | None:
+        """Who advises and analyses: the coach that was asked for, if it fits the rules. None is the usual one."""
+        found = self._find_coach((self._coach,), rules)
+        return found[1] if found else None
 
     def coach(self, match: Match) -> tuple[str, Any] | None:
         """A trained manager and its name: the one asked for, or one that is playing, or any other that fits."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from time import monotonic
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from soccero_gym import Game, Manager
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.files.models import reading
 from soccero_gym.managers import ask
-from soccero_gym.render.moves import Move
+from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.render.scene import Scene
 from soccero_gym.replay import Replay
 from soccero_gym.seeds import stream_from
@@ -47,6 +47,7 @@ class Match:
         self._start, self._scene = game, Scene.of(game, names)
         self._moves: list[int] = []
         self._remarks: deque[Data] = deque(maxlen=KEPT_REMARKS)
+        self._has_moved = False
         self._undoable: list[Moment] = []
         self._glass = Sandglass(SANDGLASS_SECONDS)
         self._streams = np.array([stream_from(seed, "seat")], np.uint64)
@@ -57,16 +58,26 @@ class Match:
         return self._scene.game
 
     @property
+    def people(self) -> list[bool]:
+        return [manager is None for manager in self.managers]
+
+    @property
     def persons_turn(self) -> bool:
         return self.game.to_move is not None and self.managers[self.game.to_move] is None
 
     def replay(self) -> Replay:
         return Replay.from_moves(self._start, self._moves, self.names)
 
-    def click(self, clicked: int | str) -> list[Data]:
-        """A square of the board, or the name of a button. Returns the frames of what follows."""
+    def history(self) -> Iterator[Move]:
+        return moves_from(self._start, list(self._moves))
+
+    def require_persons_turn(self) -> None:
         if not self.persons_turn:
             raise RefusedError("The match is over." if self.game.over else "It is not your turn.")
+
+    def click(self, clicked: int | str) -> list[Data]:
+        """A square of the board, or the name of a button. Returns the frames of what follows."""
+        self.require_persons_turn()
         if self._glass.left == 0:
             return self._play([SANDGLASS])
         try:
@@ -74,11 +85,18 @@ class Match:
         except RefusedError as refusal:
             raise RefusedError(named(str(refusal), self.names)) from None
         if isinstance(made, list):
-            self._undoable.append(Moment(self._scene, len(self._moves), self._glass.left))
-            return self._play(made)
+            return self.make(made)
         self.version += made != self.choice
         self.choice = made
         return []
+
+    def make(self, actions: Sequence[int]) -> list[Data]:
+        """A person's move, of legal actions."""
+        if self._glass.left == 0:
+            return self._play([SANDGLASS])
+        self._undoable.append(Moment(self._scene, len(self._moves), self._glass.left))
+        self._has_moved = True
+        return self._play(actions)
 
     def undo(self) -> None:
         """Put a picked player down, or else go back to before a person's last move, if no die has been rolled since."""
@@ -134,6 +152,7 @@ class Match:
             "over": self.game.over,
             "choice": self.choice.to_data(self.names) if self.persons_turn else None,
             "undoable": bool(self._undoable) or self.choice.picked is not None,
+            "reviewable": self._has_moved and bool(self._moves),
             "secondsLeft": self._glass.left,
             "sandRuns": self._glass.runs,
         }
@@ -142,7 +161,7 @@ class Match:
         """What a page that has just loaded needs besides."""
         return {
             "ground": ground(self.game.rules, self.names),
-            "people": [manager is None for manager in self.managers],
+            "people": self.people,
             "sandglass": SANDGLASS_SECONDS if self.sandglass else None,
             "frame": still(self._scene, len(self._moves)),
             "remarks": list(self._remarks),

@@ -9,7 +9,8 @@ YOU = "You"  # the name of a person who plays a manager and gave none
 LONGEST = 24  # characters of a name in a sentence
 
 _MENTION = re.compile(
-    r"\b(?:the (?P<keepers>home|away)(?= keeper)|(?<!square )(?<!squares )(?P<side>home|away)\b(?P<shirt>(?= \d))?)",
+    r"\b(?:the (?P<keepers>home|away)(?= keeper)"
+    r"|(?<!square )(?<!squares )(?P<side>home|away)\b(?P<shirt>(?= \d+\b(?![%-])))?)",
     re.IGNORECASE,
 )
 

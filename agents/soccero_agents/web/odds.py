@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 
-from soccero_gym import Game
+import numpy as np
+
+from soccero_agents.analysis.shots import scoring_chances
+from soccero_gym import Game, Games
 from soccero_gym.engine.board import in_frame, in_zone
 from soccero_gym.engine.names import FAR_GOAL
 from soccero_gym.render.scene import legal_squares
 from soccero_gym.rules.compile import tables_of
-
-
-def percent(chance: float) -> str:
-    """Only what is certain is 0% or 100%."""
-    whole = round(100 * chance)
-    return f"{whole if abs(chance - round(chance)) < 1e-9 else min(99, max(1, whole))}%"
 
 
 def action_at(game: Game, square: int) -> int:
@@ -49,12 +46,7 @@ def goal_squares(game: Game) -> list[int]:
 
 def goal_chance(game: Game, action: int) -> float:
     """That the roll for a shot, a kick or a header ends in a goal, if the ball is then aimed at the best spot."""
-
-    def best(child: Game) -> float:
-        aims = (event_chances(child, action_at(child, square)) for square in goal_squares(child))
-        return max((aim.get("goal", 0.0) for aim in aims), default=0.0)
-
-    return sum(chance * best(child) for chance, child in outcomes(game, action) if child.phase == "aim")
+    return float(scoring_chances(Games([game]), np.array([action]))[0])
 
 
 def can_tackle(game: Game) -> bool:

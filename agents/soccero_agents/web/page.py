@@ -40,12 +40,12 @@ def page(name: str, scripts: tuple[str, ...], data: Any, connect: str, styles: t
 
 
 def game_page(menu: Any) -> str:
-    return page(
-        "play", ("setup.js", "cursor.js", "decision.js", "sandglass.js", "coach.js", "table.js"), menu, "'self'"
-    )
+    parts = ("setup", "cursor", "decision", "sandglass", "arrows", "policy", "coach", "study", "table")
+    return page("play", tuple(f"{part}.js" for part in parts), menu, "'self'", ("arrows.css", "coach.css"))
 
 
-def viewer_page(replay: Replay) -> str:
+def viewer_page(replay: Replay, play_on: str | None = None) -> str:
+    """`play_on` is a link, in which `{move}` stands for the number of moves played so far."""
     if len(replay) > MAX_VIEWED_MOVES:
         raise InputError(f"the viewer takes up to {MAX_VIEWED_MOVES:,} moves, and this replay has {len(replay):,}")
     scene = Scene.of(replay.game(0), replay.names)
@@ -53,4 +53,5 @@ def viewer_page(replay: Replay) -> str:
     for number, move in enumerate(moves_from(scene.game, replay.moves), 1):
         scene, more = frames_of(scene, move, number)
         frames += more
-    return page("viewer", (), {"ground": ground(replay.rules, replay.names), "frames": frames}, "'none'")
+    data = {"ground": ground(replay.rules, replay.names), "frames": frames, "playOn": play_on}
+    return page("viewer", (), data, "'none'")

@@ -99,7 +99,7 @@ def _lifting(game: Game) -> tuple[str, str]:
 def _placing(game: Game, picked: bool) -> tuple[str, str]:
     state, tables = game.record, tables_of(game.rules)
     player, left = next_to_place(state, tables), free_moves_left(state, tables)
-    count = f"It is one of {left} free moves left." if left > 1 else "It is your last free move." if left else ""
+    count = f"With this one, {left} free moves are left." if left > 1 else "It is your last free move." if left else ""
     if picked:
         return f"place {player_name(player)}", f"Click any lit square, however far. {count}"
     if forbidden_zones(state, tables, player):

@@ -4,9 +4,10 @@ import re
 import socket
 import threading
 import webbrowser
+from collections.abc import Mapping
 from typing import Any
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Request, Response, abort, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
@@ -31,8 +32,11 @@ def _refuse_strangers() -> None:
         abort(403, f"This server answers only to {LOOPBACK} and localhost.")
     if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
         abort(403, "This server answers only to its own pages.")
-    if (request.content_length or 0) > MAX_REQUEST_BYTES:
-        abort(413, f"A request may have at most {MAX_REQUEST_BYTES:,} bytes.")
+
+
+def _refuse_large() -> None:
+    if (request.content_length or 0) > (limit := request.max_content_length or 0):
+        abort(413, f"A request may have at most {limit:,} bytes.")
 
 
 def _add_headers(response: Response) -> Response:
@@ -40,11 +44,19 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def guarded_app(page: str) -> Flask:
-    """It has `page` at its root, serves no files, and gives its errors as `{"error": one line}`."""
+def guarded_app(page: str, larger: Mapping[str, int] | None = None) -> Flask:
+    """It has `page` at its root, serves no files, and gives its errors as `{"error": one line}`.
+
+    `larger` has the limit, in bytes, of each endpoint that takes more than an ordinary request.
+    """
+
+    class LimitedRequest(Request):
+        max_content_length = property(lambda self: (larger or {}).get(self.endpoint, MAX_REQUEST_BYTES))
+
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.request_class = LimitedRequest
     app.before_request(_refuse_strangers)
+    app.before_request(_refuse_large)
     app.after_request(_add_headers)
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
     for kind in (InputError, MissingExtraError):

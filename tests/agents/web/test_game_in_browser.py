@@ -126,11 +126,12 @@ def test_the_sandglass_runs_out_by_itself(served, visit, monkeypatch):
     assert set(screen.download().moves) == {-1}
 
 
-def test_the_coach_overlay(starting_from):
+def test_a_policys_probabilities(starting_from):
     screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), [2, 1]), Lobby(coach=tutor.NAME))
     screen.page.get_by_role("button", name="Coach").click()
-    assert screen.settle().text("[data-name=TWO] .chance") == "75%"
-    assert screen.text("#verdict") == "Home is winning: expected result +0.50"
+    screen.page.click("#coach-name")
+    screen.page.get_by_label("Show a policy's probabilities").check()
+    assert screen.text("[data-name=TWO] .chance") == "75%"
     assert screen.press("Roll one die").press("Pass").text(f'[data-odds="{at(11, 14)}"]') == "75%"
 
 

@@ -1,43 +1,11 @@
-// The coach overlay: a trained manager's probabilities on the board and the buttons, and who it thinks is winning.
-
-const LEAST_LABELLED = 0.03, LEVEL = 0.05;
-const percent = (chance) => `${Math.round(100 * chance)}%`;
-
-function clearOdds(pitch) {
-  pitch.layers.heat.replaceChildren();
-  pitch.layers.odds.replaceChildren();
-  for (const chip of document.querySelectorAll(".chance")) chip.remove();
-}
-
-function drawCoach(pitch, { name, outlook, squares = [], buttons = {}, best = [] }) {
-  clearOdds(pitch);
-  byId("coach-name").textContent = name ? `Coach: ${name}` : "Coach";
-  byId("outlook").hidden = byId("best").hidden = outlook === undefined;
-  if (outlook === undefined) {
-    byId("verdict").textContent = name ? "The match is over." : "No trained manager fits these rules. Train one, and start with: soccero play --coach RUN";
-    return;
-  }
-  const favourite = `${outlook > 0 ? "Home" : "Away"} is winning: expected result +${Math.abs(outlook).toFixed(2)}`;
-  byId("verdict").textContent = Math.abs(outlook) < LEVEL ? "Too close to call" : favourite;
-  byId("home-share").style.width = percent((1 + outlook) / 2);
-  byId("best").replaceChildren(...best.map(([words, chance]) => html("li", {}, html("span", {}, words), html("b", {}, percent(chance)))));
-  const most = Math.max(LEAST_LABELLED, ...squares.map(([, chance]) => chance));
-  for (const [square, chance] of squares) {
-    pitch.layers.heat.append(pitch.on(square, "rect", { class: "heat", x: -0.5, y: -0.5, width: 1, height: 1, rx: 0.16, opacity: (0.9 * chance) / most }));
-    if (chance < LEAST_LABELLED) continue;
-    pitch.layers.odds.append(pitch.on(square, "g", { class: "odds", "data-odds": square },
-      svg("g", { transform: `translate(0 ${pitch.occupied.has(square) ? -0.62 : -0.4}) scale(.05)` },
-        svg("rect", { x: -9.5, y: -4.5, width: 19, height: 9, rx: 4 }), svg("text", {}, percent(chance)))));
-  }
-  for (const button of byId("buttons").children) {
-    const chance = buttons[button.dataset.name];
-    if (chance !== undefined) button.append(html("span", { class: "chance" }, percent(chance)));
-  }
-}
+// The coach's box: who is ahead, the advised plan and its alternatives, and the plan's arrows on the board.
 
 class Coach {
   constructor() {
+    Object.assign(this, { plans: [], shown: 0, asked: null });
     byId("coach-switch").addEventListener("click", () => this.turn(!this.on));
+    byId("follow").addEventListener("click", () => this.follow());
+    byId("use-policy").addEventListener("change", () => this.turn(true));
     this.turn(Boolean(sessionStorage.getItem("coach")));
   }
 
@@ -50,13 +18,63 @@ class Coach {
     table?.work();
   }
 
+  /** The position has changed, so whatever was advised or asked no longer holds. */
   clear({ stage }) {
-    clearOdds(stage.pitch);
+    Object.assign(this, { plans: [], shown: 0, asked: null });
+    byId("coach").setAttribute("aria-busy", true);
+    stage.pitch.layers.advice.replaceChildren();
+    clearPolicy(stage.pitch);
   }
 
-  async consult(asked) {
-    if (!this.on) return;
-    const advice = await request(`${asked.path}/coach`);
-    if (table === asked && this.on && advice.version === asked.status.version) drawCoach(asked.stage.pitch, advice);
+  async consult(from) {
+    const { version, choice } = from.status;
+    if (!this.on || from.lookingBack || this.asked?.version === version) return;
+    const mine = (this.asked = { version });
+    try {
+      const advice = await request(`${from.path}/advice${choice || from.paused ? "" : "?brief"}`);
+      const policy = byId("use-policy").checked && (await request(`${from.path}/coach`));
+      if (this.asked !== mine || advice.version !== from.status.version) return;
+      this.draw(advice, Boolean(choice));
+      if (policy) drawPolicy(from.stage.pitch, policy);
+    } catch (error) {
+      if (this.asked === mine) this.draw({ name: "", standing: error.message, warnings: [], chances: {}, plans: [] });
+    }
+  }
+
+  draw({ name, standing, warnings, chances, plans }, yours) {
+    this.plans = plans;
+    byId("coach").setAttribute("aria-busy", false);
+    byId("coach-name").textContent = `Coach: ${name}`;
+    byId("verdict").textContent = standing;
+    byId("caveat").textContent = warnings.join(" ");
+    for (const end of ["home", "draw"]) byId(`${end}-share`).style.width = percent(chances[end] ?? 0);
+    byId("advised").hidden = !plans.length;
+    byId("follow").hidden = !yours;
+    this.show(Math.min(this.shown, Math.max(0, plans.length - 1)));
+  }
+
+  /** One plan is in full and on the board. The others are buttons that take its place. */
+  show(index) {
+    const plan = this.plans[(this.shown = index)];
+    const rank = (each, place) => (place ? each.cost : "Best");
+    const hadFocus = byId("alternatives").contains(document.activeElement);
+    table.stage.pitch.layers.advice.replaceChildren(...(plan ? [planArrows(table.stage.pitch, plan.steps, "better")] : []));
+    byId("plan-text").replaceChildren(...(plan ? [html("b", {}, `${rank(plan, index)}: `), plan.text] : []));
+    byId("chances").replaceChildren(...(plan?.chances ?? []).map(([label, figure]) => html("li", {}, html("b", {}, figure), " ", label)));
+    byId("alternatives").replaceChildren(...this.plans.flatMap((each, place) => {
+      const button = html("button", {}, html("span", {}, html("b", {}, `${rank(each, place)}: `), each.text));
+      button.addEventListener("click", () => this.show(place));
+      return place === index ? [] : [html("li", {}, button)];
+    }));
+    if (hadFocus) byId("follow").focus({ preventScroll: true });
+  }
+
+  showNext() {
+    if (this.plans.length) this.show((this.shown + 1) % this.plans.length);
+  }
+
+  follow() {
+    if (!this.on) return this.turn(true);
+    table?.decide(() => table.play("follow", { plan: this.shown }));
   }
 }

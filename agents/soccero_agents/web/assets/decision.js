@@ -14,6 +14,14 @@ class Decision {
   say(whose, heading, advice, yours) {
     byId("decision").classList.toggle("yours", yours);
     for (const [id, text] of Object.entries({ whose, heading, advice })) byId(id).textContent = text;
+    this.compare([]);
+  }
+
+  /** List plans, each `[style, plan]`, by the look of their arrows. */
+  compare(plans) {
+    const titles = { played: "Played (dashed): ", better: "Better (solid): " };
+    byId("compared").replaceChildren(...plans.map(([style, { text, chances }]) =>
+      html("li", { class: style }, html("b", {}, titles[style]), text, html("small", {}, chances.map((chance) => chance.join(" ")).join(" · ")))));
   }
 
   refuse(reason) {

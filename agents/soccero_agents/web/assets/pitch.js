@@ -54,7 +54,7 @@ class Pitch {
       svg("g", { class: name }, ...shapes.map((shape) => svg("polyline", { points: shape.map((point) => this.project(point)).join(" ") })));
     const turf = ground.grass.map((fill, square) => this.on(square, "rect", { x: -0.5, y: -0.5, width: 1, height: 1, fill, "data-square": square }));
     this.squares = new Map(ground.grass.map((_, square) => [this.middle(square).map(Math.floor).join(), square]));
-    this.layers = Object.fromEntries(["heat", "targets", "trails", "plan", "figures", "ball", "odds", "cursor"].map((name) => [name, svg("g", { id: `${name}-layer`, "pointer-events": "none" })]));
+    this.layers = Object.fromEntries(["heat", "targets", "trails", "advice", "plan", "figures", "ball", "odds", "cursor"].map((name) => [name, svg("g", { id: `${name}-layer`, "pointer-events": "none" })]));
     this.figures = new Map();
     this.ball = svg("g", { id: "ball" },
       svg("circle", { class: "glow", r: 1.35 }),

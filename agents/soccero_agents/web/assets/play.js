@@ -1,7 +1,5 @@
 // The game's page: which match it shows, its menu and its keys. The address names the match, so a reload finds it.
 
-const GONE = 404;
-
 async function request(path, body, options = {}) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: body instanceof Blob ? body : JSON.stringify(body) };
   const response = await fetch(path, { ...(body ? post : {}), ...options }).catch(() => {
@@ -13,14 +11,15 @@ async function request(path, body, options = {}) {
 }
 
 let table = null;
-const isCovered = () => document.querySelector("dialog[open]") !== null;
 const decision = new Decision();
 const coach = new Coach();
+const study = new Study();
 const cursor = new Cursor((square, byFinger) => table?.decide(() => table.clickSquare(square, byFinger)));
 const setup = new Setup(DATA, async (order) => {
   const { key } = await request("/matches", { ...order, replaces: table?.key ?? "" });
   await sitDown(key);
-  location.hash = key;
+  if (order.start) location.replace(`#${key}`); // Back then leads to the analysis
+  else location.hash = key;
 });
 
 async function sitDown(key) {
@@ -31,14 +30,23 @@ async function sitDown(key) {
   localStorage.setItem("match", key);
 }
 
+/** Offer to play on from a replay's position, which an address gives as `from`, `move` and perhaps `side`. */
+async function offerPosition(asked) {
+  const start = { replay: asked.get("from"), move: Number(asked.get("move")) };
+  const position = await request(`/replays/${encodeURIComponent(start.replay)}/moves/${start.move}`);
+  if (!table) new Stage(position.ground).show(position.frame);
+  setup.open({ start, ...position, side: Number(asked.get("side") ?? position.frame.toMove) ? 1 : 0 });
+}
+
 /** Without a match in the address, the last one stands behind the dialog, so that it is never out of reach. */
 async function followAddress() {
   const key = location.hash.slice(1);
   try {
+    if (key.startsWith("from=")) return await offerPosition(new URLSearchParams(key));
     if (key && key !== table?.key) await sitDown(key);
     if (key) return setup.close();
   } catch (error) {
-    setup.warn(error.status === GONE ? `${error.message} Start a new one.` : error.message);
+    setup.warn(error.message);
   }
   if (!table && localStorage.getItem("match")) await sitDown(localStorage.getItem("match")).catch(() => localStorage.removeItem("match"));
   if (!table) new Stage(DATA.ground).show(DATA.frame);
@@ -52,6 +60,10 @@ function onKey(event) {
     " ": () => table.decide(() => table.enter()),
     "escape": () => table.queue(() => table.escape()),
     "u": () => table.queue(() => table.undo()),
+    "b": () => table.queue(() => table.lookBack()),
+    "c": () => coach.turn(!coach.on),
+    "o": () => coach.showNext(),
+    "a": () => coach.follow(),
     ...Object.fromEntries([1, 2, 3, 4].map((place) => [place, () => table.pressKey(place)])),
   };
   if (event.repeat && key === "enter") event.preventDefault();
@@ -65,8 +77,10 @@ function onKey(event) {
 byId("new").addEventListener("click", () => setup.open());
 byId("help").addEventListener("click", () => byId("guide").showModal());
 byId("undo").addEventListener("click", () => table.queue(() => table.undo()));
+byId("better").addEventListener("click", () => table.queue(() => table.lookBack()));
 byId("setup").addEventListener("close", () => {
   if (byId("setup").open) return;
+  if (!table && location.hash) return location.assign("#");
   if (!table) return setup.open(); // there is nothing behind it to go back to
   location.hash = table.key;
   table.work();
@@ -76,9 +90,6 @@ byId("speed").addEventListener("change", () => sessionStorage.setItem("speed", b
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
 document.addEventListener("visibilitychange", () => table?.tick());
-UPRIGHT.addEventListener("change", () => {
-  table?.stage.rebuild();
-  table?.queue(() => table.drawDecision());
-});
+UPRIGHT.addEventListener("change", () => table?.queue(() => table.redraw()));
 setInterval(() => table?.tick(), 200);
 followAddress().then(() => table?.work());

@@ -5,29 +5,26 @@ const PERSON = "", ENDS = ["home", "away"];
 class Setup {
   /** `start` is given the order, and throws if the server refuses it. */
   constructor(menu, start) {
-    this.menu = menu;
+    Object.assign(this, { menu, position: null });
     byId("rules").append(...menu.rules.map(([name]) => html("option", {}, name)));
     byId("referee").append(...menu.referees.map(([name]) => html("option", {}, name)));
     byId("switches").append(...Object.entries(menu.switches).map(([name, [label, note]]) =>
       html("label", { class: "switch" }, html("input", { type: "checkbox", id: `rule-${name}` }), html("span", {}, label, " ", html("small", {}, note)))));
     // Only what the person has chosen is kept, in order, so that the rest follows the rules and the command line.
     this.store = `choices ${JSON.stringify(menu.first)}`;
-    this.chosen = new Map(JSON.parse(sessionStorage.getItem(this.store)));
     byId("order").addEventListener("input", ({ target }) => this.keep(target));
     byId("order").addEventListener("submit", (event) => {
       event.preventDefault();
       this.submit(start);
     });
     byId("resume").addEventListener("click", () => this.close());
-    byId("setup").addEventListener("cancel", (event) => table || event.preventDefault());
-    this.draw();
+    byId("setup").addEventListener("cancel", (event) => byId("resume").hidden && event.preventDefault());
   }
 
   keep(field) {
-    if (!field.id || field.type === "file") return;
     this.chosen.delete(field.id);
     this.chosen.set(field.id, field.type === "checkbox" ? field.checked : field.value);
-    sessionStorage.setItem(this.store, JSON.stringify([...this.chosen]));
+    if (!this.position) sessionStorage.setItem(this.store, JSON.stringify([...this.chosen]));
     if (field.type === "checkbox" || field.matches("select")) this.draw();
   }
 
@@ -40,7 +37,7 @@ class Setup {
     byId("rules-note").textContent = note;
     byId("turns").value = choice("turns", settings.turns_per_half);
     byId("use-sandglass").checked = choice("use-sandglass", menu.first.sandglass);
-    for (const end of ENDS) this.drawSeat(end, choice(end, menu.first[end] ?? PERSON), offered);
+    for (const end of ENDS) this.drawSeat(end, choice(end, menu.first[end] ?? PERSON), this.position?.managers ?? offered);
     byId("referee").selectedIndex = 0;
     for (const rule in menu.switches) byId(`rule-${rule}`).checked = settings[rule];
     for (const [id, value] of chosen) if (id === "referee" || id.startsWith("rule-")) this.setRule(id, value);
@@ -75,8 +72,24 @@ class Setup {
     byId("setup-error").textContent = message;
   }
 
-  open() {
-    byId("resume").hidden = !table;
+  /** For a new match or, given a replay's position, to play on from it as one side against the other's manager. */
+  open(position = null) {
+    this.position = position;
+    this.chosen = new Map(JSON.parse(sessionStorage.getItem(this.store)));
+    let note = "Football with dice. The game tells you what to do as you go.";
+    if (position) {
+      const { side, frame, managers, ground: { names } } = position;
+      const opponent = [names[1 - side].replace(/-v\d+$/, ""), this.chosen.get("away"), "easy"].find((name) => managers.includes(name));
+      this.chosen = new Map([[ENDS[side], PERSON], [ENDS[1 - side], opponent]]);
+      note = `${names[0]} ${frame.score.join("–")} ${names[1]}, ${frame.clock}. The dice are fresh, and the replay stays as it is.`;
+    }
+    byId("setup").classList.toggle("playing-on", Boolean(position));
+    byId("setup-title").textContent = position ? "Play on" : "Soccero";
+    byId("setup-note").textContent = note;
+    byId("kick-off").textContent = position ? "Play on" : "Kick off";
+    byId("resume").textContent = table ? "Back to the match" : "Cancel";
+    byId("resume").hidden = !table && !position;
+    this.draw();
     if (!byId("setup").open) byId("setup").showModal();
   }
 
@@ -88,23 +101,22 @@ class Setup {
   async submit(start) {
     const seat = (end) => ({ manager: byId(end).value || null, name: byId(`${end}-name`).value });
     const button = byId("kick-off");
+    const label = button.textContent;
+    const rules = {
+      rules: byId("rules").value,
+      turns_per_half: Number(byId("turns").value),
+      switches: Object.fromEntries(Object.keys(this.menu.switches).map((rule) => [rule, byId(`rule-${rule}`).checked])),
+      referee: byId("referee").value,
+    };
     button.disabled = true;
     button.textContent = "Warming up…";
     try {
-      await start({
-        home: seat("home"),
-        away: seat("away"),
-        rules: byId("rules").value,
-        turns_per_half: Number(byId("turns").value),
-        switches: Object.fromEntries(Object.keys(this.menu.switches).map((rule) => [rule, byId(`rule-${rule}`).checked])),
-        referee: byId("referee").value,
-        sandglass: byId("use-sandglass").checked,
-      });
+      await start({ home: seat("home"), away: seat("away"), sandglass: byId("use-sandglass").checked, ...(this.position ? { start: this.position.start } : rules) });
       this.close();
     } catch (error) {
       this.warn(error.message);
     }
     button.disabled = false;
-    button.textContent = "Kick off";
+    button.textContent = label;
   }
 }

@@ -9,7 +9,7 @@ const GRACE = 900, COACH_PAUSE = 700;
 class Table {
   constructor(key, view) {
     const { ground, people } = view;
-    Object.assign(this, { key, people, path: `/matches/${key}`, busy: false, failed: false, waiting: [] });
+    Object.assign(this, { key, people, path: `/matches/${key}`, busy: false, failed: false, waiting: [], lookingBack: false });
     this.paused = this.watching && sessionStorage.getItem("paused") === key;
     this.stage = new Stage(ground, Number(people[1] && !people[0]));
     this.glass = new Sandglass(view.sandglass);
@@ -23,9 +23,16 @@ class Table {
     return !this.people.includes(true);
   }
 
+  /** Whether something else is in front of the board. */
+  get covered() {
+    return this.lookingBack || document.querySelector("dialog[open]") !== null;
+  }
+
   /** Show the whole match as it stands. */
   restore(view) {
     if (table !== this) return;
+    Object.assign(this, { status: null, lookingBack: false });
+    coach.clear(this);
     this.stage.show(view.frame);
     byId("remarks").replaceChildren();
     this.note(view.remarks);
@@ -47,6 +54,7 @@ class Table {
 
   /** A press that is a part of a person's move. One made in a manager's turn is not saved up for the next. */
   decide(task) {
+    if (this.lookingBack) return this.queue(() => this.reload());
     if (this.status.choice) return this.queue(task);
     decision.refuse(this.status.over ? "The match is over." : "It is not your turn.");
   }
@@ -67,7 +75,7 @@ class Table {
 
   /** A number key means the button that is in its place once the presses before it are done. */
   pressKey(place) {
-    if (!this.status.choice) return decision.at(place) ? decision.at(place).act() : this.decide();
+    if (!this.status.choice || this.lookingBack) return decision.at(place) ? decision.at(place).act() : this.decide();
     this.queue(async () => {
       const button = this.status.choice?.buttons.find((each) => each.place === place);
       if (button) await this.clickButton(button);
@@ -80,7 +88,8 @@ class Table {
   }
 
   async escape() {
-    if (decision.asked) this.drawDecision();
+    if (this.lookingBack) await this.reload();
+    else if (decision.asked) this.drawDecision();
     else if (this.status.choice && this.status.choice.picked !== null) await this.click({ button: "BACK" });
   }
 
@@ -89,10 +98,36 @@ class Table {
     this.restore(await request(`${this.path}/undo`, { version: this.status.version }));
   }
 
-  async click(click) {
+  /** Show the position of a person's last choice, with what he played and what was better. The match waits. */
+  async lookBack() {
+    decision.refuse("");
+    byId("whose").textContent = "Looking back…";
+    const { frame, verdict, played, better } = await request(`${this.path}/review`).finally(() => table === this && this.drawDecision());
+    if (table !== this) return;
+    const { pitch } = this.stage;
+    const plans = Object.entries({ played, better }).filter(([, plan]) => plan);
+    this.lookingBack = true;
+    coach.clear(this);
+    cursor.offer([]);
+    this.stage.show({ ...frame, caption: frame.situation });
+    pitch.layers.advice.replaceChildren(...plans.map(([style, { steps }]) => planArrows(pitch, steps, style)));
+    decision.say("Looking back", verdict, "", true);
+    decision.compare(plans);
+    decision.offer([{ name: "return", label: "Back to the match", place: 4, main: true, act: () => this.decide() }]);
+  }
+
+  async reload() {
+    this.restore(await request(this.path));
+  }
+
+  click(click) {
+    return this.play("click", click);
+  }
+
+  async play(verb, details) {
     decision.withdraw();
     decision.refuse("");
-    await this.send("click", click, false);
+    await this.send(verb, details, false);
     if (this.status.undoable && !this.status.choice && !this.status.over) await wait(GRACE * this.stage.pace);
   }
 
@@ -120,7 +155,7 @@ class Table {
   async catchUp(error) {
     if (error.status !== STALE) throw error;
     this.waiting = [];
-    this.restore(await request(this.path));
+    await this.reload();
   }
 
   fail(error) {
@@ -135,13 +170,13 @@ class Table {
   isDue() {
     const { over, choice } = this.status;
     if (over || this.failed) return false;
-    if (!choice) return !this.paused && !isCovered();
-    if (isCovered() || document.hidden) return this.glass.runs;
+    if (!choice) return !this.paused && !this.covered;
+    if (this.covered || document.hidden) return this.glass.runs;
     return Boolean(this.glass.seconds) && (!this.glass.runs || this.glass.left === 0);
   }
 
   async advance() {
-    if (this.status.choice && (isCovered() || document.hidden)) {
+    if (this.status.choice && (this.covered || document.hidden)) {
       this.glass.set(this.glass.left, false);
       return request(`${this.path}/hold`, { version: this.status.version }, { keepalive: true });
     }
@@ -178,14 +213,15 @@ class Table {
   // Drawing
 
   drawDecision() {
-    const { choice, over, version, undoable } = this.status;
+    const { choice, over, version, undoable, reviewable } = this.status;
     const { frame, ground, pitch } = this.stage;
     const name = ground.names[frame.toMove];
     const whose = over ? "Full time" : name === "You" ? "Your move" : `${name} to move`;
     decision.withdraw();
     decision.say(whose, choice?.heading ?? frame.situation, choice?.advice ?? "", Boolean(choice));
     byId("decision").dataset.version = version;
-    byId("undo").hidden = !undoable;
+    filled(byId("undo"), { "aria-disabled": !undoable }, []).hidden = this.watching;
+    byId("better").hidden = !reviewable;
     byId("banner").hidden ||= Boolean(choice);
     if (choice) pitch.light([...choice.targets, ...(choice.picked === null ? [] : [{ square: choice.picked, kind: "picked" }])]);
     cursor.offer(choice?.targets ?? [], choice?.picked);
@@ -197,7 +233,10 @@ class Table {
     if (choice) return choice.buttons.map((button) => ({ ...button, main: MAIN_BUTTONS.includes(button.name), act: () => this.decide(() => this.clickButton(button)) }));
     const offers = [];
     if (over) {
-      offers.push({ name: "again", label: "New match", act: () => setup.open() }, { name: "review", label: "Watch the replay", act: () => byId("review").click() });
+      offers.push(
+        { name: "analyse", label: "Analyse the match", act: () => study.ofMatch() },
+        { name: "again", label: "New match", act: () => setup.open() },
+        { name: "review", label: "Watch the replay", act: () => byId("review").click() });
     } else if (this.watching || this.paused) {
       offers.push({ name: "pause", label: this.paused ? "Play on" : "Pause", act: () => this.togglePause() });
       if (this.paused) offers.push({ name: "step", label: "One move", act: () => this.queue(() => this.send("advance", {}, true)) });
@@ -214,7 +253,15 @@ class Table {
   togglePause() {
     this.setPaused(!this.paused);
     this.failed = false;
+    coach.clear(this);
     this.work();
+  }
+
+  /** After the screen has turned. */
+  async redraw() {
+    this.stage.rebuild();
+    coach.clear(this);
+    await (this.lookingBack ? this.lookBack() : this.drawDecision());
   }
 
   tick() {

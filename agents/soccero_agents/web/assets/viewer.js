@@ -15,6 +15,8 @@ function drawControls() {
   byId("scrubber").setAttribute("aria-valuetext", `${byId("counter").textContent}, ${frames[position].clock}`);
   byId("situation").textContent = frames[position].situation;
   byId("toggle").textContent = playback ? "Pause" : position === last && last > 0 ? "Again" : "Play";
+  byId("play-on").hidden = !DATA.playOn || frames[position].toMove === null;
+  if (DATA.playOn) byId("play-on").href = DATA.playOn.replace("{move}", frames[position].move);
   byId("previous-goal").disabled = !goals.some((goal) => goal < position);
   byId("next-goal").disabled = !goals.some((goal) => goal > position);
   const current = lines.findLast(({ index }) => index <= position)?.button;

@@ -1,0 +1,116 @@
+"""The coach's answers as a page shows them: with the sides' names, and with each chance in words."""
+
+import functools
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from soccero_agents.analysis import Coach
+from soccero_agents.analysis.grading import in_hundred
+from soccero_agents.analysis.lines import ends_line
+from soccero_agents.analysis.standing import percent
+from soccero_agents.web.frames import Data, still
+from soccero_agents.web.naming import named
+from soccero_gym import Game, Games, Rules
+from soccero_gym.outcomes import position_key
+from soccero_gym.render.moves import Move
+from soccero_gym.render.scene import Scene
+
+KEPT_ANSWERS = 64
+MOST_REVIEWED = 4  # lines
+
+
+class Line(NamedTuple):
+    """A side's moves from one roll or change of turn to the next. They are judged as one choice."""
+
+    before: Game
+    actions: list[int]
+
+
+def last_lines(moves: Iterable[Move], people: Sequence[bool]) -> list[Line]:
+    """Those of the last turn in which a person chose something. If he has only rolled in it, of the one before too."""
+    turns: dict[tuple[int, int], list[Line]] = {}
+    goes_on = False
+    for move in moves:
+        if not people[move.side] or "timeout" in move.events:
+            goes_on = False
+            continue
+        lines = turns.setdefault((int(move.before.record["half"]), int(move.before.record["turn"])), [])
+        if not goes_on:
+            lines.append(Line(move.before, []))
+        lines[-1].actions.append(move.number)
+        goes_on = not ends_line(Games([move.after]), np.array([move.side]))[0]
+    *earlier, last = list(turns.values())[-2:] or [[]]
+    only_rolled = len(last) == 1 and last[0].before.phase == "declare"
+    return [*(earlier[0] if earlier and only_rolled else ()), *last][-MOST_REVIEWED:]
+
+
+def first_step(plan: Data) -> list[int]:
+    """The actions of a plan's first move. Picking a player and leaving the ball go with the run that follows."""
+    actions = []
+    for step in plan["steps"]:
+        actions.append(step["action"])
+        if step["kind"] not in ("pick", "leave"):
+            break
+    return actions
+
+
+class Adviser:
+    """A coach that is asked one thing at a time, and remembers its last plans."""
+
+    def __init__(self, rules: Rules, by: Any) -> None:
+        self._coach, self._lock = Coach(rules, by), threading.Lock()
+        self._answers: dict[bytes, Data] = {}
+
+    def _advised(self, game: Game) -> Data:
+        with self._lock:
+            if (key := position_key(game.record)) not in self._answers:
+                if len(self._answers) >= KEPT_ANSWERS:
+                    del self._answers[next(iter(self._answers))]
+                self._answers[key] = self._coach.advise(game)
+            return self._answers[key]
+
+    def plans(self, game: Game) -> list[Data]:
+        """The best, and then its alternatives."""
+        advice = self._advised(game)
+        return [advice["best"], *advice["alternatives"]]
+
+    def advice(self, game: Game, names: Sequence[str], with_plans: bool) -> Data:
+        if with_plans and not game.over:
+            standing, plans = self._advised(game), self.plans(game)
+        else:
+            with self._lock:
+                standing, plans = self._coach.standing(game), []
+        return {
+            "name": self._coach.name,
+            "warnings": self._coach.warnings,
+            "standing": named(standing["standing"], names),
+            "chances": standing["chances"],
+            "plans": [_shown(plan, names) for plan in plans],
+        }
+
+    def review(self, lines: Sequence[Line], names: Sequence[str]) -> Data:
+        """Of the line that cost most or, if all were good, the last."""
+        with self._lock:
+            reviews = [(self._coach.review(*line), line.before) for line in reversed(lines)]
+        review, before = max(reviews, key=lambda each: each[0]["error"] if each[0]["better"] else 0)
+        shown = functools.partial(_shown, names=names)
+        return {
+            "frame": still(Scene.of(before, names), 0) | {"legal": []},
+            "verdict": review["verdict"],
+            "played": shown(review["played"]),
+            "better": review["better"] and shown(review["better"]),
+        }
+
+
+def _shown(plan: Data, names: Sequence[str]) -> Data:
+    ball = ("Win the ball", "win_ball") if plan["lose_ball"] is None else ("Lose the ball", "lose_ball")
+    cost = in_hundred(plan["cost"])
+    return {
+        "text": named(plan["text"], names),
+        "steps": plan["steps"],
+        "chances": [[label, percent(plan[key])] for label, key in (("Score", "goal"), ball, ("Win the match", "win"))],
+        "cost": f"Costs {cost} points in 100" if float(cost) else "As good",
+    }
