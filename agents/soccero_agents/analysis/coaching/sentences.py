@@ -29,6 +29,7 @@ from soccero_gym.toolkit import (
 )
 
 LONGEST = 150  # characters
+PLAYER = re.compile(r"(home|away) \d+ |the (home|away) keeper ")
 TELLING_CHANCE = 0.05  # a smaller change in the chance of a shot is not given as a run's reason
 
 
@@ -37,13 +38,12 @@ def sentence(moves: Sequence[Move]) -> str:
     told = [move for move in moves if kind_of_step(move) not in ("pick", "leave")] or moves
     parts: list[str] = []
     clauses: list[str] = []
-    groups = [list(group) for _, group in itertools.groupby(told, _runner)]
-    for group, following in itertools.zip_longest(groups, groups[1:]):
-        if group[0].button in ("ONE", "TWO", "SHOOT", "KICK", "HEAD") and following:
-            parts += [_listed(clauses) + "; " if clauses else "", _roll(group[0], following[0])]
+    for move, following in itertools.zip_longest(told, told[1:]):
+        if move.button in ("ONE", "TWO", "SHOOT", "KICK", "HEAD") and following:
+            parts += [_listed(clauses) + "; " if clauses else "", _roll(move, following)]
             clauses = []
-        elif not (group[0].button == "DONE" and clauses):
-            clauses.append(_clause(group))
+        elif not (move.button == "DONE" and clauses):
+            clauses.append(_clause(move))
     return capital(_side_named_once("".join(parts) + _listed(clauses), SIDES[moves[0].side])) + "."
 
 
@@ -54,29 +54,29 @@ def _side_named_once(text: str, side: str) -> str:
     return head + re.sub(rf"{side} (?=\d)", "number ", rest.replace(f"{side} keeper", "keeper"))
 
 
-def _runner(move: Move) -> object:
-    """The same for runs that one player makes in a row, which are told as one."""
-    kind = kind_of_step(move)
-    return (kind, int(move.before.record["runner"])) if kind in ("run", "dribble") else move
-
-
 def _listed(clauses: list[str]) -> str:
     """As many as can be read at a glance. The arrows show the rest."""
     told = max(1, sum(length <= LONGEST for length in itertools.accumulate(map(len, clauses))))
-    if len(clauses) > told + 1:
-        return f"{', '.join(clauses[:told])}, and {len(clauses) - told} more moves follow"
-    return ", then ".join(clauses)
+    told += told + 1 == len(clauses)
+    rest = f", and {len(clauses) - told} more moves follow" * (len(clauses) > told)
+    return ", then ".join(map(_going_on, ["", *clauses], clauses[:told])) + rest
 
 
-def _clause(group: list[Move]) -> str:
-    move, kind = group[0], kind_of_step(group[0])
-    state = move.before.record
+def _going_on(previous: str, clause: str) -> str:
+    """Without its subject, if that is the last one's too."""
+    subject = PLAYER.match(previous)
+    return clause.removeprefix(subject[0]) if subject else clause
+
+
+def _clause(move: Move) -> str:
+    kind, state = kind_of_step(move), move.before.record
     if kind == "lapse":
-        return commentary(move)[0].text
+        text = commentary(move)[0].text
+        return text[0].lower() + text[1:]
     if move.button:
         return _button(move)
     if kind in ("run", "dribble"):
-        return _run(move, group[-1], kind)
+        return _run(move, kind)
     if kind == "fetch":
         whistled = ", and is whistled" if move.events & {"offside", "second_touch"} else ""
         return f"{player_name(state['runner'])} runs onto the loose ball{whistled}"
@@ -129,28 +129,30 @@ def _roll(move: Move, following: Move) -> str:
         return "if the ball may bend, " if bends else ""
     state = following.before.record
     points = int(state["points"])
-    needs = [f"{'an' if points in (8, 11) else 'a'} {points}", *["a bend"] * bends]
-    needs += ["a double"] * bool(state["in_air"] and move.button != "HEAD")
-    return f"{_button(move)}: with {' and '.join(needs)}, "
+    is_lofted = state["in_air"] and move.button != "HEAD" and following.before.phase == "aim"
+    roll = f"a double {points // 2}" if is_lofted else f"{'an' if points in (8, 11) else 'a'} {points}"
+    return f"{_button(move)}: with {roll}{' and a bend' * bends}, "
 
 
-def _run(first: Move, last: Move, kind: str) -> str:
-    board, side, runner = first.before.rules.board, first.side, int(first.before.record["runner"])
-    start, end = int(first.before.record["square"][runner]), last.square
-    if start == end:
-        return f"{player_name(runner)} runs out and back"
-    verb = "leaves the ball and runs" if first.before.record["left_ball"] else f"{kind}s"
-    way = f"{counted(distance(first.tables, start, end), 'square')} {direction(board, side, start, end)}"
-    arrival = place(board, side, end)
-    aim = _purpose(first, last) or _marking(last) or ("" if arrival == place(board, side, start) else f" to {arrival}")
-    return f"{player_name(runner)} {verb} {way}{aim}"
+def _way(move: Move, start: int) -> str:
+    length = counted(distance(move.tables, start, move.square), "square")
+    return f"{length} {direction(move.before.rules.board, move.side, start, move.square)}"
 
 
-def _purpose(first: Move, last: Move) -> str:
-    if last.events & {"half_time", "full_time"}:
+def _run(move: Move, kind: str) -> str:
+    state, board = move.before.record, move.before.rules.board
+    start = int(state["square"][state["runner"]])
+    verb = "leaves the ball and runs" if state["left_ball"] else f"{kind}s"
+    arrival = place(board, move.side, move.square)
+    aim = _purpose(move) or _marking(move) or f" to {arrival}" * (arrival != place(board, move.side, start))
+    return f"{player_name(state['runner'])} {verb} {_way(move, start)}{aim}"
+
+
+def _purpose(move: Move) -> str:
+    if move.events & {"half_time", "full_time", "time_wasting"}:
         return ""
-    for side, sign, words in ((first.side, 1, " to line up a shot"), (1 - first.side, -1, " to block the shot")):
-        if sign * (_threat(last.after, side) - _threat(first.before, side)) >= TELLING_CHANCE:
+    for side, sign, words in ((move.side, 1, " to line up a shot"), (1 - move.side, -1, " to block the shot")):
+        if sign * (_threat(move.after, side) - _threat(move.before, side)) >= TELLING_CHANCE:
             return words
     return ""
 
@@ -177,7 +179,7 @@ def _play(move: Move) -> str:
         return f"{plays} {_towards(part_of_goal(board, move.side, move.square))}, {keeper} the keeper's reach"
     if "deflection" in move.events:
         return f"{plays} out off an opponent{_restart(move)}"
-    way = direction(board, move.side, move.origin, move.square)
+    way = _way(move, move.origin)
     if "out" in move.events:
         return f"{plays} {way}, out of play{_restart(move)}"
     where = place(board, move.side, move.square)
