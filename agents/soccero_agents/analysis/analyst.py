@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from soccero_agents.analysis import evaluators
+from soccero_agents.analysis.evaluators import modelled_differences
+from soccero_agents.analysis.rolls import Rolls
 from soccero_agents.analysis.standing import points_of_leads
 from soccero_agents.managers.common.design import END, NARROWEST
 from soccero_agents.managers.saved import find_card, read_card
@@ -70,7 +71,8 @@ class Analyst:
         elif self._valuer is not None:
             results = evaluated(self._valuer.evaluate, Games(games))[1]
         else:
-            return points_of_leads(games, _modelled_leads(games))
+            certain = Rolls(games, np.arange(len(games)), np.ones(len(games)), np.ones(len(games), bool))
+            return points_of_leads(games, modelled_differences(certain)[:, 0])
         return np.clip((1 + results.astype(float) * (1 - 2 * games.to_move)) / 2, 0, 1)
 
     def _warnings(self) -> list[str]:
@@ -87,13 +89,6 @@ def _has_values(manager: Any) -> bool:
     if isinstance(manager, NetworkManager):
         return bool(manager.network.score(Games.new(manager.rules, 1, seed=0).states, NARROWEST, True).values.any())
     return hasattr(manager, "evaluate")
-
-
-def _modelled_leads(games: Games) -> Array:
-    models: Any = evaluators
-    if hasattr(models, "modelled_differences"):
-        return models.modelled_differences(games)[:, 0]
-    return models.after_the_turn(games, models.goal_model)
 
 
 def _training_rules(manager: Any) -> Rules | None:

@@ -40,7 +40,9 @@ function go(index) {
 
 function drawPlans() {
   const shown = ["played", "better"].filter((style) => stops[current][style] && byId(style).querySelector("input").checked);
-  stage.pitch.layers.plan.replaceChildren(...shown.map((style) => planArrows(stage.pitch, stops[current][style].steps, style)));
+  const { plan, figures } = stage.pitch.layers;
+  figures.after(plan); // a tackle from the next square would be hidden under the shirts
+  plan.replaceChildren(...shown.map((style) => planArrows(stage.pitch, stops[current][style].steps, style)));
 }
 
 function drawAccount(stop) {
