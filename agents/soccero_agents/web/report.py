@@ -14,6 +14,7 @@ from soccero_gym import Game, InputError
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.render.scene import Scene
+from soccero_gym.render.words import SIDES
 
 
 def report_page(analysis: Analysis, play_on: str | None = None, back: str | None = None) -> str:
@@ -26,6 +27,7 @@ def report_page(analysis: Analysis, play_on: str | None = None, back: str | None
     replay = analysis.replay
     data = {
         "ground": ground(replay.rules, replay.names),
+        "sides": [named(side, replay.names) for side in SIDES],  # as a sentence has them
         "about": f"Analysed by {analysis.analyst}. Rules: {replay.rules}.",
         "warnings": analysis.warnings,
         "totals": side_rows(analysis.sides),

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -34,7 +35,7 @@ def test_advice_is_whole_plans_that_differ(phase):
     advice = json.loads(json.dumps(Coach(NO_OFFSIDE).advise(game)))
     plans = [advice["best"], *advice["alternatives"]]
     assert game.state() == before
-    assert len({plan["text"] for plan in plans}) == len({plan["action"] for plan in plans}) == len(plans)
+    assert len({plan["text"] for plan in plans}) == len({str(plan["steps"]) for plan in plans}) == len(plans)
     assert len(plans) == min(3, len(game.legal_actions()))
     assert sum(advice["chances"].values()) == pytest.approx(1)
     for plan in plans:
@@ -59,6 +60,17 @@ def test_an_open_goal_is_shot_at_with_its_exact_chance():
     assert best["text"].startswith("Shoot with home 9, which scores 92% of the time")
     assert all(other["cost"] > 0.05 for other in advice["alternatives"])
     assert advice["standing"].startswith("Home is ahead")
+
+
+def test_alternatives_do_something_else_with_the_ball():
+    game = play(setup(BASIC, {6: (9, 9)}, {4: (5, 20)}, 6, dice=[5, 3], crowd=True), TWO)
+    advice = Coach(BASIC).advise(game)
+    ends = []
+    for plan in (advice["best"], *advice["alternatives"]):
+        balls = [step["to"] for step in plan["steps"] if step["kind"] in ("dribble", "pass", "clear")]
+        ends.append(divmod(balls[-1] if balls else at(9, 9), 19))
+    assert len(ends) == 3
+    assert all(max(abs(a[0] - b[0]), abs(a[1] - b[1])) >= 3 for a, b in itertools.combinations(ends, 2))
 
 
 def test_the_dice_to_come_make_no_difference():

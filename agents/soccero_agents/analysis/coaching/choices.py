@@ -1,7 +1,6 @@
 """The lines that the coach weighs, and which of them really differ."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +8,24 @@ from soccero_agents.analysis.coaching.sentences import sentence
 from soccero_agents.analysis.coaching.steps import kind_of_step, paths_of
 from soccero_gym import Game
 from soccero_gym.render.moves import Move
-from soccero_gym.toolkit import distance, in_frame, tables_of
+from soccero_gym.toolkit import distance, holds_ball, in_frame, tables_of
 
 MOST_SQUARES = 40  # empty ones, tried as a first action
-APART = 3  # squares: the same player's moves to places nearer than this are one idea
+APART = 3  # squares: places nearer than this count as one
+WITH_THE_BALL = ("dribble", "fetch", "tackle", "pass", "clear", "shot")
 
 
-def first_actions(game: Game) -> list[int]:
+def openings(game: Game) -> list[list[int]]:
+    """Each first action; and each dribble, since the analyst would follow every pick with its one favourite."""
+    found = [[action] for action in _spread(game)]
+    holder = in_frame(tables_of(game.rules), game.to_move, game.record["ball"])
+    if game.phase == "select" and [holder] in found:
+        ((_, picked),) = game.outcomes(holder)
+        found += [[holder, action] for action in _spread(picked) if action < game.rules.board.squares]
+    return found
+
+
+def _spread(game: Game) -> list[int]:
     """Every button and every square with a player or the ball, and an even spread of the other legal squares."""
     tables, side, state = tables_of(game.rules), game.to_move, game.record
     taken = {
@@ -29,37 +39,31 @@ def first_actions(game: Game) -> list[int]:
     return legal
 
 
-class _Idea(NamedTuple):
-    kind: str
-    start: int | None
-    end: int | None
-
-
-def _ideas(moves: Sequence[Move]) -> list[_Idea]:
-    """The main one first: a declaration, the first free move, what is done with the ball, or else the longest run."""
-    first = moves[0]
-    if first.before.phase in ("declare", "header"):
-        return [_Idea(first.button or "", None, None)]
-    arrows = [(kind_of_step(move), path) for move, path in zip(moves, paths_of(moves), strict=True) if path]
-    if first.before.phase in ("select", "run"):
-        arrows.sort(key=lambda arrow: (arrow[0] == "run", -distance(first.tables, arrow[1][0], arrow[1][-1])))
-    if first.before.phase in ("spot", "taker", "place"):
-        arrows = arrows[:1]
-    return [_Idea(kind, path[0] if len(path) > 1 else None, path[-1]) for kind, path in arrows] or [
-        _Idea("", None, None)
-    ]
-
-
 def _repeats(plan: Sequence[Move], other: Sequence[Move]) -> bool:
-    main = _ideas(plan)[0]
-    return any(
-        main[:2] == idea[:2] and (main.end is None or distance(plan[0].tables, main.end, idea.end) < APART)
-        for idea in _ideas(other)
-    )
+    """Whether it is the other over again: in where the ball ends up or, if neither touches it, in many of its moves."""
+    phase, tables = plan[0].before.phase, plan[0].tables
+    if phase in ("declare", "header", "taker"):
+        return False
+    if phase in ("spot", "place"):
+        return bool(distance(tables, plan[0].square, other[0].square) < APART)
+    balls = [[move for move in moves if kind_of_step(move) in WITH_THE_BALL][-1:] for moves in (plan, other)]
+    if any(balls):
+        ends = [last[0].square if last else plan[0].origin for last in balls]
+        tackles = [[move.run for move in last if "tackle" in move.events] for last in balls]
+        same_play = all(balls) or kind_of_step((balls[0] or balls[1])[0]) == "dribble"
+        return bool(same_play and tackles[0] == tackles[1] and distance(tables, *ends) < APART)
+    if phase == "select" and holds_ball(plan[0].before.record, plan[0].side):
+        return True  # both keep it where it is
+    arrows, others = _arrows(plan), _arrows(other)
+    if phase == "lift":  # it matters little who stands on a square
+        shared = [arrow for arrow in arrows if any(distance(tables, arrow[-1], each[-1]) < APART for each in others)]
+        return 2 * len(shared) > len(arrows)
+    lengths = {arrow: distance(tables, *arrow) for arrow in arrows}
+    return bool(3 * sum(lengths[arrow] for arrow in arrows & others) > sum(lengths.values()))
 
 
 def most_different(plans: Iterable[tuple[int, list[Move]]], count: int) -> list[tuple[int, list[Move]]]:
-    """The first numbered plan, and the next ones with ideas of their own. Failing that, other words will do."""
+    """The first numbered plan, and the next that repeat none before them. Failing that, other words will do."""
     chosen: list[tuple[int, list[Move]]] = []
     passed_over = []
     texts: set[str] = set()

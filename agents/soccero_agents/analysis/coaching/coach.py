@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from soccero_agents.analysis.analyst import Analyst
-from soccero_agents.analysis.coaching.choices import first_actions, most_different
+from soccero_agents.analysis.coaching.choices import most_different, openings
 from soccero_agents.analysis.coaching.prospects import prospects
 from soccero_agents.analysis.coaching.sentences import sentence
 from soccero_agents.analysis.coaching.steps import steps_of
@@ -86,10 +86,10 @@ class Coach:
         return game.clone(seed=0)
 
     def _weigh(self, game: Game, more: list[list[int]]) -> tuple[Lines, Array]:
-        """The analyst's own line, one for each other first action, and `more`; with the mover's expected points."""
+        """The analyst's own line, one for each other opening, and `more`; with the mover's expected points."""
         (own,) = self._analyst.plans(Games([game]))
-        openings = [own, *([action] for action in first_actions(game) if action != own[0]), *more]
-        lines = follow(self._analyst, Games([game] * len(openings)), openings)
+        tried = [own, *(opening for opening in openings(game) if opening != own[: len(opening)]), *more]
+        lines = follow(self._analyst, Games([game] * len(tried)), tried)
         return lines, _for_home(game, line_points(self._analyst, lines))
 
     def _explain(self, game: Game, lines: Lines, points: Array, plans: Sequence[tuple[int, list[Move]]]) -> list[Data]:

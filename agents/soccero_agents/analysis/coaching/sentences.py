@@ -30,7 +30,7 @@ from soccero_gym.toolkit import (
 
 LONGEST = 150  # characters
 PLAYER = re.compile(r"(home|away) \d+ |the (home|away) keeper ")
-LINE_UP, BLOCK = " to line up a shot", " to block the shot"
+THREATEN, BLOCK = " to threaten a shot", " to block the shot"
 TELLING_CHANCE = 0.05  # a smaller change in the chance of a shot is not given as a run's reason
 
 
@@ -61,7 +61,7 @@ def _listed(clauses: list[str]) -> str:
     told += told + 1 == len(clauses)
     rest = f", and {len(clauses) - told} more moves follow" * (len(clauses) > told)
     text = ", then ".join(map(_going_on, ["", *clauses], clauses[:told])) + rest
-    return re.sub(rf"({LINE_UP}|{BLOCK})(?=.*\1)", "", text)  # a shared purpose is given once, at the end
+    return re.sub(rf"({THREATEN}|{BLOCK})(?=.*\1)", "", text)  # a shared purpose is given once, at the end
 
 
 def _going_on(previous: str, clause: str) -> str:
@@ -153,7 +153,7 @@ def _run(move: Move, kind: str) -> str:
 def _purpose(move: Move) -> str:
     if move.events & {"half_time", "full_time", "time_wasting"}:
         return ""
-    for side, sign, words in ((move.side, 1, LINE_UP), (1 - move.side, -1, BLOCK)):
+    for side, sign, words in ((move.side, 1, THREATEN), (1 - move.side, -1, BLOCK)):
         if sign * (_threat(move.after, side) - _threat(move.before, side)) >= TELLING_CHANCE:
             return words
     return ""

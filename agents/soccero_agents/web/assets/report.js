@@ -1,8 +1,8 @@
 // A match's analysis. A stop is a position, with what was played from it.
 
-const { stops, ground } = DATA;
+const { stops, ground, sides } = DATA;
 const stage = new Stage(ground);
-const graph = new Graph(byId("graph"), stops, ground.names, go);
+const graph = new Graph(byId("graph"), stops, sides, go);
 const last = stops.length - 1;
 const stopOfMove = (number) => Math.max(0, stops.findLastIndex(({ frame }) => frame.move < number));
 const worst = DATA.worst.map(stopOfMove);
@@ -51,7 +51,7 @@ function drawAccount(stop) {
   byId("verdict").textContent = stop.played ? `Move ${frame.move + 1}${cost}` : "The end";
   byId("situation").textContent = frame.toMove === null ? "" : frame.situation;
   byId("standing").textContent = `${stop.standing}.`;
-  byId("luck").textContent = Math.abs(luck) >= 0.001 ? `The dice were worth ${inHundred(luck)} to ${ground.names[Number(luck < 0)]}.` : "";
+  byId("luck").textContent = Math.abs(luck) >= 0.001 ? `The dice were worth ${inHundred(luck)} to ${sides[Number(luck < 0)]}.` : "";
   for (const style of ["played", "better"]) {
     byId(style).hidden = !stop[style]?.text;
     byId(style).querySelector("span span").textContent = stop[style]?.text ?? "";
@@ -61,7 +61,7 @@ function drawAccount(stop) {
 function drawLinks({ move, toMove }) {
   const link = (text, href) => html("a", { class: "button", href }, text);
   const from = toMove === null ? null : DATA.playOn?.replaceAll("{move}", move);
-  const asEither = () => ground.names.map((name, side) => link(`Play on as ${name}`, from.replaceAll("{side}", side)));
+  const asEither = () => sides.map((name, side) => link(`Play on as ${name}`, from.replaceAll("{side}", side)));
   const playOn = !from ? [] : from.includes("{side}") ? asEither() : [link("Play on from here", from)];
   byId("links").replaceChildren(...playOn, ...(DATA.back ? [link("Back to the game", DATA.back)] : []));
 }
@@ -84,7 +84,7 @@ function openAddress() {
 
 for (const index of worst) {
   const { frame, grade, kind, error } = stops[index];
-  list("worst", index, `${GRADES[grade]} by ${ground.names[frame.toMove]}, at ${kind}`, `−${inHundred(error)}`);
+  list("worst", index, `${GRADES[grade]} by ${sides[frame.toMove]}, at ${kind}`, `−${inHundred(error)}`);
 }
 if (!worst.length) byId("worst").append(html("li", { class: "remark" }, "The analyst found no error."));
 stops.forEach(({ scorer }, index) => Number.isInteger(scorer) && list("goals", index, ground.names[scorer], stops[index + 1].frame.score.join("–")));
