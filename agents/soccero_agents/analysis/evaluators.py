@@ -24,7 +24,6 @@ Evaluator = Callable[[Games], Array]
 
 MODELS = 3  # the sides are even; home is the stronger; away is
 LEAST_CHANCE = 0.002  # a less likely way for a turn to go on is valued where it stands
-LEAST_SPREAD = 0.05  # in goals; a roll that matters less is not worth the champion's look-ahead
 
 
 def leads(games: Games) -> Array:
@@ -121,9 +120,5 @@ def standard_values(rolls: Rolls, sides: Array) -> Array:
     even, home_stronger, away_stronger = modelled_differences(rolls).T
     columns = [even, np.where(sides, away_stronger, home_stronger), np.where(sides, home_stronger, away_stronger)]
     if not Board().differences(outcomes.rules.board):
-        variances = rolls.means(even**2) - rolls.means(even) ** 2
-        matters = np.flatnonzero(variances[rolls.moves] > LEAST_SPREAD**2)
-        planned = even.copy()
-        planned[matters] = goal_differences(outcomes[matters], champions_value)
-        columns.append(planned)
+        columns.append(goal_differences(outcomes, champions_value))
     return np.column_stack(columns)
