@@ -53,6 +53,7 @@ FORMATS = {
     "checkpoint": Format("run-v1/checkpoint-000000000000256.safetensors", load_checkpoint),
     "scenario": Format("scenario-v1.toml", lambda path: Scenario.load(path).game(0)),
     "results": Format("tournament-v1/results.json", open_results),
+    "evaluation": Format("evaluation-v2/results.json", open_results),
     "journal": Format(
         "tournament-v1/journal.jsonl",
         lambda path: tournament(["easy", "medium"], "five_a_side", 4, out=path.parent, workers=1),

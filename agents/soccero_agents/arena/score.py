@@ -20,7 +20,7 @@ from soccero_agents.arena.scale import Scale, place
 from soccero_gym.compiling import Array
 
 NORMAL_QUANTILE = NormalDist().inv_cdf(1 - ERROR_RATE / 2)
-TOLERANCE = 0.1  # of the points: the rungs themselves depart from Elo's curve by less
+TOLERANCE = 0.05  # of the points: no real manager follows Elo's curve exactly
 SURE = 0.005  # the chance, on each side, that the dice alone make a share look so far off
 
 # By rung, the points from 0 to 2 that one agent took from each seed's two games.
@@ -84,11 +84,16 @@ def expected_share(lead: float | Array) -> Array:
 
 
 def misfits(scale: Scale, placing: Placing) -> list[str]:
-    """The rungs from which the agent surely takes a share of the points far from the one that its score predicts."""
-    found = []
-    for rung, shares in placing.shares.items():
-        predicted = expected_share(placing.samples - scale.ratings[rung])
-        least, most = np.quantile(shares - predicted, [SURE, 1 - SURE])
-        if least > TOLERANCE or most < -TOLERANCE:
-            found.append(rung)
-    return found
+    """The rungs that contradict the agent's score, if no one rating agrees with its results against all of them."""
+    allowed = {rung: scale.ratings[rung] + _possible_leads(shares) for rung, shares in placing.shares.items()}
+    lows, highs = np.transpose(list(allowed.values()))
+    if lows.max() <= highs.min():
+        return []
+    return [rung for rung, (low, high) in allowed.items() if not low <= placing.estimate <= high]
+
+
+def _possible_leads(shares: Array) -> Array:
+    """The least and the greatest lead in Elo that these samples of a share of the points leave open."""
+    bounds = np.clip(np.quantile(shares, [SURE, 1 - SURE]) + np.array([-TOLERANCE, TOLERANCE]), 0, 1)
+    with np.errstate(divide="ignore"):
+        return np.asarray(ELO * np.log(bounds / (1 - bounds)))

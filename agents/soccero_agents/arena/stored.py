@@ -51,8 +51,30 @@ class _Interval(_Stored):
         return self
 
 
+class _Rung(_Stored):
+    name: str
+    rating: Number
+    games: Count
+    points: Number
+    fits: bool
+    results: list[Result]
+
+
+class _Agent(_Interval):
+    name: str
+    beyond: Literal["top", "bottom"] | None
+    fits: bool
+    later_faults: dict[str, Count]
+    rungs: list[_Rung]
+
+
 class _Score(_Interval):
-    notes: list[str] = Field(default_factory=list)
+    plain: _Interval | None = None
+    scale: str
+    comparable: bool
+    games: Count
+    agents: list[_Agent]
+    notes: list[str]
 
 
 class _Record(_Stored):

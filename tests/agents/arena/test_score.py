@@ -111,6 +111,12 @@ def test_results_that_fit_no_one_rating_are_found():
     assert misfits(SCALE, placings(SCALE, [stumped])[0]) == ["beginner-v0"]
 
 
+def test_level_results_against_everyone_fit_no_rating_though_the_score_is_unsure():
+    rng = np.random.default_rng(0)
+    (placing,) = placings(SCALE, [{rung: rng.integers(3, size=100).astype(float) for rung in LADDER}])
+    assert {"random-v0", "easy-v0"} <= set(misfits(SCALE, placing))
+
+
 if __name__ == "__main__":
     held, width, told_apart = two_agents(100)
     rows = [
