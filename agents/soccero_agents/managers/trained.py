@@ -28,7 +28,7 @@ class Assessment(NamedTuple):
 
 
 class NetworkManager(StateManager):
-    """Samples its actions from the policy. With a `width`, it looks at fewer of them, as in training."""
+    """Samples its actions from the policy. `width` is the search width, and FULL_WIDTH the design's own."""
 
     def __init__(self, rules: Rules, design: str, weights: Weights, name: str, width: int = FULL_WIDTH) -> None:
         super().__init__(rules)
@@ -65,6 +65,7 @@ class NetworkManager(StateManager):
         """For each match, the action and those that it means to follow with, padded with END."""
         if not len(states):
             return np.full((0, 1), END)
+        # Uniform draws from the top 53 bits of each stream. A draw of -1 picks the likeliest option.
         draws = np.full(len(states), -1.0) if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
         plans = []
         for part in _batches(len(states)):

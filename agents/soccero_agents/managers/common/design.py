@@ -19,7 +19,7 @@ Steps = Annotated[Whole, Field(ge=1, le=10**15)]
 GRAPH = "onnx"  # among weights: the bytes of an ONNX graph, if they have one
 END = -1  # pads a plan
 ABSENT = -1e9  # the logit of a place in a list that no option fills
-FULL_WIDTH = 0  # the search width of a saved manager
+FULL_WIDTH = 0  # stands for the search width with which the design's saved managers play
 NARROWEST = 1
 
 

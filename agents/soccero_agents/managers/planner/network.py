@@ -24,9 +24,9 @@ PlannerUnits = Annotated[Whole, Field(ge=4, le=LANES)]
 class PlannerSettings(Settings):
     takes_shaping: ClassVar[bool] = False
 
-    width: PlannerUnits = 64
+    width: PlannerUnits = 64  # this and `units` are the layers of the value network
     units: PlannerUnits = 64
-    sample: SearchWidth = 3
+    sample: SearchWidth = 3  # the search width at the start of training
     sample_steps: Steps = 1_000_000
 
     @property
@@ -71,5 +71,5 @@ class PlannerNetwork(Network):
         logits = self.sharpness * (found.priors[listed] + layers("logit", units)[:, 0])
         values = np.empty(0)
         if with_values:
-            values = found.anchors + layers("value", relu(layers("critic", found.decisions)))[:, 0]
+            values = found.estimates + layers("value", relu(layers("critic", found.decisions)))[:, 0]
         return Scores(logits, found.plans[listed], np.concatenate([[0], np.cumsum(counts)]), values)

@@ -54,7 +54,7 @@ class PlannerPolicy(ListPolicy):
         return self.predict_values(obs), (obs["priors"] + self.logit(units)[..., 0]).log_softmax(dim=1)
 
     def predict_values(self, obs: Any) -> Tensor:
-        return obs["anchors"] + self.value(self.critic(obs["decisions"]).relu_())[:, 0]
+        return obs["estimates"] + self.value(self.critic(obs["decisions"]).relu_())[:, 0]
 
     def _entropy(self, obs: Any, log_probs: Tensor) -> Tensor:
         return -(log_probs.exp() * (log_probs - obs["priors"].log_softmax(dim=1))).sum(dim=1)

@@ -27,7 +27,7 @@ def test_the_playing_planner_equals_the_learning_one():
     assert values[: len(states)].numpy() == pytest.approx(scores.values, abs=1e-5)
     kicks = np.flatnonzero(states["phase"][targets.matches] == 3)  # their worth is the value network's alone
     assert len(kicks)
-    assert values[len(states) :].numpy()[kicks] == pytest.approx(found.anchors[targets.matches[kicks]], abs=1e-5)
+    assert values[len(states) :].numpy()[kicks] == pytest.approx(found.estimates[targets.matches[kicks]], abs=1e-5)
 
 
 def test_the_gradient_of_a_sparse_product_is_torch_s_own():

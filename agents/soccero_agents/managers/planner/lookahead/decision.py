@@ -44,7 +44,7 @@ DECISION = padded_dtype(Decision)
 
 @compiled
 def turn_seed(state: State, tables: Tables) -> np.uint64:
-    """From the turn and the opponents' places, so the planner finds its plan again at each decision of a turn."""
+    """From the turn and the opponents' places, so that a turn's later decisions usually find the same plan."""
     seed = np.uint64(state.turn)
     for player in range(keeper_of(1 - state.to_move), keeper_of(1 - state.to_move) + tables.players):
         seed = scramble(seed + np.uint64(state.square[player] & SQUARE_MASK))
@@ -72,7 +72,7 @@ def jitter(decision: Decision, square: int) -> float:
 
 @compiled
 def copy_of(state: State, room: Room) -> State:
-    """Ready for a move."""
+    """Copies the state into `room`, and clears its events and preset dice."""
     room[0] = state
     copy = room[0]
     copy.events = copy.rolled = copy.given = 0
@@ -92,7 +92,7 @@ def gain_in_standing(after: State, tables: Tables, evaluator: Evaluator, decisio
 
 @compiled
 def worth(after: State, tables: Tables, evaluator: Evaluator, decision: Decision) -> float:
-    """Of the move that led to this state: its reward, plus the discounted value."""
+    """The reward of the move that led to this state, plus the discounted value of the state."""
     gain = gain_in_standing(after, tables, evaluator, decision)
     if after.phase == OVER:
         return gain
@@ -101,7 +101,7 @@ def worth(after: State, tables: Tables, evaluator: Evaluator, decision: Decision
 
 @compiled
 def worth_if_ended(copy: State, tables: Tables, evaluator: Evaluator, decision: Decision) -> float:
-    """Ends the copy's turn."""
+    """Ends the turn on `copy`, in place, and returns the worth of that position."""
     if copy.phase != TURN_OVER:
         end_turn(copy)
     reach_decision(copy, tables)

@@ -9,14 +9,14 @@ from soccero_agents.managers.planner.features.layout import SQUARES
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of, worth
 from soccero_agents.managers.planner.lookahead.options import BUTTON, OPTIONS, PLACING, Options, offer, offer_all
 from soccero_agents.managers.planner.lookahead.ranking import NO_CEILING, NO_KEY, item_in
-from soccero_agents.managers.planner.lookahead.runners import reach_of, role_of, start_of
+from soccero_agents.managers.planner.lookahead.runners import player_of, reach_of, role_of, start_of
 from soccero_agents.managers.planner.lookahead.survey import (
     NO_PROMISE,
     SURVEY,
     Survey,
-    next_square,
+    load_for_survey,
+    next_square_key,
     survey_squares,
-    value_as_left,
 )
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import Array, compiled
@@ -30,7 +30,6 @@ from soccero_gym.toolkit import (
     finish_free_moves,
     in_frame,
     is_legal,
-    keeper_of,
     move_player,
     next_to_place,
     place,
@@ -71,7 +70,7 @@ def try_places(
     best = WORST
     key = NO_CEILING
     for _ in range(wanted):
-        key = next_square(tables, free.legal_promises, start, reach_of(role, ANYWHERE), 0, key)
+        key = next_square_key(tables, free.legal_promises, start, reach_of(role, ANYWHERE), 0, key)
         if key == NO_KEY:
             break
         copy = copy_of(state, free.outcome)
@@ -87,7 +86,7 @@ def plan_place(
     state: State, tables: Tables, evaluator: Evaluator, decision: Decision, free: FreeMoves, options: Options
 ) -> None:
     player = next_to_place(state, tables)
-    value_as_left(state, tables, evaluator, decision.side, free.outcome)
+    load_for_survey(state, tables, evaluator, decision.side, free.outcome)
     survey_squares(state, tables, evaluator, decision, 1 << (player % MAX_TEAM), ANYWHERE, free.survey)
     try_places(state, tables, evaluator, decision, start_of(state, tables, player), 2 * decision.width, free)
     offer_all(free.places, options)
@@ -95,25 +94,25 @@ def plan_place(
 
 @compiled
 def liftable(state: State, tables: Tables) -> int:
-    shirts = 0
+    shirt_mask = 0
     for shirt in range(tables.players):
-        square = state.square[keeper_of(state.to_move) + shirt]
-        shirts |= (1 if square >= 0 and is_legal(state, in_frame(tables, state.to_move, square)) else 0) << shirt
-    return shirts
+        square = state.square[player_of(state.to_move, shirt)]
+        shirt_mask |= (1 if square >= 0 and is_legal(state, in_frame(tables, state.to_move, square)) else 0) << shirt
+    return shirt_mask
 
 
 @compiled
 def plan_lift(
     state: State, tables: Tables, evaluator: Evaluator, decision: Decision, free: FreeMoves, options: Options
 ) -> None:
-    shirts = liftable(state, tables)
-    value_as_left(state, tables, evaluator, decision.side, free.outcome)
-    survey_squares(state, tables, evaluator, decision, shirts, ANYWHERE, free.survey)
+    shirt_mask = liftable(state, tables)
+    load_for_survey(state, tables, evaluator, decision.side, free.outcome)
+    survey_squares(state, tables, evaluator, decision, shirt_mask, ANYWHERE, free.survey)
     finished = worth_if_finished(copy_of(state, free.outcome), tables, evaluator, decision)
     offer(tables.squares + DONE, finished, BUTTON, 0, options)
     for shirt in range(tables.players):
-        if (shirts >> shirt) & 1:
-            player = keeper_of(decision.side) + shirt
+        if (shirt_mask >> shirt) & 1:
+            player = player_of(decision.side, shirt)
             square = state.square[player]
             lifted = copy_of(state, free.lifted)
             move_player(lifted, player, TAKEN_OFF)

@@ -186,16 +186,16 @@ def take_aim(copy: State, tables: Tables) -> None:
 
 @compiled
 def kick_worth(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, retaken: float, kicks: Kicks
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, no_target: float, kicks: Kicks
 ) -> float:
-    """With the points rolled, on average over the kick die. A kick without a target is worth `retaken`."""
+    """With the points rolled, on average over the kick die. A kick without a target is worth `no_target`."""
     copy = copy_of(state, kicks.aiming)
     total = 0.0
-    for bends in range(2):
+    for bends in range(2):  # the kick die only says whether the ball may bend, on half of its faces
         copy.may_bend = bends == 1
         take_aim(copy, tables)
         found = aim_worth(copy, tables, evaluator, decision, kicks)
-        total += retaken if found == WORST else found
+        total += no_target if found == WORST else found
     return total / 2
 
 

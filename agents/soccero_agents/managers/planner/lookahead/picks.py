@@ -2,35 +2,42 @@
 
 from soccero_agents.managers.planner.features.blocks import Blocks
 from soccero_agents.managers.planner.lookahead import tuning
-from soccero_agents.managers.planner.lookahead.bids import Bids, bid_again, highest_bidder, untried_square
+from soccero_agents.managers.planner.lookahead.bids import Bids, bid_again, highest_bidder, untried_square_key
 from soccero_agents.managers.planner.lookahead.decision import Decision
 from soccero_agents.managers.planner.lookahead.good_runs import rank_good_runs
 from soccero_agents.managers.planner.lookahead.ranking import NO_CEILING, NO_KEY, item_in, key_below
+from soccero_agents.managers.planner.lookahead.runners import player_of
 from soccero_agents.managers.planner.lookahead.survey import UNIT
 from soccero_agents.managers.planner.lookahead.tries import Tries, try_run
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import compiled
-from soccero_gym.toolkit import State, Tables, holds_ball, keeper_of
+from soccero_gym.toolkit import State, Tables, holds_ball
 
 SQUARES_A_TRY = 3  # how many are looked at, at most: some have no path
 
 
 @compiled
 def try_blocks(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, blocks: Blocks, shirts: int, tries: Tries
+    state: State,
+    tables: Tables,
+    evaluator: Evaluator,
+    decision: Decision,
+    blocks: Blocks,
+    shirt_mask: int,
+    tries: Tries,
 ) -> None:
     for index in range(blocks.count):
         shirt = blocks.shirts[index]
-        if (shirts >> shirt) & 1:
-            try_run(state, tables, evaluator, decision, keeper_of(decision.side) + shirt, blocks.squares[index], tries)
+        if (shirt_mask >> shirt) & 1:
+            try_run(state, tables, evaluator, decision, player_of(decision.side, shirt), blocks.squares[index], tries)
 
 
 @compiled
 def try_good_runs(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, shirts: int, tries: Tries
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, shirt_mask: int, tries: Tries
 ) -> None:
     good = tries.good_runs
-    count = rank_good_runs(state, shirts, decision.stake, good)
+    count = rank_good_runs(state, shirt_mask, decision.stake, good)
     key = NO_CEILING
     for _ in range(min(count, 2 + decision.width // 2)):
         key = key_below(good.keys, count, key)
@@ -58,11 +65,11 @@ def try_carries(
 ) -> None:
     wanted = carries_wanted(state, decision, tries.stages.current)
     for _ in range(SQUARES_A_TRY * wanted):
-        key = untried_square(state, tables, bids, shirt) if wanted else NO_KEY
+        key = untried_square_key(state, tables, bids, shirt) if wanted else NO_KEY
         if key == NO_KEY:
             return
         bids.last_keys[shirt] = key
-        if try_run(state, tables, evaluator, decision, keeper_of(decision.side) + shirt, item_in(key), tries):
+        if try_run(state, tables, evaluator, decision, player_of(decision.side, shirt), item_in(key), tries):
             wanted -= 1
 
 
@@ -76,9 +83,9 @@ def try_best_bids(
         shirt = highest_bidder(tables, bids)
         if bids.next_keys[shirt] == NO_KEY or wanted == 0:
             return
-        player = keeper_of(decision.side) + shirt
+        player = player_of(decision.side, shirt)
         target = item_in(bids.next_keys[shirt])
         if target != state.ball and try_run(state, tables, evaluator, decision, player, target, tries):
             wanted -= 1
-            bids.amounts[shirt] -= int(tuning.CROWDING / UNIT / decision.width)
+            bids.priorities[shirt] -= int(tuning.CROWDING / UNIT / decision.width)
         bid_again(state, tables, shirt, bids)

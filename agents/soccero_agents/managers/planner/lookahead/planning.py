@@ -85,7 +85,7 @@ def is_on_edge(tables: Tables, square: int) -> bool:
 
 @compiled
 def is_contested(state: State, tables: Tables, description: Description) -> bool:
-    """Whether any declaration but TWO comes into question."""
+    """Whether any declaration but TWO could be the best."""
     if state.restart != OPEN_PLAY or is_legal(state, tables.squares + HANDS):
         return True
     if description.attack_view.situation == LOOSE:
@@ -118,7 +118,7 @@ def plan_declaration(state: State, tables: Tables, evaluator: Evaluator, work: W
 
 
 @compiled
-def plan(state: State, tables: Tables, evaluator: Evaluator, work: Workspace) -> float:
+def find_options(state: State, tables: Tables, evaluator: Evaluator, work: Workspace) -> float:
     """Lists at least one option. Returns the position's value before a declaration, and otherwise the best worth."""
     if state.phase == DECLARE:
         return plan_declaration(state, tables, evaluator, work)

@@ -1,4 +1,7 @@
-"""Taking items best first, without sorting. A key holds an item's score above its number, so no two are equal."""
+"""Taking items best first, without sorting.
+
+A key is `score * SQUARES + item`, so no two are equal. The next best is the greatest key below the last, the ceiling.
+"""
 
 from soccero_agents.managers.planner.features.layout import SQUARES
 from soccero_gym.compiling import Array, compiled

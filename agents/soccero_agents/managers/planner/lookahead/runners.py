@@ -1,10 +1,16 @@
-"""Who may run, and as what. A set of shirts is one word, with a bit for each."""
+"""Who may run, and as what. A shirt mask is a set of one side's players, with a bit for each shirt."""
 
 from soccero_gym.compiling import compiled
 from soccero_gym.toolkit import RUN, State, Tables, in_frame, is_keeper, keeper_of, may_carry
 
 FIELD_PLAYER, KEEPER, HOLDER, ROLES = range(4)
 KEEPERS_REACH = 4  # the longest run that is tried for him
+
+
+@compiled
+def player_of(side: int, shirt: int) -> int:
+    """His index in the state. The keeper wears shirt 0."""
+    return keeper_of(side) + shirt
 
 
 @compiled
@@ -27,13 +33,13 @@ def start_of(state: State, tables: Tables, player: int) -> int:
 
 @compiled
 def runners(state: State, tables: Tables) -> int:
-    """The shirts that may run. The planner never leaves the ball, so a holder must be allowed to carry."""
-    shirts = 0
+    """The shirt mask of those who may run. The planner never leaves the ball, so a holder must be allowed to carry."""
+    shirt_mask = 0
     for shirt in range(tables.players):
-        player = keeper_of(state.to_move) + shirt
+        player = player_of(state.to_move, shirt)
         may_run = state.square[player] >= 0 and (role_of(state, player) != HOLDER or may_carry(state, tables))
-        shirts |= (1 if may_run and (state.phase != RUN or player == state.runner) else 0) << shirt
-    return shirts
+        shirt_mask |= (1 if may_run and (state.phase != RUN or player == state.runner) else 0) << shirt
+    return shirt_mask
 
 
 @compiled

@@ -8,14 +8,14 @@ from soccero_agents.managers.planner.lookahead.bids import BIDS, Bids, forget_su
 from soccero_agents.managers.planner.lookahead.decision import Decision
 from soccero_agents.managers.planner.lookahead.paths import forget_flood
 from soccero_agents.managers.planner.lookahead.picks import try_best_bids, try_blocks, try_carries, try_good_runs
-from soccero_agents.managers.planner.lookahead.runners import HOLDER, role_of, runners
+from soccero_agents.managers.planner.lookahead.runners import HOLDER, player_of, role_of, runners
 from soccero_agents.managers.planner.lookahead.stages import enter_stage, is_promising
-from soccero_agents.managers.planner.lookahead.survey import value_as_left
+from soccero_agents.managers.planner.lookahead.survey import load_for_survey
 from soccero_agents.managers.planner.lookahead.tries import TRIES, Tries, find_own_blocks, start_tries, try_run
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import compiled
 from soccero_gym.compiling.bits import lowest_bit
-from soccero_gym.toolkit import SELECT, State, Tables, distance, is_empty, keeper_of
+from soccero_gym.toolkit import SELECT, State, Tables, distance, is_empty
 
 
 class Runs:
@@ -32,18 +32,19 @@ def search_stage(state: State, tables: Tables, evaluator: Evaluator, decision: D
     """Tries runs from the position of the current stage."""
     tries = runs.tries
     stage = tries.stages.current
-    shirts = runners(state, tables)
+    shirt_mask = runners(state, tables)
     forget_flood(tries.path)
-    value_as_left(state, tables, evaluator, decision.side, tries.outcome)
-    open_bids(state, tables, evaluator, decision, shirts, tries.stages.worths[stage], runs.bids)
+    # The next two calls read what this leaves in the evaluator, and any `try_run` overwrites it.
+    load_for_survey(state, tables, evaluator, decision.side, tries.outcome)
+    open_bids(state, tables, evaluator, decision, shirt_mask, tries.stages.worths[stage], runs.bids)
     if find_own_blocks(tables, evaluator, decision.side, state.points, runs.blocks):
-        try_blocks(state, tables, evaluator, decision, runs.blocks, shirts, tries)
+        try_blocks(state, tables, evaluator, decision, runs.blocks, shirt_mask, tries)
     if stage:
-        try_good_runs(state, tables, evaluator, decision, shirts, tries)
-    while shirts:
-        shirt = lowest_bit(shirts)
-        shirts &= shirts - 1
-        player = keeper_of(decision.side) + shirt
+        try_good_runs(state, tables, evaluator, decision, shirt_mask, tries)
+    while shirt_mask:
+        shirt = lowest_bit(shirt_mask)
+        shirt_mask &= shirt_mask - 1
+        player = player_of(decision.side, shirt)
         if is_empty(state, state.ball) and distance(tables, state.square[player], state.ball) <= state.points:
             try_run(state, tables, evaluator, decision, player, state.ball, tries)
         if role_of(state, player) == HOLDER:

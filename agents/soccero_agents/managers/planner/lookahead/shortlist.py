@@ -12,7 +12,7 @@ from soccero_agents.managers.planner.features.view import ball_or_spot
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision
 from soccero_agents.managers.planner.lookahead.options import KINDS, MAX_PLAN, Options, best_option, copy_plan
-from soccero_agents.managers.planner.lookahead.planning import plan
+from soccero_agents.managers.planner.lookahead.planning import find_options
 from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, begin_decision
 from soccero_agents.managers.planner.value.evaluator import Evaluator, EvaluatorArrays, ValueFunction
 from soccero_gym.compiling import Array, compiled, kernel
@@ -23,7 +23,8 @@ LISTED = 6
 KIND_AT = 4
 BUTTON_AT = KIND_AT + KINDS
 OPTION_FEATURES = BUTTON_AT + len(BUTTONS)
-DECISION_FEATURES = OVER + 11
+PHASE_COUNT = OVER  # the phases in which there is a decision; their one-hot comes first
+DECISION_FEATURES = PHASE_COUNT + 11
 
 
 class Shortlist(NamedTuple):
@@ -33,46 +34,46 @@ class Shortlist(NamedTuple):
     priors: Array  # as logits
     options: Array  # the features of each
     decisions: Array  # the features of the decision
-    anchors: Array  # the look-ahead's own estimate of the decision's value, which the critic corrects
+    estimates: Array  # the best option's worth, or the position's value before a declaration; the critic corrects it
 
 
 @compiled
-def write_option(state: State, tables: Tables, options: Options, index: int, behind: float, out: Array) -> None:
+def write_option(state: State, tables: Tables, options: Options, index: int, log_gap: float, out: Array) -> None:
     cost = options.costs[index]
     action = options.plans[index, 0]
-    put(out, 0, (behind / 2, on(behind == 0), cost / 6, on(cost == state.points)))
+    put(out, 0, (log_gap / 2, on(log_gap == 0), cost / 6, on(cost == state.points)))
     out[KIND_AT + options.kinds[index]] = 1
     if action >= tables.squares:
         out[BUTTON_AT + action - tables.squares] = 1
 
 
 @compiled
-def write_decision(state: State, tables: Tables, decision: Decision, best: float, anchor: float, out: Array) -> None:
+def write_decision(state: State, tables: Tables, decision: Decision, best: float, estimate: float, out: Array) -> None:
     side = decision.side
     ball = on(holds_ball(state, side)), on(holds_ball(state, 1 - side))
     height = 2 * row_in_frame(tables, side, ball_or_spot(state, tables)) / tables.height - 1
     turn = state.points / 6, on(state.spent), on(state.restart != OPEN_PLAY), on(state.turn_side == side)
-    worths = 2 * anchor / decision.stake, 10 * (best - anchor) / decision.stake, decision.stake / 2
+    worths = 2 * estimate / decision.stake, 10 * (best - estimate) / decision.stake, decision.stake / 2
     standing = max(-1.0, min(1.0, decision.standing / 2))
     out[state.phase] = 1
-    put(out, OVER, (*ball, height, *turn, *worths, standing))
+    put(out, PHASE_COUNT, (*ball, height, *turn, *worths, standing))
 
 
 @compiled
 def write_shortlist(
     state: State, tables: Tables, decision: Decision, row: int, options: Options, out: Shortlist
 ) -> None:
-    """It uses the options up."""
+    """Writes the best LISTED options with their priors and features. It overwrites their worths in `options`."""
     best = options.worths[best_option(options)]
     tolerance = (tuning.DECLARING_TOLERANCE if state.phase == DECLARE else tuning.TOLERANCE) * decision.stake
     for place in range(min(LISTED, options.count)):
         index = best_option(options)
-        behind = math.log1p((best - options.worths[index]) / tolerance)
+        log_gap = math.log1p((best - options.worths[index]) / tolerance)
         copy_plan(options.plans[index], out.plans[row, place])
-        write_option(state, tables, options, index, behind, out.options[row, place])
-        out.priors[row, place] = -3 * behind
+        write_option(state, tables, options, index, log_gap, out.options[row, place])
+        out.priors[row, place] = -tuning.PRIOR_SLOPE * log_gap
         options.worths[index] = WORST
-    write_decision(state, tables, decision, best, out.anchors[row], out.decisions[row])
+    write_decision(state, tables, decision, best, out.estimates[row], out.decisions[row])
 
 
 @kernel
@@ -85,7 +86,7 @@ def _list_options(
     work = workspaces[0]
     for row in range(len(states)):
         state = begin_decision(states[row], tables, evaluator, width, work)
-        out.anchors[row] = plan(state, tables, evaluator, work)
+        out.estimates[row] = find_options(state, tables, evaluator, work)
         write_shortlist(state, tables, work.decision, row, work.options, out)
 
 

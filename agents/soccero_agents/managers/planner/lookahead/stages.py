@@ -17,7 +17,7 @@ from soccero_gym.toolkit import STATE, State, Tables, distance, run_to
 class Stages:
     current: Int64  # the one from which runs are being tried
     worths: Annotated[Array, np.float64, RANGE + 1]  # if the turn ended there
-    hopes: Annotated[Array, np.float64, RANGE + 1]  # the same, with the blocks that the points left would allow
+    worths_with_blocks: Annotated[Array, np.float64, RANGE + 1]  # plus a bonus for what the points left could block
     # The last run that leads to each: from which stage, by whom, and to where.
     parents: Annotated[Array, np.int64, RANGE + 1]
     runners: Annotated[Array, np.int64, RANGE + 1]
@@ -32,18 +32,23 @@ STAGES = padded_dtype(Stages)
 @compiled
 def start_stages(state: State, worth: float, stages: Stages) -> None:
     for stage in range(RANGE + 1):
-        stages.hopes[stage] = WORST
+        stages.worths_with_blocks[stage] = WORST
     stages.current = 0
-    stages.worths[0] = stages.hopes[0] = worth
+    stages.worths[0] = stages.worths_with_blocks[0] = worth
     stages.plans[0, 0] = END
     copy_of(state, stages.rooms[0])
 
 
 @compiled
 def is_promising(decision: Decision, stages: Stages, stage: int) -> bool:
+    """Whether to search on from the stage. A wider search relaxes both tests.
+
+    It must beat each cheaper stage by LEAST_GAIN for each extra point, and trail no dearer one by more than MOST_GAIN.
+    """
+    worths = stages.worths_with_blocks
     for other in range(RANGE + 1):
-        gain = tuning.LEAST_GAIN / decision.width if other < stage else tuning.MOST_GAIN * decision.width
-        if stages.hopes[stage] < stages.hopes[other] + decision.stake * gain * (stage - other):
+        per_point = tuning.LEAST_GAIN / decision.width if other < stage else tuning.MOST_GAIN * decision.width
+        if worths[stage] < worths[other] + decision.stake * per_point * (stage - other):
             return False
     return True
 
@@ -52,7 +57,7 @@ def is_promising(decision: Decision, stages: Stages, stage: int) -> bool:
 def run_at_cost(copy: State, tables: Tables, player: int, target: int, cost: int) -> None:
     """A path of several legs, as one run."""
     copy.runner = player
-    copy.points -= cost - distance(tables, copy.square[player], target)
+    copy.points -= cost - distance(tables, copy.square[player], target)  # the detour; `run_to` charges the rest
     run_to(copy, tables, target)
 
 

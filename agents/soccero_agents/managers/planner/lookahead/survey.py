@@ -1,6 +1,6 @@
 """A quick estimate of what each square promises a player, from the value's gradient. Only the best are tried in full.
 
-The promises are those of the position that the evaluator valued last, which `value_as_left` makes the right one.
+The promises are those of the position that the evaluator valued last, which `load_for_survey` makes the right one.
 """
 
 from typing import Annotated
@@ -32,12 +32,20 @@ from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import Decision, Room, copy_of, jitter
 from soccero_agents.managers.planner.lookahead.lanes import lane_index, mark_lanes
 from soccero_agents.managers.planner.lookahead.ranking import NO_KEY, key_of, score_in
-from soccero_agents.managers.planner.lookahead.runners import HOLDER, KEEPER, ROLES, reach_of, role_of, start_of
+from soccero_agents.managers.planner.lookahead.runners import (
+    HOLDER,
+    KEEPER,
+    ROLES,
+    player_of,
+    reach_of,
+    role_of,
+    start_of,
+)
 from soccero_agents.managers.planner.value.evaluator import Evaluator, feature_gain, find_gradient, value
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
 from soccero_gym.compiling.vectors import LANES
-from soccero_gym.toolkit import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK, State, Tables, in_frame, keeper_of, x_of, y_of
+from soccero_gym.toolkit import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK, State, Tables, in_frame, x_of, y_of
 
 UNIT = 1e-5  # of a promise, in stakes
 NO_PROMISE = -(1 << 19)
@@ -55,8 +63,8 @@ SURVEY = padded_dtype(Survey)
 
 
 @compiled
-def value_as_left(state: State, tables: Tables, evaluator: Evaluator, side: int, room: Room) -> None:
-    """Values the position as the side will leave it: with the other to move."""
+def load_for_survey(state: State, tables: Tables, evaluator: Evaluator, side: int, room: Room) -> None:
+    """Fills the evaluator's description and activations for the position with the other side to move."""
     copy = copy_of(state, room)
     copy.phase = LIFT if state.restart != OPEN_PLAY and state.to_move == state.turn_side else DECLARE
     copy.to_move = 1 - state.to_move
@@ -125,13 +133,13 @@ def promise_without_ball(
 
 
 @compiled
-def mark_wanted(state: State, tables: Tables, view: View, shirts: int, points: int, wanted: Array) -> None:
+def mark_wanted(state: State, tables: Tables, view: View, shirt_mask: int, points: int, wanted: Array) -> None:
     for role in range(ROLES):
         for y in range(tables.height):
             wanted[role, y] = 0
-    while shirts:
-        player = keeper_of(state.to_move) + lowest_bit(shirts)
-        shirts &= shirts - 1
+    while shirt_mask:
+        player = player_of(state.to_move, lowest_bit(shirt_mask))
+        shirt_mask &= shirt_mask - 1
         role = role_of(state, player)
         reach = reach_of(role, points)
         start = in_frame(tables, view.attacker, start_of(state, tables, player))
@@ -165,14 +173,14 @@ def mark_promises(tables: Tables, evaluator: Evaluator, decision: Decision, role
 
 @compiled
 def survey_squares(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, shirts: int, points: int, survey: Survey
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, shirt_mask: int, points: int, survey: Survey
 ) -> None:
-    """Those that the shirts can reach with so many points."""
+    """Scores the squares that the players of the mask can reach with so many points."""
     view = evaluator.description.attack_view
     find_gradient(evaluator, decision.side, survey.gradient)
     if team_of(view, decision.side) == DEFENCE:
         mark_lanes(tables, evaluator, survey.gradient, decision.stake, survey.lanes)
-    mark_wanted(state, tables, view, shirts, points, survey.wanted)
+    mark_wanted(state, tables, view, shirt_mask, points, survey.wanted)
     for role in range(ROLES):
         mark_promises(tables, evaluator, decision, role, survey)
 
@@ -187,8 +195,11 @@ def own_promise(tables: Tables, evaluator: Evaluator, decision: Decision, survey
 
 
 @compiled
-def next_square(tables: Tables, promises: Array, start: int, reach: int, price: int, ceiling: int) -> int:
-    """The best key within reach that is below the ceiling, or NO_KEY. Its score is a promise, less a price a step."""
+def next_square_key(tables: Tables, promises: Array, start: int, reach: int, price: int, ceiling: int) -> int:
+    """The next best square within reach, as a key of ranking.py, or NO_KEY.
+
+    Pass the last result as `ceiling` to get the squares best first. A score is a promise, less `price` for each step.
+    """
     x, y = x_of(tables, start), y_of(tables, start)
     left, right = max(1, x - reach), min(tables.width - 1, x + reach + 1)
     best = NO_KEY

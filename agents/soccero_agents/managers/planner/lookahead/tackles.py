@@ -9,7 +9,7 @@ from soccero_agents.managers.common.records import padded_dtype
 from soccero_agents.managers.planner.features.layout import RANGE
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of, give_dice, worth_if_ended
 from soccero_agents.managers.planner.lookahead.options import OPTIONS, REFUSED, TACKLING, Options, offer
-from soccero_agents.managers.planner.lookahead.runners import first_action, runners
+from soccero_agents.managers.planner.lookahead.runners import first_action, player_of, runners
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.bits import lowest_bit
@@ -22,7 +22,6 @@ from soccero_gym.toolkit import (
     distance,
     holds_ball,
     in_frame,
-    keeper_of,
     tackle,
 )
 
@@ -65,7 +64,7 @@ def find_tackles(state: State, tables: Tables, evaluator: Evaluator, decision: D
         return
     shirts = runners(state, tables)
     while shirts:
-        player = keeper_of(decision.side) + lowest_bit(shirts)
+        player = player_of(decision.side, lowest_bit(shirts))
         shirts &= shirts - 1
         if can_reach_holder(state, tables, player, min(6, state.points)):
             worth = tackle_worth(state, tables, evaluator, decision, player, tackles.outcome)

@@ -39,7 +39,7 @@ class Tries:
     path: Annotated[Path, PATH]
     blocks: Annotated[Blocks, BLOCKS]  # that could follow the run
     outcome: Room
-    best_by_cost: Annotated[Array, np.float64, RANGE + 1]  # the worth of a run, with any blocks after it
+    best_by_cost: Annotated[Array, np.float64, RANGE + 1]  # a run's worth with any blocks after it, for rolls.py
 
 
 TRIES = padded_dtype(Tries)
@@ -56,7 +56,7 @@ def start_tries(state: State, tables: Tables, evaluator: Evaluator, decision: De
 
 @compiled
 def find_own_blocks(tables: Tables, evaluator: Evaluator, side: int, points: int, blocks: Blocks) -> bool:
-    """In the position last valued. False if the side faces no shot."""
+    """Finds the runs that would block the shot in the position last valued. False if the side faces none."""
     view = evaluator.description.attack_view
     shot = evaluator.description.shot
     faces_shot = view.attacker != side and view.situation < LOOSE and shot.ground_chance > SMALL_SHOT
@@ -91,7 +91,7 @@ def kind_of_run(state: State, player: int, target: int) -> int:
 
 @compiled
 def offer_turn(state: State, tables: Tables, player: int, spent: int, left: int, worth: float, tries: Tries) -> None:
-    """The one that ends with the path last found."""
+    """Offers the current stage's plan, plus the path last found, as an option under its first action."""
     path = tries.path
     if tries.stages.current:
         first = int(tries.stages.plans[tries.stages.current, 0])
@@ -107,10 +107,10 @@ def offer_turn(state: State, tables: Tables, player: int, spent: int, left: int,
 
 @compiled
 def note_blocks(stake: float, spent: int, left: int, worth: float, tries: Tries) -> float:
-    """Notes the run's worth with each number of points more for blocks. Returns how much of the shot all block."""
+    """Credits `best_by_cost` with the blocks that unspent points could buy. Returns the scoring chance they remove."""
     shot_left = tries.blocks.shot_left
     for more in range(1, left + 1):
-        with_blocks = worth + tuning.BLOCKED * stake * (shot_left[0] - shot_left[more])
+        with_blocks = worth + tuning.ROLL_BLOCK_BONUS * stake * (shot_left[0] - shot_left[more])
         tries.best_by_cost[spent + more] = max(tries.best_by_cost[spent + more], with_blocks)
     return shot_left[0] - shot_left[left]
 
@@ -119,7 +119,7 @@ def note_blocks(stake: float, spent: int, left: int, worth: float, tries: Tries)
 def try_run(
     state: State, tables: Tables, evaluator: Evaluator, decision: Decision, player: int, target: int, tries: Tries
 ) -> bool:
-    """From the current stage, as the turn's last run. False if he cannot get there."""
+    """Values a run from the current stage, as the turn's last. False if the player cannot get there."""
     cost = find_path(state, tables, evaluator.geometry, player, target, tries.path)
     if cost == NO_WAY:
         return False
@@ -132,11 +132,13 @@ def try_run(
     offer_turn(state, tables, player, spent, left, worth, tries)
     remember(state, player, target, cost, worth - stages.worths[stages.current], tries.good_runs)
     tries.best_by_cost[spent] = max(tries.best_by_cost[spent], worth)
-    hope = worth
+    with_blocks = worth
     if left and copy.phase == DECLARE and find_own_blocks(tables, evaluator, decision.side, left, tries.blocks):
-        hope += tuning.HOPED * decision.stake * note_blocks(decision.stake, spent, left, worth, tries)
-    if hope > stages.hopes[spent]:
-        stages.hopes[spent] = hope
+        with_blocks += (
+            tuning.STAGE_BLOCK_BONUS * decision.stake * note_blocks(decision.stake, spent, left, worth, tries)
+        )
+    if with_blocks > stages.worths_with_blocks[spent]:
+        stages.worths_with_blocks[spent] = with_blocks
         stages.worths[spent] = worth
         stages.parents[spent] = stages.current
         stages.runners[spent] = player

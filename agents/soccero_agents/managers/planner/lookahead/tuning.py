@@ -1,4 +1,4 @@
-"""The look-ahead's constants. Most decide which runs are tried, and none changes what a position is worth.
+"""The look-ahead's tuned constants. Most decide which runs are tried, and none changes what a position is worth.
 
 They are compiled in and shared by all planners, so a change alters the play of the frozen champions.
 docs/planner.md says how to measure one. Unless a comment says otherwise, a constant is in stakes: one stake is what a
@@ -7,13 +7,13 @@ goal is worth, given the score and the clock.
 
 # The next 27 were found together, by a search for the best turns in the least time.
 
-# What a square promises the holder (survey.py). Its danger counts 1.
+# Weights of the terms in a square's promise to the holder (survey.py). Its danger has the weight 1.
 CARRY_GRADIENT = 0.85  # a factor on the gradient's gain for the ball standing there
 CARRY_SHOT = 0.053  # for the chance of scoring from there
 CARRY_RISK = 0.032  # against the chance of a tackle there
 HOLDERS_JITTER = 0.019  # the most that is added at random
 
-# What it promises another attacker. The gradient's gain for him standing there counts 1.
+# The same for another attacker. The gradient's gain for him standing there has the weight 1.
 PASS_GRADIENT = 1.7  # a factor on the gradient's gain for a pass to it
 PASS_SHOT = 0.023  # for the chance of scoring after that pass
 PASS_THREAT = 0.175  # for his threat after that pass, which the next two lower
@@ -22,7 +22,7 @@ OTHER_PASSES = 0.31  # the share of the present receivers' threat that is taken 
 WAITING_THREAT = 0.019  # for his threat, whether or not a pass can reach him
 JITTER = 0.0024  # the most that is added at random, for defenders too
 
-# What it promises a defender.
+# The same for a defender.
 SHOT_LANE = 0.38  # for the share of the shot that he would block
 PASS_LANE_SHOT = 0.026  # for the shot of a receiver whom he would cut off
 PASS_LANE_THREAT = 0.13  # for that receiver's threat
@@ -46,19 +46,20 @@ DEFENDING = 2.2  # a factor on the last two, while the other side holds the ball
 
 # The rest were set one at a time.
 
-# Which stages are searched further (runs.py, tries.py).
-LEAST_GAIN = 0.006  # a stage must gain this a point over each cheaper one, divided by the search width
-MOST_GAIN = 0.0056  # and no dearer one may gain more a point over it, times the search width
-HOPED = 0.07  # for a certain goal that the points left could block
+# Which stages are searched further (stages.py, tries.py).
+LEAST_GAIN = 0.006  # the least gain for each extra point over a cheaper stage, divided by the search width
+MOST_GAIN = 0.0056  # the most that a dearer stage may gain for each extra point, times the search width
+STAGE_BLOCK_BONUS = 0.07  # for each unit of scoring chance that the unspent points could block
 
-# What a roll is worth before it is made (rolls.py, declarations.py, tries.py).
+# What a roll is worth before it is made (rolls.py, planning.py, tries.py).
 POINT = 0.001  # for each point left after the first run
-BLOCKED = 0.6  # for a certain goal that those points could block
+ROLL_BLOCK_BONUS = 0.6  # for each unit of scoring chance that those points could block
 LONGEST_RUN = 10  # in points: the longest first run that is tried
 EVERY_ROLL_WIDTH = 12  # the search width from which a kick is tried with every roll
 LEAST_SHOT = 0.06  # a lesser chance of scoring is not looked into
 UNPLANNED = 0.04  # what ONE is taken to lose against TWO, if neither is looked into
 
-# The policy's prior (shortlist.py). An option this far behind the best starts with an eighth of its odds.
+# The policy's prior (shortlist.py). An option a tolerance behind the best has 1 / 2 ** PRIOR_SLOPE of its odds.
+PRIOR_SLOPE = 3
 TOLERANCE = 0.002
 DECLARING_TOLERANCE = 0.02

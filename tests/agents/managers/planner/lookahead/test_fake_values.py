@@ -35,7 +35,7 @@ def fake_value(possession=0.0, ball_on=None, attacker_on=None):
 def best_plan(game, value, width=16):
     """And the look-ahead's estimate of the decision."""
     found = shortlist(stack([game]), TABLES.base, value, width)
-    return [action for action in found.plans[0, 0].tolist() if action != END], found.anchors[0]
+    return [action for action in found.plans[0, 0].tolist() if action != END], found.estimates[0]
 
 
 @pytest.mark.parametrize("width", [1, 16])

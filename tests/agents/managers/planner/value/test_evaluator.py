@@ -21,7 +21,7 @@ def test_the_interpreted_value_equals_the_compiled_one(champion):
     states = stack([game.clone() for game in wander(Game(EXTENDED, seed=2), 2) if game.phase == "declare"][::6])
     function = champion.network.value_function
     found = [value(state, TABLES, interpreted(function), state.to_move) for state in states]
-    assert found == pytest.approx(shortlist(states, TABLES.base, function, 1).anchors, abs=1e-5)
+    assert found == pytest.approx(shortlist(states, TABLES.base, function, 1).estimates, abs=1e-5)
 
 
 @pytest.mark.parametrize("side", [0, 1])
