@@ -2,6 +2,8 @@
 
 import functools
 import pickle
+import shlex
+import sys
 
 import gymnasium
 import numpy as np
@@ -133,3 +135,12 @@ def test_a_factory_that_fails_is_not_mistaken_for_a_policy():
 
     with pytest.raises(FileNotFoundError, match=r"weights\.pt"):
         manager_from(make, BASIC)
+
+
+def test_a_program_will_do_wherever_a_manager_is_taken(tmp_path):
+    (tmp_path / "last.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    print(json.dumps({'action': json.loads(line)['legal_actions'][-1]}), flush=True)\n"
+    )
+    assert answers("program=" + shlex.join([sys.executable, str(tmp_path / "last.py")])) == HIGHEST
