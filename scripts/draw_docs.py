@@ -1,7 +1,9 @@
-"""Draw the manual's pictures: the diagrams of the rules or, given two managers, a GIF of a goal between them."""
+"""Draw the manual's pictures: the rules' diagrams, the browser's pages, or a GIF of a goal between two managers."""
 
 import argparse
 import itertools
+import shutil
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -92,10 +94,46 @@ def draw_goal(arguments: argparse.Namespace) -> None:
     raise InputError(f"no goal came {arguments.moves} moves after a kick-off in {MOST_MATCHES} matches")
 
 
+def draw_pages(arguments: argparse.Namespace) -> None:
+    """The game, once the coach has played a person into a move of several runs, and the viewer at a goal."""
+    from playwright.sync_api import sync_playwright
+
+    from soccero_agents.web.app import create_app
+    from soccero_agents.web.lobby import Lobby
+    from soccero_agents.web.page import viewer_page
+    from soccero_agents.web.server import listen
+
+    server = listen(create_app(Lobby(["medium"], arguments.rules, seed=arguments.seed)), 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+        page = browser.new_page(viewport={"width": 1280, "height": 840}, reduced_motion="reduce")
+        page.set_default_timeout(300_000)
+        page.goto("http://{}:{}/".format(*server.socket.getsockname()))
+        page.select_option("#speed", label="Instant")
+        page.click("#kick-off")
+        page.click("#coach-switch")
+        while page.wait_for_selector("#decision[aria-busy=false] ~ #coach[aria-busy=false] #follow"):
+            arrows, worse = page.locator("#advice-layer .number"), page.locator("#alternatives li", has_text="Costs")
+            if page.is_visible("[data-name=KICK]") and arrows.count() > 1 and worse.count() == 2:
+                break
+            page.click("#follow")
+        page.select_option("#speed", label="Normal")
+        page.screenshot(path=arguments.out / "play.png")
+        page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+        page.set_content(viewer_page(play_match(["hard", "medium"], Rules.load(arguments.rules), arguments.seed)))
+        page.click("#next-goal")
+        page.wait_for_selector("#banner")
+        page.screenshot(path=arguments.out / "viewer.png")
+    print(f"Wrote play.png and viewer.png in {arguments.out}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("managers", nargs="*", metavar="MANAGER", help="home and away")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "images", help="a folder")
+    parser.add_argument("--pages", action="store_true", help="draw the browser's pages; needs Playwright and Chromium")
     parser.add_argument("--rules", default="extended")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--moves", type=int, default=50, help="how many the GIF shows")
@@ -103,9 +141,11 @@ def main() -> None:
     arguments = parser.parse_args()
     if len(arguments.managers) not in (0, 2):
         parser.error("give two managers for the GIF, or none for the diagrams")
+    if arguments.pages and arguments.managers:
+        parser.error("--pages takes no managers")
     arguments.out.mkdir(parents=True, exist_ok=True)
     try:
-        (draw_goal if arguments.managers else draw_diagrams)(arguments)
+        (draw_pages if arguments.pages else draw_goal if arguments.managers else draw_diagrams)(arguments)
     except InputError as error:
         parser.exit(2, f"{error}\n")
 

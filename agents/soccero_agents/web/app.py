@@ -10,7 +10,7 @@ from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.lobby import FullError, Lobby, Order
 from soccero_agents.web.page import game_page, viewer_page
 from soccero_agents.web.report import report_page
-from soccero_agents.web.requests import body, contents, held, managers_faults
+from soccero_agents.web.routing import body, contents, held, managers_faults
 from soccero_agents.web.server import guarded_app
 from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Study
 from soccero_gym import InputError

@@ -91,10 +91,12 @@ class Choice:
         legal = {*self.game.legal_actions(), *self.preview.legal_actions()}
         offered: list[Data] = []
         for name, (label, hint) in (buttons(self.game) | buttons(self.preview)).items():
-            allowed = button_action(self.game, name) in legal
-            offered.append({"name": name, "label": label, "hint": hint, "allowed": allowed})
+            action = button_action(self.game, name)
+            offered.append({"name": name, "label": label, "hint": hint, "allowed": action in legal})
             if name == "DONE" and self.game.phase == "select":
                 offered[-1]["question"] = f"End the turn, and {hint}?"
+            elif name == "DONE" and self.game.phase == "lift" and len(self.game.outcomes(action)) > 1:
+                offered[-1]["question"] = "End the free moves? The dice are rolled at once."
         if self.picked is not None:
             offered.append({"name": BACK, "label": "Think again", "hint": "pick another", "allowed": True})
         return [button | {"place": PLACES[button["name"]]} for button in offered]

@@ -1,6 +1,8 @@
 import os
 import shutil
 import threading
+from collections import defaultdict
+from contextlib import ExitStack
 
 import pytest
 
@@ -23,24 +25,36 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
+@pytest.fixture(scope="module")
+def spare_pages(browser):
+    """By their options. A new window costs more than most tests."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-def visit(browser):
+def visit(browser, spare_pages):
     """Opens an address. The test fails if a script does, or if a page asks any other origin for anything."""
-    contexts, problems = [], []
+    problems = []
+    with ExitStack() as afterwards:
 
-    def open_page(address, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1200, "height": 760}, **options}))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith(address.partition("#")[0]) or problems.append(sent.url))
-        page.goto(address)
-        assert not problems
-        return page
+        def open_page(address, **options):
+            spare = spare_pages[repr(options)]
+            page = spare.pop() if spare else browser.new_page(**{"viewport": {"width": 1200, "height": 760}, **options})
+            afterwards.callback(spare.append, page)
+            for event, listener in {
+                "pageerror": lambda error: problems.append(error),
+                "console": lambda message: "Security Policy" in message.text and problems.append(message.text),
+                "request": lambda sent: sent.url.startswith(address.partition("#")[0]) or problems.append(sent.url),
+            }.items():
+                page.on(event, listener)
+                afterwards.callback(page.remove_listener, event, listener)
+            afterwards.callback(page.goto, "about:blank")
+            afterwards.callback(page.evaluate, "localStorage.clear(); sessionStorage.clear()")
+            page.goto(address)
+            assert not problems
+            return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+        yield open_page
     assert not problems
 
 

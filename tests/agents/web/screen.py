@@ -1,6 +1,6 @@
 """The game's page, as the browser tests use it."""
 
-from soccero_gym.replay import Replay
+from soccero_agents.analysis import load_replay
 from tests.gym.render.matches import at
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -50,9 +50,8 @@ class Screen:
         return int(self.page.get_attribute(f"#figure-{side}-{shirt}", "data-at"))
 
     def download(self):
-        with self.page.expect_download() as download:
-            self.page.get_by_role("link", name="Download").click()
-        return Replay.load(download.value.path())
+        """What the Download link leads to."""
+        return load_replay(self.page.request.get(self.page.eval_on_selector("#download", "link => link.href")).body())
 
     def tap(self, x, y):
         self.page.touchscreen.tap(*self.place_of(f'[data-square="{at(x, y)}"]'))

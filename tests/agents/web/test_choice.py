@@ -1,3 +1,5 @@
+import functools
+
 import pytest
 
 from soccero_agents.web.choice import BACK, Choice, RefusedError
@@ -75,6 +77,7 @@ def test_a_refusal_names_the_rule(setting, clicks, reason):
         made.click_button(clicks[-1]) if isinstance(clicks[-1], str) else made.click_square(at(*clicks[-1]))
 
 
+@functools.cache
 def positions_by_phase():
     found = {("header",): position(RULES, {9: (9, 12)}, {}, (9, 12), seed=0, phase="header")}
     for seed in range(6):
@@ -101,3 +104,19 @@ def test_every_decision_is_offered_whole_and_the_last_resort_reasons_are_true():
                 }
             if "leave your penalty area" in reason:
                 assert seen["restart"] in ("goal_kick", "direct", "indirect")
+
+
+def test_a_button_pressed_twice_never_rolls_dice_or_ends_a_turn_unasked():
+    pressed_twice = 0
+    for game in positions_by_phase():
+        offered = [] if game.phase in ("place", "aim") else Choice(game).to_data()["buttons"]
+        for first in filter(lambda button: button["allowed"], offered):
+            (after := game.clone()).step(game.rules.board.squares + BUTTONS.index(first["name"]))
+            for second in [] if after.phase in ("place", "aim", "over") else Choice(after).to_data()["buttons"]:
+                unasked = second["allowed"] and "question" not in second and "retake" not in after.last_events
+                if second["place"] == first["place"] and unasked:
+                    (again := after.clone()).step(game.rules.board.squares + BUTTONS.index(second["name"]))
+                    assert not again.last_dice
+                    assert "turn_end" not in again.last_events
+                    pressed_twice += 1
+    assert pressed_twice

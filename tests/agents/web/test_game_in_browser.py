@@ -5,6 +5,7 @@ import pytest
 from soccero_agents.web import match as matches
 from soccero_agents.web.lobby import Lobby
 from soccero_gym import Rules
+from soccero_gym.replay import Replay
 from tests.agents.web import tutor
 from tests.agents.web.screen import PHONE, Screen
 from tests.gym.render.matches import OFFICIALS, at, position
@@ -29,7 +30,9 @@ def test_a_whole_match_by_clicks(rules, home, away, options, served, visit):
         assert screen.in_view("#caption")
         assert page.get_attribute("#decision", "data-version") != version
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    replay = screen.download()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    replay = Replay.load(download.value.path())
     assert replay.game().over
     assert replay.rules == Rules.load(rules).replace(turns_per_half=6)
     assert screen.text("#score").split()[::2] == [str(goals) for goals in replay.score]
@@ -137,7 +140,7 @@ def test_a_policys_probabilities(starting_from):
 
 def test_single_rules_bring_in_what_they_need(served, visit):
     page = visit(served(Lobby()))
-    page.click("summary")
+    page.click("#setup summary")
     page.get_by_label("Headers").check()
     page.get_by_label("Shoot-out").check()
     assert Screen(page).kick_off().settle().download().rules == Rules.basic(air=True, headers=True, shootout=True)

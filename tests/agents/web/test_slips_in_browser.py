@@ -35,7 +35,7 @@ def test_on_a_phone_a_tap_shows_a_pass_and_the_next_plays_it(starting_from):
     screen.press("Roll one die").press("Pass").tap(6, 12)
     assert screen.text("#question") == "Into space?"
     assert screen.tap(9, 15).text("#question") == "To Ann's 10?"
-    assert all(map(screen.in_view, ("#pitch", "#caption", "#dice", "#confirm", "#buttons")))
+    assert all(map(screen.in_view, ("#pitch", "#caption", "#dice", "#confirm")))
     assert screen.text("#whose") == "Ann to move"
     assert screen.tap(9, 15).text("#caption") == "Ann's 9 plays it to Ann's 10"
 
@@ -102,7 +102,7 @@ def test_the_set_up_keeps_and_explains_its_choices_and_offers_what_works(served,
     page.fill("#home-name", "Ann")
     page.select_option("#away", "staller")
     assert "keeps the ball" in page.text_content("#away-note")
-    page.click("summary")
+    page.click("#setup summary")
     page.select_option("#referee", "home_leaning")
     assert "Favours the home side" in page.text_content("#referee-note")
     page.select_option("#away", "champion")

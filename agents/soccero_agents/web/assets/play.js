@@ -54,7 +54,7 @@ async function followAddress() {
 }
 
 function onKey(event) {
-  const key = event.key.toLowerCase();
+  const key = event.key?.toLowerCase(); // a field's autofill has none
   const commands = {
     "enter": () => table.decide(() => table.enter()),
     " ": () => table.decide(() => table.enter()),

@@ -6,8 +6,8 @@ class Setup {
   /** `start` is given the order, and throws if the server refuses it. */
   constructor(menu, start) {
     Object.assign(this, { menu, position: null });
-    byId("rules").append(...menu.rules.map(([name]) => html("option", {}, name)));
-    byId("referee").append(...menu.referees.map(([name]) => html("option", {}, name)));
+    byId("rules").append(...menu.rules.map(([name]) => html("option", { value: name }, name)));
+    byId("referee").append(...menu.referees.map(([name]) => html("option", { value: name }, name)));
     byId("switches").append(...Object.entries(menu.switches).map(([name, [label, note]]) =>
       html("label", { class: "switch" }, html("input", { type: "checkbox", id: `rule-${name}` }), html("span", {}, label, " ", html("small", {}, note)))));
     // Only what the person has chosen is kept, in order, so that the rest follows the rules and the command line.
@@ -79,8 +79,10 @@ class Setup {
     let note = "Football with dice. The game tells you what to do as you go.";
     if (position) {
       const { side, frame, managers, ground: { names } } = position;
-      const opponent = [names[1 - side].replace(/-v\d+$/, ""), this.chosen.get("away"), "easy"].find((name) => managers.includes(name));
+      const manager = (of) => names[of].replace(/-v\d+$/, "");
+      const opponent = [manager(1 - side), this.chosen.get("away"), "easy"].find((name) => managers.includes(name));
       this.chosen = new Map([[ENDS[side], PERSON], [ENDS[1 - side], opponent]]);
+      if (!managers.includes(manager(side))) this.chosen.set(`${ENDS[side]}-name`, names[side].slice(0, byId("home-name").maxLength));
       note = `${names[0]} ${frame.score.join("–")} ${names[1]}, ${frame.clock}. The dice are fresh, and the replay stays as it is.`;
     }
     byId("setup").classList.toggle("playing-on", Boolean(position));

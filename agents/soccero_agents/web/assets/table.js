@@ -102,6 +102,7 @@ class Table {
   async lookBack() {
     decision.refuse("");
     byId("whose").textContent = "Looking back…";
+    await this.holdSandglass();
     const { frame, verdict, played, better } = await request(`${this.path}/review`).finally(() => table === this && this.drawDecision());
     if (table !== this) return;
     const { pitch } = this.stage;
@@ -175,11 +176,14 @@ class Table {
     return Boolean(this.glass.seconds) && (!this.glass.runs || this.glass.left === 0);
   }
 
+  async holdSandglass() {
+    if (!this.glass.runs) return;
+    this.glass.set(this.glass.left, false);
+    await request(`${this.path}/hold`, { version: this.status.version }, { keepalive: true });
+  }
+
   async advance() {
-    if (this.status.choice && (this.covered || document.hidden)) {
-      this.glass.set(this.glass.left, false);
-      return request(`${this.path}/hold`, { version: this.status.version }, { keepalive: true });
-    }
+    if (this.status.choice && (this.covered || document.hidden)) return this.holdSandglass();
     if (this.watching && coach.on) {
       await coach.consult(this);
       await wait(COACH_PAUSE * this.stage.pace);
