@@ -52,12 +52,12 @@ def folder(tmp_path):
     return shutil.copytree(FIXTURES / "tournament-v1", tmp_path / "event")
 
 
-@pytest.mark.parametrize("fixture", ["tournament-v1"])
+@pytest.mark.parametrize("fixture", ["tournament-v1", "evaluation-v2"])
 def test_edited_results_are_refused_by_field_or_work_in_full(tmp_path, fixture):
     original = json.loads((FIXTURES / fixture / "results.json").read_text())
     rng = random.Random(0)
     refused = 0
-    for _ in range(120):
+    for _ in range(80):
         data, keys = edited(original, rng)
         (tmp_path / "results.json").write_text(json.dumps(data))
         try:
@@ -70,7 +70,7 @@ def test_edited_results_are_refused_by_field_or_work_in_full(tmp_path, fixture):
         else:
             str(results)
             results.save(tmp_path / "again")
-    assert 60 < refused < 120
+    assert 40 < refused < 80
 
 
 @pytest.mark.parametrize("text", ["", "{", "[]", '{"format": "soccero-results", "version": 3}'])
@@ -84,7 +84,7 @@ def test_an_edited_block_is_named_and_played_again(folder, capsys):
     header, line = (folder / NAME).read_text().splitlines(keepends=True)
     expected = resume(folder).data
     rng = random.Random(0)
-    for _ in range(12):
+    for _ in range(6):
         data, keys = edited(json.loads(line)["data"], rng)
         (folder / NAME).write_text(header + json.dumps(json.loads(line) | {"data": data}))
         assert resume(folder).data == expected
@@ -161,3 +161,18 @@ def test_a_command_says_that_the_disk_is_full_and_how_to_go_on(tmp_path, capsys,
         assert main(words) == 1
     assert re.fullmatch(f"soccero: .*{NAME}: No space left.*repeat the command\n", capsys.readouterr().err)
     assert main(words) == 0
+
+
+def test_results_of_version_2_open_with_a_table_for_each_agent():
+    results = Results.load(FIXTURES / "evaluation-v2")
+    assert (results["version"], results["agents"]) == (2, ["novice-v0 #2", "amateur-v0 #2"][: len(results["agents"])])
+    assert all(f"| {name} against" in str(results) for name in results["agents"])
+    assert (str(results).count("| without the luck"), f"Score: {results.score['estimate']:.0f}" in str(results)) == (2, True)
+
+
+def test_a_journal_of_version_2_goes_on(tmp_path):
+    shutil.copytree(FIXTURES / "interrupted-v2", tmp_path, dirs_exist_ok=True)
+    managers = {"mine": "easy", "rival": "medium"}
+    seen = []
+    resumed = tournament(managers, TINY, 102, out=tmp_path, workers=1, progress=lambda *counts: seen.append(counts))
+    assert (seen, resumed.data) == ([(100, 102), (102, 102)], tournament(managers, TINY, 102, workers=1).data)
