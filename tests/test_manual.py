@@ -32,7 +32,7 @@ def blocks(page, language):
     "page", [page for page in each_page.args[1] if blocks(page, "python")], ids=lambda page: page.name
 )
 def test_snippets_run(page, tmp_path, monkeypatch):
-    """A block whose first line is a comment with a file's name is written to that file."""
+    """A block whose first line is a comment with a file's name is written to that file. Training is cut short."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     for block in blocks(page, "toml") + blocks(page, "python"):
@@ -40,5 +40,5 @@ def test_snippets_run(page, tmp_path, monkeypatch):
             Path(named[1]).write_text(block)
     namespace = {"__name__": "snippet"}
     for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), namespace)
+        exec(compile(re.sub(r"\.learn\([\d_]+\)", ".learn(1)", block), page.name, "exec"), namespace)
     assert len(namespace) > 2

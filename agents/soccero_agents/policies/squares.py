@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from stable_baselines3.common.type_aliases import Schedule
@@ -9,9 +10,10 @@ from stable_baselines3.common.utils import LinearSchedule
 from torch import Tensor, nn
 
 from soccero_agents.policies.common.legal import LegalDistribution, LegalPolicy
-from soccero_agents.policies.common.steps import StepBuffer
+from soccero_agents.policies.common.steps import StepBuffer, advantages_of
 from soccero_gym import InputError
-from soccero_gym.observations.squares import FEATURES
+from soccero_gym.compiling import Array
+from soccero_gym.observations.squares import CONTEXT, FEATURES
 
 BUTTONS = 8  # the last actions; the others are squares
 SCALE = 50  # the observation is in hundredths
@@ -26,6 +28,16 @@ class SquareNet(nn.Module):
     observation = "squares"
     any_board = True  # no weight's shape depends on the board
     sharpness = 10.0  # its saved manager explores less than it does
+    defaults: ClassVar[dict[str, Any]] = {  # for the league
+        "learning_rate": 0.006,
+        "entropy": 0.15,
+        "decay_steps": 1_000_000,
+        "gae_lambda": 0.7,
+        "averaging": 0.97,
+        "shaping": 1.0,
+        "winning": 0.6,
+        "fade_steps": 3_000_000,
+    }
 
     def __init__(self, observation_space: Any, action_space: Any, width: int = 64, units: int = 64) -> None:
         super().__init__()
@@ -61,21 +73,35 @@ class SquareNet(nn.Module):
         return logits.flatten().scatter_add(0, legal, scores).view_as(masks), self.value(context)[:, 0]
 
 
+class TurnBuffer(StepBuffer):
+    """Applies `gamma` once a turn. A discount for each decision would punish a turn for having several runs."""
+
+    def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
+        row, column = divmod(CONTEXT.index("phase_declare"), len(FEATURES))
+        row += int(self.action_space.n)  # type: ignore[attr-defined]
+        declares = np.array([observations[:, row, column] > 0 for observations, _, _ in self._steps])
+        goes_on = 1 - np.vstack([self.episode_starts[1:], dones])
+        discounts = (np.where(declares, self.gamma, 1) * goes_on).astype(np.float32)
+        last = last_values.cpu().numpy().ravel()
+        self.advantages = advantages_of(self.rewards, self.values, discounts, last, self.gae_lambda)
+        self.returns = self.advantages + self.values
+
+
 class SquarePolicy(LegalPolicy):
     """`MaskablePPO(SquarePolicy, env, **SquarePolicy.ppo_arguments)`, where `env` shows `SquarePolicy.observation`."""
 
     observation = SquareNet.observation
     net_class: ClassVar[Any] = SquareNet  # a subclass may name another network
     ppo_arguments: ClassVar[dict[str, Any]] = {
-        "n_steps": 16,
+        "n_steps": 8,
         "batch_size": 512,
         "n_epochs": 1,
-        "learning_rate": LinearSchedule(4e-3, 1e-4, 1.0),
-        "gamma": 0.985,
-        "gae_lambda": 0.9,
-        "ent_coef": 0.03,
+        "learning_rate": LinearSchedule(8e-3, 2e-4, 1.0),
+        "gamma": 0.92,
+        "gae_lambda": 0.5,
+        "ent_coef": 0.15,
         "max_grad_norm": 1.0,
-        "rollout_buffer_class": StepBuffer,
+        "rollout_buffer_class": TurnBuffer,
         "policy_kwargs": {"optimizer_kwargs": {"betas": (0.9, 0.99), "eps": 1e-6, "fused": True}},
     }
 

@@ -7,6 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from soccero_agents.policies import SquareNet, SquarePolicy, save_manager
+from soccero_agents.policies.squares import TurnBuffer
 from soccero_gym import Games, InputError, Rules, load_manager
 from soccero_gym.sb3 import make_vec_env
 
@@ -63,3 +64,14 @@ def test_it_reads_the_settings_that_an_environment_appends():
 def test_another_observation_is_refused_by_name(observation):
     with pytest.raises(InputError, match='observation="squares"'):
         MaskablePPO(SquarePolicy, make_vec_env("Soccero/Basic-v0", 2, observation=observation))
+
+
+def test_its_buffer_discounts_once_a_turn():
+    """A match declares, selects, runs and declares again, and the last step pays 1."""
+    env = make_vec_env("Soccero/Basic-v0", 1, observation="squares")
+    buffer = TurnBuffer(5, env.observation_space, env.action_space, "cpu", gae_lambda=1, gamma=0.5)
+    declaring, selecting = played("basic", 0)[:1], played("basic", 1)[:1]
+    for step, games in enumerate([declaring, selecting, selecting, declaring, selecting]):
+        buffer.add(games.observations("squares"), np.zeros(1), step == 4, step == 0, torch.zeros(1), torch.zeros(1))
+    buffer.compute_returns_and_advantage(torch.tensor([9.0]), np.array([True]))
+    assert buffer.returns.ravel().tolist() == [0.25, 0.5, 0.5, 0.5, 1]

@@ -5,7 +5,7 @@ from stable_baselines3.common.utils import obs_as_tensor
 
 from soccero_agents.arena import match
 from soccero_agents.managers.scorer.options import describe
-from soccero_agents.policies.common.rollouts import advantages_of
+from soccero_agents.policies.common.steps import advantages_of
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import League
 from soccero_gym import Game, InputError, Rules

@@ -6,23 +6,8 @@ import numpy as np
 import torch
 
 from soccero_agents.policies.common.self_play import SelfPlayEnv
-from soccero_agents.policies.common.steps import StepBuffer
+from soccero_agents.policies.common.steps import StepBuffer, advantages_of
 from soccero_gym.compiling import Array
-
-
-def advantages_of(
-    rewards: Array, values: Array, signed_discounts: Array, last_values: Array, gae_lambda: float | Array
-) -> Array:
-    """Generalised advantage estimates, by step and match. A discount is negative where the mover changes."""
-    advantages = np.empty_like(rewards)
-    following = np.zeros_like(last_values)
-    next_values = last_values
-    lambdas = np.broadcast_to(np.asarray(gae_lambda, rewards.dtype), rewards.shape)
-    for step in reversed(range(len(rewards))):
-        following = rewards[step] - values[step] + signed_discounts[step] * (next_values + lambdas[step] * following)
-        advantages[step] = following
-        next_values = values[step]
-    return advantages
 
 
 class TwoSeatBuffer(StepBuffer):

@@ -1,4 +1,4 @@
-"""A rollout buffer for large observations."""
+"""A rollout buffer for large observations, and advantages under a discount that differs by step."""
 
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
@@ -9,6 +9,21 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from stable_baselines3.common.utils import obs_as_tensor
 
 from soccero_gym.compiling import Array
+
+
+def advantages_of(
+    rewards: Array, values: Array, signed_discounts: Array, last_values: Array, gae_lambda: float | Array
+) -> Array:
+    """Generalised advantage estimates, by step and match. A discount is negative where the mover changes."""
+    advantages = np.empty_like(rewards)
+    following = np.zeros_like(last_values)
+    next_values = last_values
+    lambdas = np.broadcast_to(np.asarray(gae_lambda, rewards.dtype), rewards.shape)
+    for step in reversed(range(len(rewards))):
+        following = rewards[step] - values[step] + signed_discounts[step] * (next_values + lambdas[step] * following)
+        advantages[step] = following
+        next_values = values[step]
+    return advantages
 
 
 class StepBuffer(MaskableRolloutBuffer):
