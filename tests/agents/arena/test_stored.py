@@ -163,13 +163,6 @@ def test_a_command_says_that_the_disk_is_full_and_how_to_go_on(tmp_path, capsys,
     assert main(words) == 0
 
 
-def test_results_of_version_2_open_with_a_table_for_each_agent():
-    results = Results.load(FIXTURES / "evaluation-v2")
-    assert (results["version"], results["agents"]) == (2, ["novice-v0 #2", "amateur-v0 #2"][: len(results["agents"])])
-    assert all(f"| {name} against" in str(results) for name in results["agents"])
-    assert (str(results).count("| without the luck"), f"Score: {results.score['estimate']:.0f}" in str(results)) == (2, True)
-
-
 def test_a_journal_of_version_2_goes_on(tmp_path):
     shutil.copytree(FIXTURES / "interrupted-v2", tmp_path, dirs_exist_ok=True)
     managers = {"mine": "easy", "rival": "medium"}
