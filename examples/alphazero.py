@@ -79,14 +79,14 @@ def self_play(games: Games, search: SearchManager, rng: np.random.Generator) -> 
         games.step(sample(policies, rng))
         over = games.over
         steps.append((signs, signs * values, over, games.result))
-        games[over] = Games.new(games.rules, over.sum(), seed=rng.integers(2**62))
+        games[over] = Games.new(games.rules, over.sum(), seed=int(rng.integers(2**62)))
     target = (1 - 2 * games.to_move) * search.analyse(games, rng)[1]
     targets = []
     for signs, searched, over, results in reversed(steps):
         target = (1 - LAMBDA) * searched + LAMBDA * np.where(over, results, target)
         targets.append(torch.from_numpy(signs * target).float())
-    observations, masks, policies = (torch.cat(parts) for parts in zip(*seen, strict=True))
-    return Experience(observations, masks, policies, torch.cat(targets[::-1]))
+    observations, masks, improved = (torch.cat(parts) for parts in zip(*seen, strict=True))
+    return Experience(observations, masks, improved, torch.cat(targets[::-1]))
 
 
 def learn(network: Network, optimiser: torch.optim.Optimizer, experience: Experience) -> None:
@@ -116,10 +116,10 @@ def train(rules: Rules, minutes: float, seed: int, out: Path) -> None:
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, betas=(0.9, 0.99), fused=True)
     evaluator = functools.partial(evaluate, network, temperature=TEMPERATURE)
     search = SearchManager(rules, evaluator, SIMULATIONS, width=WIDTH, noise=1.0)
-    games = Games.new(rules, MATCHES, seed=rng.integers(2**62))
+    games = Games.new(rules, MATCHES, seed=int(rng.integers(2**62)))
     for rows in np.array_split(np.arange(MATCHES), 16):  # so that every round has every stage of a match
         staggered = games[rows]
-        staggered.play_out("random", "random", turns=rng.integers(2 * rules.turns_per_half))
+        staggered.play_out("random", "random", turns=int(rng.integers(2 * rules.turns_per_half)))
         games[rows] = staggered
     search.analyse(games, rng)  # compiles, before the clock starts
     spent, decisions = 0.0, 0

@@ -56,8 +56,8 @@ def collect(env: TwoSeats, network: nn.Module, rng: np.random.Generator) -> tupl
         goals += step.scores[step.terminated].sum(axis=1).tolist()
     _, following = network(torch.from_numpy(env.observations()), torch.from_numpy(env.action_masks()))
     advantage, targets = torch.zeros(MATCHES), []
-    for values, rewards, carry in reversed(outcomes):
-        advantage = rewards + carry * (following + LAMBDA * advantage) - values
+    for values, rewards, discounts in reversed(outcomes):
+        advantage = rewards + discounts * (following + LAMBDA * advantage) - values
         targets.append((advantage, advantage + values))
         following = values
     columns = [*zip(*rows, strict=True), *zip(*reversed(targets), strict=True)]

@@ -33,7 +33,7 @@ class Analyst:
             by = "hard" if Board().differences(self.rules.board) else "champion"
         self._manager: Any = manager_from(by, self.rules)
         self.name = name_of(self._manager)
-        self._valuer = self._manager
+        self._valuer: Any = self._manager
         if isinstance(by, str) and without_variant(by) != by and not Path(by).exists():
             self._valuer = manager_from(without_variant(by), self.rules)
         self._hasty = self._manager

@@ -49,10 +49,10 @@ def follow(analyst: Analyst, games: Games, openings: Sequence[Sequence[int]] = (
     queues = [deque(opening) for opening in openings or [()] * len(games)]
     rows = np.arange(len(games))
     while len(rows):
-        if undecided := [row for row in rows if not queues[row]]:
+        if undecided := [row for row in rows.tolist() if not queues[row]]:
             for row, plan in zip(undecided, analyst.plans(games[undecided], hasty), strict=True):
                 queues[row].extend(plan)
-        for row in rows:
+        for row in rows.tolist():
             lines.actions[row].append(queues[row].popleft())
         lines.before_last[rows] = games[rows]
         games.step([lines.actions[row][-1] for row in rows], rows)

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from soccero_gym import InputError, __version__
 from soccero_gym.errors import MissingExtraError, blame_for, printable, unknown
@@ -86,7 +86,7 @@ def _escape_what_the_console_lacks() -> None:
         sys.stdout.reconfigure(errors="soccero")
 
 
-def _escaped(error: UnicodeError) -> tuple[str | bytes, int]:
+def _escaped(error: Any) -> tuple[str | bytes, int]:
     """The bytes of a file's name go out as they came in, so that a printed command can be pasted."""
     try:
         return codecs.lookup_error("surrogateescape")(error)

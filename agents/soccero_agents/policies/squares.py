@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from gymnasium.spaces import flatdim
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule
@@ -78,7 +79,7 @@ class TurnBuffer(StepBuffer):
 
     def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
         row, column = divmod(CONTEXT.index("phase_declare"), len(FEATURES))
-        row += int(self.action_space.n)  # type: ignore[attr-defined]
+        row += flatdim(self.action_space)
         declares = np.array([observations[:, row, column] > 0 for observations, _, _ in self._steps])
         goes_on = 1 - np.vstack([self.episode_starts[1:], dones])
         discounts = (np.where(declares, self.gamma, 1) * goes_on).astype(np.float32)
@@ -107,12 +108,13 @@ class SquarePolicy(LegalPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.net = self.net_class(self.observation_space, self.action_space)
-        self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+        arguments: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **arguments)
 
     def _masks(self, obs: Any, action_masks: Any) -> Tensor:
         """Without masks, every action counts as legal."""
         if action_masks is None:
-            return torch.ones(len(obs), self.action_dist.action_dim, dtype=torch.bool, device=self.device)
+            return torch.ones(len(obs), flatdim(self.action_space), dtype=torch.bool, device=self.device)
         return torch.as_tensor(action_masks, dtype=torch.bool, device=self.device).reshape(len(obs), -1)
 
     def _distribution_and_values(self, obs: Any, action_masks: Any) -> tuple[LegalDistribution, Tensor]:

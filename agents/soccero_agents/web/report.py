@@ -65,7 +65,7 @@ def _stops(analysis: Analysis) -> list[Data]:
 
 
 def _position(game: Game, played: int, points: float, names: Sequence[str]) -> Data:
-    frame = still(Scene.of(game, names), played) | {"legal": [], "rolls": []}
+    frame: Data = still(Scene.of(game, names), played) | {"legal": [], "rolls": []}
     return {"frame": frame, "points": round(points, 4), "standing": named(standing(game, points), names)}
 
 

@@ -39,7 +39,7 @@ def write_legal(state: State, tables: Tables, scene: Scene, rows: Array) -> None
     for word in range(tables.words):
         squares = np.int64(state.legal[word] & tables.all_squares[word])
         while squares:
-            square = WORD_BITS * word + lowest_bit(squares)
+            square = WORD_BITS * word + lowest_bit(squares)  # type: ignore[arg-type]
             squares &= squares - 1
             write_square(state, tables, scene, square, rows[square])
             if state.phase != PLACE:

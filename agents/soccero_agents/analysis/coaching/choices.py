@@ -18,7 +18,7 @@ WITH_THE_BALL = ("dribble", "fetch", "tackle", "pass", "clear", "shot")
 def openings(game: Game) -> list[list[int]]:
     """Each first action; and each dribble, since the analyst would follow every pick with its one favourite."""
     found = [[action] for action in _spread(game)]
-    holder = in_frame(tables_of(game.rules), game.to_move, game.record["ball"])
+    holder = in_frame(tables_of(game.rules), int(game.record["to_move"]), game.record["ball"])
     if game.phase == "select" and [holder] in found:
         ((_, picked),) = game.outcomes(holder)
         found += [[holder, action] for action in _spread(picked) if action < game.rules.board.squares]
@@ -27,7 +27,8 @@ def openings(game: Game) -> list[list[int]]:
 
 def _spread(game: Game) -> list[int]:
     """Every button and every square with a player or the ball, and an even spread of the other legal squares."""
-    tables, side, state = tables_of(game.rules), game.to_move, game.record
+    tables, state = tables_of(game.rules), game.record
+    side = int(state["to_move"])
     taken = {
         in_frame(tables, side, square) for square in (*state["square"].tolist(), int(state["ball"])) if square >= 0
     }

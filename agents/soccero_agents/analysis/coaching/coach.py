@@ -131,10 +131,11 @@ def _reason(plan: Data) -> str:
 
 
 def _checked_line(game: Game, actions: int | Iterable[int]) -> list[int]:
-    listed = [actions] if isinstance(actions, numbers.Integral) else actions
+    listed: Any = [actions] if isinstance(actions, numbers.Integral) else actions
     if not isinstance(listed, Iterable):
         raise InputError(f"give an action or a list of them, not {shown(actions)}")
-    trial, line = game.clone(), []
+    trial = game.clone()
+    line: list[int] = []
     for action in listed:
         if line and ends_line(Games([trial]), np.array([game.to_move]))[0]:
             raise InputError(f"action {line[-1]} rolls dice or ends the turn, so it must be the last to be reviewed")

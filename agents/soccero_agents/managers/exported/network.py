@@ -44,7 +44,7 @@ class ExportedNetwork(Network):
         return GRAPH in weights and has_free_sizes(weights[GRAPH].tobytes())
 
     def score(self, states: Array, width: int, with_values: bool) -> Scores:
-        games = Games.wrap(self.rules, np.require(states, requirements="CW"))
+        games = Games.wrap(self.rules, np.require(states, requirements=["C", "W"]))
         masks = games.action_masks()
         outputs = self._graph(games.observations(self._graph.observation), masks)
         return legal_scores(outputs[LOGITS], masks, self._returns(games, outputs) if with_values else np.empty(0))
