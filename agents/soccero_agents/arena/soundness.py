@@ -9,8 +9,9 @@ from soccero_agents.arena.entrants import enter
 from soccero_agents.arena.events import match, run_plan
 from soccero_agents.arena.offences import study_offences
 from soccero_agents.arena.plan import Plan
-from soccero_agents.arena.tables import markdown, spread
+from soccero_agents.arena.tables import FAULTS, markdown, spread
 from soccero_gym import Rules
+from soccero_gym.errors import printable
 from soccero_gym.files.shipped import shipped
 from soccero_gym.files.text import AnyPath
 from soccero_gym.rules.settings import EXTENDED_RULES, NEEDS
@@ -56,10 +57,12 @@ def _mean(values: Any) -> dict[str, float]:
     return {"estimate": mean, "low": mean - margin, "high": mean + margin}
 
 
-def among_equals(manager: str, rules: Rules | AnyPath, games: int, seed: int, workers: int | None) -> dict[str, Any]:
+def among_equals(
+    manager: Any, rules: Rules | AnyPath, games: int, seed: int, workers: int | None, trust_zip: bool = False
+) -> dict[str, Any]:
     """A manager against itself, with other dice in every game."""
     rules = Rules.load(rules)
-    plan = Plan(rules, enter([manager, manager], rules), ((0, 1),), games, seed, paired=False)
+    plan = Plan(rules, enter([manager, manager], rules, trust_zip), ((0, 1),), games, seed, paired=False)
     results = run_plan(plan, "match", {"workers": workers})
     pairing = results["pairings"][0]
     at_home = np.array(pairing["results"]) * np.resize([1, -1], games)
@@ -71,6 +74,7 @@ def among_equals(manager: str, rules: Rules | AnyPath, games: int, seed: int, wo
         "draws": float(np.mean(at_home == 0)),
         "home_points": _mean((at_home + 1) / 2),
         "uses": {name: count / games for name, count in counts.items()},
+        "faults": sum(each["counts"][key] for each in results["managers"] for key in FAULTS),
     }
 
 
@@ -81,13 +85,25 @@ def _alone(rule: str) -> Rules:
 
 
 def measure(
-    rule_sets: dict[str, Rules] | None, games: int, seed: int, workers: int | None, progress: Callable[[int, int], None]
+    rule_sets: dict[str, Rules] | None,
+    games: int,
+    seed: int,
+    workers: int | None,
+    progress: Callable[[int, int], None],
+    manager: str | None = None,
+    trust_zip: bool = False,
 ) -> dict[str, Any]:
-    """For the given rule sets; or else for both of ours, each extended rule alone, and each referee's card."""
+    """For the given rule sets; or else for both of ours, each extended rule alone, and each referee's card.
+
+    A `manager` plays in place of `hard`, and only what depends on who plays is then measured.
+    """
     sets = rule_sets or {"basic": Rules.basic(), "extended": Rules.extended()}
-    alone = {} if rule_sets else {rule: _alone(rule) for rule in ("more_goals", *EXTENDED_RULES)}
-    cards = {} if rule_sets else {name: Rules.extended(referee=name) for name in ("none", *shipped("referees"))}
+    is_whole = not rule_sets and manager is None
+    alone = {rule: _alone(rule) for rule in ("more_goals", *EXTENDED_RULES)} if is_whole else {}
+    cards = {name: Rules.extended(referee=name) for name in ("none", *shipped("referees"))} if is_whole else {}
     data: dict[str, Any] = {"games": games, "seed": seed, "rule_sets": {}, "alone": {}, "referees": {}}
+    data["manager"] = "hard" if manager is None else manager
+    strong = "hard-v0" if manager is None else manager
     jobs = [
         (part, name, rules)
         for part, each in (("rule_sets", sets), ("alone", alone), ("referees", cards))
@@ -95,12 +111,13 @@ def measure(
     ]
     for done, (part, name, rules) in enumerate(jobs):
         progress(done, len(jobs))
-        manager, count = ("medium-v0", 25 * games) if part == "referees" else ("hard-v0", games)
-        data[part][name] = found = among_equals(manager, rules, count, seed, workers)
+        player, count = ("medium-v0", 25 * games) if part == "referees" else (strong, games)
+        data[part][name] = found = among_equals(player, rules, count, seed, workers, trust_zip)
         if part == "rule_sets":
-            stalling = match("staller-v0", "hard-v0", rules, games, seed, workers=workers)
+            stalling = match("staller-v0", strong, rules, games, seed, workers=workers, trust_zip=trust_zip)
             found["staller"] = stalling["pairings"][0]["points"]
-            found["offences"] = [each._asdict() for each in study_offences(rules, games, seed=seed)]
+            if manager is None:
+                found["offences"] = [each._asdict() for each in study_offences(rules, games, seed=seed)]
     return data
 
 
@@ -117,18 +134,22 @@ def _verdict(finding: dict[str, Any]) -> str:
 def tables(data: dict[str, Any]) -> Iterator[str]:
     sets = data["rule_sets"]
     games = data["games"]
+    manager = printable(data["manager"])
     outcomes = ["goals a match", "draws", "home's points"]
-    yield f"hard against itself, {games:,} games each, with 95% intervals:"
+    yield f"{manager} against itself, {games:,} games each, with 95% intervals:"
     rows = [[name, *_outcomes(each), spread(each["staller"], ".1%")] for name, each in sets.items()]
-    yield markdown(["rules", *outcomes, "staller against hard"], rows)
+    yield markdown(["rules", *outcomes, f"staller against {manager}"], rows)
     yield markdown(["a match", *sets], [[use, *(f"{each['uses'][use]:.2f}" for each in sets.values())] for use in USES])
-    yield "Deliberate offences, in goals gained over the next ten turns:"
+    if faults := sum(each["faults"] for each in sets.values()):
+        yield f"{manager} had {faults:,} faults, which shape these figures. `soccero match` gives their causes."
     rows = [
         [name, found["offence"], found["positions"], f"{found['mean_gain']:+.3f}", _verdict(found)]
         for name, each in sets.items()
-        for found in each["offences"]
+        for found in each.get("offences", ())
     ]
-    yield markdown(["rules", "offence", "positions", "on average", "at best, over the best legal action"], rows)
+    if rows:
+        yield "Deliberate offences, in goals gained over the next ten turns:"
+        yield markdown(["rules", "offence", "positions", "on average", "at best, over the best legal action"], rows)
     if data["alone"]:
         yield "Each extended rule alone, on the basic rules, with any rule that it needs:"
         rows = [

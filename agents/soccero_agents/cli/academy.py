@@ -9,7 +9,7 @@ from typing import Any
 from soccero_agents.academy.solver import Solver, UnsolvedError
 from soccero_agents.academy.success import MAX_EPISODES, count_successes
 from soccero_agents.arena.entrants import load_any
-from soccero_agents.cli.options import MANAGER_HELP
+from soccero_agents.cli.options import MANAGER_HELP, add_trust_zip
 from soccero_gym import InputError, Manager, Rules, __version__
 from soccero_gym.academy import SCENARIOS, Scenario
 from soccero_gym.errors import whole_number
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--train", type=int, metavar="STEPS", help="also train MaskablePPO on each scenario, and measure it")
     add("--policy", choices=("mlp", "squares"), help="what --train trains: the stock MLP (default), or SquarePolicy")
     add("--seed", type=int, default=0, metavar="S", help="default: 0")
-    add("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
+    add_trust_zip(parser)
     add("--json", action="store_true", help="print JSON instead of a table")
 
 

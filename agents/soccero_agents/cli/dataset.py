@@ -2,7 +2,7 @@
 
 import argparse
 
-from soccero_agents.cli.options import MANAGER_HELP, add_rules, progress_bar
+from soccero_agents.cli.options import MANAGER_HELP, add_rules, add_trust_zip, progress_bar
 from soccero_gym.envs.rewards import REWARDS
 from soccero_gym.observations.kinds import OBSERVATIONS
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="S", help="of the first match (default: 0)")
     add("--observation", choices=OBSERVATIONS, default="vector", help="default: vector")
     add("--reward", choices=REWARDS, default="goals", help="default: goals")
-    add("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
+    add_trust_zip(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -27,6 +27,10 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one a core, when it pays)")
 
 
+def add_trust_zip(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
+
+
 def add_budget(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", type=int, metavar="N", help="train for this many more decisions")
     parser.add_argument("--minutes", type=float, metavar="M", help="or for this long (default: 3, without --steps)")
@@ -51,7 +55,7 @@ def add_event_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds-per-turn", type=float, metavar="S", help="the sandglass (default: none)")
     about = "a user's manager that takes this long over one move forfeits (default: %(default)s)"
     parser.add_argument("--forfeit-after", type=float, default=30.0, metavar="S", help=about)
-    parser.add_argument("--trust-zip", action="store_true", help="accept MaskablePPO .zip files; loading one runs code")
+    add_trust_zip(parser)
     add_workers(parser)
     parser.add_argument("--ray", metavar="ADDRESS", help="play on this Ray cluster")
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from soccero_agents.cli.options import MANAGER_HELP, add_rules
+from soccero_agents.cli.options import MANAGER_HELP, add_rules, add_trust_zip
 from soccero_gym import InputError
 from soccero_gym.errors import require_extra
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--coach", metavar="MANAGER", help="who coaches and analyses (default: the champion)")
     parser.add_argument("--sandglass", action="store_true", help="give people 30 seconds a turn")
     parser.add_argument("--seed", type=int, metavar="S", help="the first match's; each later one adds 1")
-    parser.add_argument("--trust-zip", action="store_true", help="accept a MaskablePPO .zip; loading one runs code")
+    add_trust_zip(parser)
     add_server_arguments(parser)
 
 
