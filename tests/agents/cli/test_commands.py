@@ -79,12 +79,12 @@ def test_soundness_prints_each_table(soccero):
 
 
 def test_soundness_measures_the_manager_that_it_is_given(soccero):
-    by_random, by_easy = (
-        json.loads(soccero(f"soundness {name} --rules five_a_side --games 10 --json --workers 1"))["rule_sets"]
+    (by_random,), (by_easy,) = (
+        json.loads(soccero(f"soundness {name} --rules five_a_side --games 10 --json"))["rule_sets"].values()
         for name in ("random", "easy")
     )
-    assert by_easy["five_a_side"]["uses"]["shots"] > 2 * by_random["five_a_side"]["uses"]["shots"]
-    assert by_easy["five_a_side"]["staller"]["estimate"] < by_random["five_a_side"]["staller"]["estimate"]
+    assert by_easy["uses"]["shots"] > 2 * by_random["uses"]["shots"]
+    assert by_easy["staller"]["estimate"] < by_random["staller"]["estimate"]
     text = soccero("soundness easy --rules five_a_side --games 2")
     assert "staller against easy" in text and "offences" not in text
 
