@@ -23,10 +23,22 @@ Real = Annotated[float, Strict(), BeforeValidator(_native)]
 AnyCase = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
 
 
-class Model(BaseModel):
+class Checked(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, data: Any) -> Self:
+        """Validate, and raise an `InputError` that names the first wrong key."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise InputError(describe(error)) from None
+
+
+class Model(Checked):
     """Immutable settings that refuse unknown keys, suggesting the right one."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     @model_validator(mode="before")
     @classmethod
@@ -40,14 +52,6 @@ class Model(BaseModel):
     def shorthands(cls) -> tuple[str, ...]:
         """Keys that are accepted besides the fields."""
         return ()
-
-    @classmethod
-    def checked(cls, data: Any) -> Self:
-        """Validate, and raise an `InputError` that names the first wrong key."""
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            raise InputError(describe(error)) from None
 
 
 def describe(error: ValidationError) -> str:

@@ -3,12 +3,12 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from soccero_agents.arena.plan import Plan
 from soccero_agents.arena.statistics import HEAT_MAPS, TALLIES
 from soccero_gym import InputError, Rules
-from soccero_gym.files.models import describe, reading
+from soccero_gym.files.models import Checked, reading
 
 
 def _with_keys(keys: tuple[str, ...]) -> AfterValidator:
@@ -28,15 +28,8 @@ Tallies = Annotated[dict[str, Count], _with_keys(TALLIES)]
 TWO = Field(min_length=2, max_length=2)
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
-
-    @classmethod
-    def checked(cls, data: Any) -> Self:
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            raise InputError(describe(error)) from None
+class _Stored(Checked):
+    model_config = ConfigDict(strict=True)
 
 
 class _Interval(_Stored):
