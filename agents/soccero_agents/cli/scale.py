@@ -13,7 +13,7 @@ from soccero_gym import InputError, Rules
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rules(parser)
-    parser.add_argument("--measure", action="store_true", help="play the matches again, which takes some minutes")
+    parser.add_argument("--measure", action="store_true", help="play the matches again, for up to half an hour")
     parser.add_argument("--json", action="store_true", help="print the rungs as JSON")
     add_workers(parser)
 
