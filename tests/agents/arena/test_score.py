@@ -58,7 +58,7 @@ def two_agents(trials, games=400):
     found = []
     for lower in np.linspace(LOWEST, HIGHEST - 100, trials):
         weaker, stronger = (each.interval() for each in placings(SCALE, climbed([lower, lower + 100], games, rng)))
-        held = (holds(weaker, lower) + holds(stronger, lower + 100)) / 2
+        held = np.mean([holds(weaker, lower), holds(stronger, lower + 100)])
         found.append((held, weaker["high"] - weaker["low"], weaker["high"] < stronger["low"]))
     return np.mean(found, axis=0)
 
@@ -87,7 +87,8 @@ def test_a_better_result_never_lowers_the_score():
 
 
 def test_agents_a_hundred_apart_are_told_apart_anywhere():
-    _, width, told_apart = two_agents(6)
+    held, width, told_apart = two_agents(6)
+    assert held > 0.8
     assert width < 50
     assert told_apart == 1
 
