@@ -68,6 +68,11 @@ def test_the_plain_score_stands_beside_the_one_without_the_luck():
     assert "The plain results give" in str(results)
 
 
+def rounded(data):
+    """To nine decimals, since a fitted rating's last digits depend on the processor."""
+    return json.loads(json.dumps(data), parse_float=lambda text: round(float(text), 9))
+
+
 def test_an_evaluation_of_the_first_release_goes_on_to_the_same_table_and_files(tmp_path):
     """The fixture's journal was interrupted. Its rules are of one's own, which the score must say."""
     released = FIXTURES / "evaluation-v1"
@@ -75,7 +80,7 @@ def test_an_evaluation_of_the_first_release_goes_on_to_the_same_table_and_files(
     results = evaluate("easy", Rules.basic(turns_per_half=6), 4, out=tmp_path, workers=1)
     old = Results.load(released)
     assert results.data.keys() - old.data.keys() == {"score"}
-    assert [key for key in old.data.keys() - {"versions"} if results[key] != old[key]] == []
+    assert [key for key in old.data.keys() - {"versions"} if rounded(results[key]) != rounded(old[key])] == []
     printed = (released / "printed.txt").read_text()
     assert (str(old) + "\n", old.score) == (printed, None)
     assert str(results).startswith(printed[: printed.index("Soccero Gym")])
