@@ -25,5 +25,10 @@ def trained(config, rollouts, seed=0):
     return learner
 
 
+def first_shard(learner):
+    """With the matches and the buffer of the last rollout."""
+    return learner.squad.crew.first.shards[0]
+
+
 def digests(folder):
     return [json.loads((folder / name / "manager.json").read_text())["sha256"] for name in ("best", "latest")]

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from soccero_agents.cli.options import add_budget, add_workers, progress_bar
-from soccero_agents.cli.train import add_network
+from soccero_agents.cli.options import progress_bar
+from soccero_agents.cli.train import add_training_options, training_options
 from soccero_agents.training.experiments import PLOT, experiment
 
 
@@ -12,14 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("configs", nargs="+", metavar="CONFIG", help="presets or TOML files")
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], metavar="S", help="default: 0 1 2")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
-    add_budget(parser)
-    add_network(parser)
-    add_workers(parser)
-    parser.add_argument("--ray", metavar="ADDRESS", help="train on this Ray cluster")
+    add_training_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = {key: getattr(arguments, key) for key in ("steps", "minutes", "resume", "network", "workers", "ray")}
+    options = training_options(arguments)
     with progress_bar("Runs") as update:
         runs = experiment(arguments.configs, arguments.seeds, arguments.out, progress=update, **options)
     print(*(folder for folders in runs.values() for folder in folders), sep="\n")

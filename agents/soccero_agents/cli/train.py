@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from soccero_agents.arena import match
-from soccero_agents.cli.options import add_budget, command_name, progress_bar
+from soccero_agents.cli.options import add_budget, add_workers, command_name, progress_bar
 from soccero_agents.managers.saved import BEST, CARD
 from soccero_agents.training.config import Config
 from soccero_agents.training.folder import check_budget, read_run
@@ -22,12 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", nargs="?", metavar="CONFIG", help=f"{', '.join(shipped('training'))} or a TOML file")
     parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: the next free runs/CONFIG-N)")
     parser.add_argument("--seed", type=int, metavar="S", help="default: 0")
+    add_training_options(parser)
+
+
+def add_training_options(parser: argparse.ArgumentParser) -> None:
     add_budget(parser)
-    add_network(parser)
-
-
-def add_network(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--network", metavar="MODULE:CLASS", help="train this torch network, not the config's policy")
+    add_workers(parser)
+    parser.add_argument("--ray", metavar="ADDRESS", help="train on this Ray cluster")
+
+
+def training_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in ("steps", "minutes", "resume", "network", "workers", "ray")}
 
 
 def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespace, opponent: Any = None) -> None:
@@ -47,9 +53,7 @@ def train_with_bar(config: Config | None, out: Path, arguments: argparse.Namespa
             printed[0] = int(status.seconds)
             print(f"Training {status.done:4.0%}  {note}", file=sys.stderr)
 
-    options: dict[str, Any] = {
-        key: getattr(arguments, key) for key in ("steps", "minutes", "seed", "resume", "network")
-    }
+    options = training_options(arguments) | {"seed": arguments.seed}
     with progress_bar("Training") as update:
         status = train(config, out, opponent=opponent, progress=show, **options)
     print(f"Trained for {status.steps:,} steps in all. The best manager is in {out / BEST}.\n")

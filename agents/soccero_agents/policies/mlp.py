@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from sb3_contrib.ppo_mask import MlpPolicy
+
 from soccero_agents.policies.common.recipe import Recipe
 
 
 class MlpRecipe(Recipe):
-    policy = "MlpPolicy"
+    policy = MlpPolicy
     uses_masks = True
 
     def policy_arguments(self) -> dict[str, Any]:

@@ -18,12 +18,17 @@ from soccero_gym.files.toml import read_toml
 from soccero_gym.managers import built_in_names
 
 MAX_ROLLOUT = 1 << 20  # decisions; each keeps some 4 KB of features
+SHARD = 256  # matches, unless the config says how many shards there are
 
 Share = Annotated[Real, Field(ge=0, le=1)]
 Weight = Annotated[Real, Field(ge=0, le=100)]
 
 # Each design's own settings, with their defaults.
 OWN_SETTINGS = {name: field.default for each in DESIGNS.values() for name, field in each.settings.model_fields.items()}
+
+
+def even_parts(total: int, count: int) -> list[range]:
+    return [range(total * part // count, total * (part + 1) // count) for part in range(count)]
 
 
 class Config(Model):
@@ -37,6 +42,7 @@ class Config(Model):
     own: Any  # the design's `Settings`, which are written beside the others
 
     matches: Annotated[Whole, Field(ge=2, le=65536)] = 1024
+    shards: Annotated[Whole, Field(ge=1, le=1024)] | None = None
     rollout: Annotated[Whole, Field(ge=1, le=4096)] = 16
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.005
@@ -95,9 +101,16 @@ class Config(Model):
     def _check(self) -> Self:
         if self.matches * self.rollout > MAX_ROLLOUT:
             raise ValueError(f"matches times rollout is {self.matches * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
+        if self.shards is not None and 2 * self.shards > self.matches:
+            raise ValueError(f"{self.shards} shards need at least {2 * self.shards} matches, not {self.matches}")
         if self.shaping and not self.own.takes_shaping:
             raise ValueError(f'the policy "{self.policy}" takes no shaping; leave it out, or choose another')
         return self
+
+    def shard_rows(self) -> list[range]:
+        """The matches of each shard. The number of workers has no part in it."""
+        count = self.shards or min(max(2, self.matches // SHARD), self.matches // 2)
+        return even_parts(self.matches, count)
 
     @classmethod
     def load(cls, source: AnyPath) -> Self:

@@ -33,7 +33,7 @@ class Run(NamedTuple):
 def _train_here(options: dict[str, Any], run: Run) -> None:
     from soccero_agents.training.run import train
 
-    train(run.config, run.folder, seed=run.seed, resume=(run.folder / RUN).is_file(), **options)
+    train(run.config, run.folder, seed=run.seed, resume=(run.folder / RUN).is_file(), workers=1, **options)
 
 
 def _train_elsewhere(options: dict[str, Any], task: tuple[Run, Shipment]) -> Files:

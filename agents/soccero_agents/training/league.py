@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from soccero_agents.arena import match
 from soccero_agents.arena.ratings import fit, seed_points, win_matrix
 from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.training.config import Config
+from soccero_agents.training.friendlies import Friendly, Play
 from soccero_gym.compiling import Array
 
 MEMORY = 300  # about how many games the learner's share of the points against a snapshot rests on
@@ -24,21 +24,22 @@ class Snapshot:
     learners_share: float = 0.5
 
 
+def frozen_manager(config: Config, number: int, weights: Weights) -> NetworkManager:
+    return NetworkManager(config.rules, config.policy, weights, f"{number:,}", config.own.snapshot_width)
+
+
 class League:
     """A snapshot's number is the count of steps at which it was taken."""
 
-    def __init__(self, config: Config, seed: int) -> None:
+    def __init__(self, config: Config, seed: int, play: Play) -> None:
         self.config = config
+        self._play = play
         self._seed = seed
         self.pool: dict[int, Snapshot] = {}
         self._points: dict[tuple[int, int], Array] = {}
 
     def snapshot(self, number: int, weights: Weights) -> Snapshot:
-        return Snapshot(
-            NetworkManager(
-                self.config.rules, self.config.policy, weights, f"{number:,}", self.config.own.snapshot_width
-            )
-        )
+        return Snapshot(frozen_manager(self.config, number, weights))
 
     def note_result(self, number: int, points: float) -> None:
         if number in self.pool:
@@ -52,18 +53,11 @@ class League:
     def rate(self, number: int, newcomer: Snapshot) -> tuple[dict[int, float], dict[tuple[int, int], Array]]:
         """Play the newcomer against the pool. Returns everyone's rating and all the points, and changes nothing."""
         points = dict(self._points)
-        for other, each in self.pool.items():
-            played = match(
-                newcomer.manager,
-                each.manager,
-                self.config.rules,
-                self.config.rating_games,
-                self._seed + number,
-                workers=1,
-            )
-            points[number, other] = seed_points(played["pairings"][0]["results"])
         if not self.pool:
             return {number: 0.0}, points
+        games, seed = self.config.rating_games, self._seed + number
+        played = self._play(newcomer.manager, [Friendly(each.manager, games, seed) for each in self.pool.values()])
+        points |= {(number, other): seed_points(each.results) for other, each in zip(self.pool, played, strict=True)}
         order = [*self.pool, number]
         ratings = fit(
             win_matrix({(order.index(a), order.index(b)): each for (a, b), each in points.items()}, len(order))

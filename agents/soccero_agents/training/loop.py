@@ -1,16 +1,17 @@
 """A run in progress: its rollouts, with their checks, snapshots and checkpoints."""
 
 import math
+import statistics
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from soccero_agents.arena import match
 from soccero_agents.managers.common.design import Weights
 from soccero_agents.managers.saved import BEST, write_manager
 from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint, save_checkpoint
 from soccero_agents.training.folder import RUN, Point, thinned, write_curve
+from soccero_agents.training.friendlies import Friendly
 from soccero_agents.training.learner import Learner
 from soccero_agents.training.metrics import Metrics
 from soccero_gym import InputError
@@ -115,11 +116,11 @@ class Run:
 
     def _check_strength(self, log: Metrics) -> None:
         steps = self.learner.steps
-        manager = self.learner.manager()
-        against_random = match(manager, "random-v0", self.config.rules, CHECK_GAMES, CHECK_SEED + steps, workers=1)
-        against_medium = match(manager, "medium-v0", self.config.rules, 2 * CHECK_GAMES, CHECK_SEED + steps, workers=1)
-        margin = (against_random["goals_for"] - against_random["goals_against"]) / CHECK_GAMES
-        points = against_medium["managers"][0]["points"]["estimate"]
+        seed = CHECK_SEED + steps
+        friendlies = [Friendly("random-v0", CHECK_GAMES, seed), Friendly("medium-v0", 2 * CHECK_GAMES, seed)]
+        against_random, against_medium = self.learner.squad.play(self.learner.manager(), friendlies)
+        margin = against_random.goal_difference / CHECK_GAMES
+        points = (1 + statistics.fmean(against_medium.results)) / 2
         self.curve = thinned([*self.curve, Point(steps, round(self.seconds, 2), margin, points)])
         log.note({"strength/margin_over_random": margin, "strength/points_against_medium": points})
         log.write_means(steps)

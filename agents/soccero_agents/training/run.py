@@ -73,6 +73,8 @@ def train(
     resume: bool = False,
     network: Any = None,
     opponent: Any = None,
+    workers: int | None = None,
+    ray: str | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Progress:
     """Train into the new folder `out`, or go on with the run there. `out` then names its best manager.
@@ -81,6 +83,7 @@ def train(
     decisions, each a whole plan for a planner, and is rounded up to whole rollouts. `network` is
     a class of one's own, or "module:Class", which is trained in place of the config's policy.
     `opponent` is the manager that the config's `opponent` stands for, where that name is not one to load.
+    `workers` processes share the work, one a core by default, or on the Ray cluster at `ray`. They change no result.
     """
     folder = user_path(out)
     most_steps, most_seconds = check_budget(steps, minutes)
@@ -88,14 +91,16 @@ def train(
     file = _run_file(folder, config, seed, source, resume)
     with contextlib.ExitStack() as stack:
         clock = stack.enter_context(stopwatch())
-        run = Run(folder, Learner(file.config, file.seed, source, opponent), file.mark, clock)
+        learner = Learner(file.config, file.seed, source, opponent, workers, ray)
+        stack.callback(learner.squad.close)
+        run = Run(folder, learner, file.mark, lambda: clock() - learner.squad.seconds_compiling)
         if not resume:
-            run.learner.begin()  # before the folder is made, so that a bad start_from leaves nothing behind
+            learner.begin()  # before the folder is made, so that a bad start_from leaves nothing behind
         stack.callback(claim_folder(folder, resume, "choose another --out, or add --resume").release)
         if not resume:
             write_run(folder, file)
         elif not run.restore():
-            run.learner.begin()
+            learner.begin()
         stops = stack.enter_context(_polite_stop())
         for status in run.rollouts(most_steps, most_seconds, stops):
             if progress is not None:

@@ -15,12 +15,14 @@ from ray.cluster_utils import Cluster
 
 from soccero_agents.arena import tournament
 from soccero_agents.training.experiments import experiment
+from soccero_agents.training.run import train
 from soccero_agents.workers import Needs, ray_workers
 from soccero_gym import Rules
 
 MANAGERS = ["hard", "medium", "only_here:Dice"]
 RULES = Rules.extended(turns_per_half=5)
 GAMES = 400
+STEPS = 4 * 256
 
 ONLY_HERE = """
 import os, pathlib
@@ -83,10 +85,27 @@ def main(folder):
             cluster.remove_node(doomed.pop(), allow_graceful=False)
             killed_at.append(settled)
 
+    rollouts = []
+
+    def kill_a_trainer(progress):
+        """After the second rollout, and so that the third finds it dead."""
+        rollouts.append(progress.steps)
+        if len(rollouts) == 2:
+            cluster.remove_node(doomed.pop(), allow_graceful=False)
+
     sys.path.append(str(folder))
     try:
         results = tournament(MANAGERS, RULES, GAMES, ray=cluster.address, progress=kill_a_node)
         experiment([folder / "tiny.toml"], [1], folder / "runs", steps=1, network="own:Net", ray=cluster.address)
+        doomed.append(cluster.add_node(**options, num_gpus=0))
+        train(
+            folder / "tiny.toml",
+            folder / "spread",
+            steps=STEPS,
+            network="own:Net",
+            ray=cluster.address,
+            progress=kill_a_trainer,
+        )
         with ray_workers(gpus_given, cluster.address, None, 0) as workers:
             gpus = dict(workers.finish(["cpu", "auto"], lambda device: Needs(1, device)))
     finally:

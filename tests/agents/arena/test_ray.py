@@ -13,7 +13,7 @@ from tests.places import ROOT
 
 
 def test_a_cluster_that_loses_a_node_and_has_none_of_the_user_s_files_gives_the_same_results(tmp_path, monkeypatch):
-    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, NETWORK, ONLY_HERE, RULES
+    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, NETWORK, ONLY_HERE, RULES, STEPS
 
     (tmp_path / "tiny.toml").write_text('rules = "five_a_side"\nmatches = 32\nrollout = 8\ndevice = "cpu"')
     (tmp_path / "only_here.py").write_text(ONLY_HERE)
@@ -28,6 +28,9 @@ def test_a_cluster_that_loses_a_node_and_has_none_of_the_user_s_files_gives_the_
     assert found["results"] == tournament(MANAGERS, RULES, GAMES, workers=1).data
     train(tmp_path / "tiny.toml", tmp_path / "here", steps=1, seed=1, network="own:Net")
     assert digests(tmp_path / "runs" / "tiny" / "seed-1") == digests(tmp_path / "here")
+    train(tmp_path / "tiny.toml", tmp_path / "alone", steps=STEPS, network="own:Net", workers=1)
+    assert digests(tmp_path / "spread") == digests(tmp_path / "alone")
+    assert done.stderr.count("A worker was lost") == 1
 
 
 def test_an_address_where_nothing_listens_is_refused_at_once():

@@ -7,11 +7,10 @@ from soccero_agents.arena import match
 from soccero_agents.managers.scorer.options import describe
 from soccero_agents.policies.common.steps import advantages_of
 from soccero_agents.training.config import Config
-from soccero_agents.training.league import League
 from soccero_gym import Game, InputError, Rules
 from soccero_gym.files.shipped import shipped
 from soccero_gym.states import action_masks, as_games, stack
-from tests.agents.tiny import TINY, trained
+from tests.agents.tiny import TINY, first_shard, trained
 from tests.boards import random_rules
 from tests.pitch import EXTENDED, HANDS, play, setup, wander
 
@@ -24,13 +23,13 @@ def test_self_play_learns_to_beat_random_from_both_seats():
 
 
 def test_against_one_opponent_returns_lean_only_on_the_learner_s_own_moves():
-    buffer = trained(TINY.replace(rules=EXTENDED, opponent="medium"), 1).model.rollout_buffer
+    buffer = first_shard(trained(TINY.replace(rules=EXTENDED, opponent="medium"), 1)).buffer
     returns, judged = buffer.returns.copy(), buffer._steps[-1][0]["matches"]
     buffer.values += 1  # among them are the positions that the opponent leaves, which the judge does not learn
     buffer.rewards -= np.where(
         buffer._signed_discounts == 0, 0, 1 - buffer._signed_discounts
     )  # as if the opponent were far stronger
-    buffer.compute_returns_and_advantage(torch.full((TINY.matches,), 9.0), None)
+    buffer.compute_returns_and_advantage(torch.full((buffer.n_envs,), 9.0), None)
     assert len(judged)
     assert buffer.returns[:, judged] == pytest.approx(returns[:, judged], abs=1e-5)
 
@@ -45,7 +44,7 @@ def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
 
 
 def test_the_signed_discounts_go_by_the_turn():
-    env = trained(TINY.replace(league=0.0, snapshot_steps=10**9), 1).env
+    env = first_shard(trained(TINY.replace(league=0.0, snapshot_steps=10**9), 1)).env
     for _ in range(30):
         movers, turns = env.seats.to_move, env.seats.states["turn"].copy()
         dones = env.step(env.action_masks().argmax(axis=1))[2]
@@ -58,13 +57,13 @@ def test_the_signed_discounts_go_by_the_turn():
 @pytest.mark.parametrize("settings", [{"policy": "scorer", "sample": 0, "precision": "float32"}, {"policy": "mlp"}])
 def test_the_playing_network_equals_the_learning_one(settings):
     learner = trained(TINY.replace(**settings, learning_rate=0.02), 4)
-    manager, env, model = learner.manager(learner.state()[1]["policy"]), learner.env, learner.model
+    manager, env = learner.manager(learner.trainee.weights()), first_shard(learner).env
     observations, masks = obs_as_tensor(env.reset(), "cpu"), env.action_masks()
     actions = 520 - masks[:, ::-1].argmax(axis=1)
     with torch.no_grad():
-        values, log_probs, _ = model.policy.evaluate_actions(observations, torch.tensor(actions), masks)
+        values, log_probs, _ = learner.trainee.policy.evaluate_actions(observations, torch.tensor(actions), masks)
     probabilities = manager.assess(as_games(TINY.rules, env.seats.states)).probabilities
-    assert np.log(probabilities[np.arange(32), actions]) == pytest.approx(log_probs.numpy(), abs=1e-4)
+    assert np.log(probabilities[np.arange(env.num_envs), actions]) == pytest.approx(log_probs.numpy(), abs=1e-4)
     assert manager.network.score(env.seats.states, 0, True).values == pytest.approx(values.numpy().ravel(), abs=1e-4)
 
 
@@ -94,7 +93,7 @@ def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
         TINY.replace(rules=Rules.extended(turns_per_half=20), rating_games=10, sample=2),
         load_manager("champion", EXTENDED).weights,
     )
-    league = League(config, 0)
+    league = trained(config, 0).league
     for number, weights in enumerate([trained(config, 0).average, strong, trained(config, 0, 1).average]):
         league.admit(number, weights)
     assert (list(league.pool), league.best()[0], league.best(3, trained(config, 0).average)[0]) == ([1, 2], 1, 1)
@@ -106,7 +105,7 @@ def test_the_league_meets_hard_snapshots_most_and_keeps_the_best():
 
 @pytest.mark.parametrize(("ratings", "best"), [((30, 25, 0), 1), ((30, 0, 0), 0), ((30, 25, 20), 2)])
 def test_the_newest_snapshot_wins_a_tie_within_the_noise(ratings, best):
-    league, weights = League(TINY.replace(rating_games=100), 0), trained(TINY, 0).average
+    league, weights = trained(TINY.replace(rating_games=100), 0).league, trained(TINY, 0).average
     league.restore({"points": [], "pool": [[*each, 0.5] for each in enumerate(ratings)]}, [weights] * 3)
     assert league.best()[0] == best
 

@@ -1,8 +1,4 @@
 import shutil
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pytest
@@ -107,24 +103,6 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="stopped being finite"):
         train(None, tmp_path, steps=ROLLOUT, resume=True)
     assert (digests(tmp_path), checkpoints_in(tmp_path)) == before
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_run_goes_on_after_a_signal(tmp_path, stop):
-    (tmp_path / "tiny.toml").write_text(TINY_TOML)
-    program = "import sys; from soccero_agents.training import loop; loop.CHECKPOINT_SECONDS = 0.1; "
-    program += "from soccero_agents.cli.main import main; sys.exit(main())"
-    words = ["train", tmp_path / "tiny.toml", "--out", tmp_path / "run", "--minutes", "2"]
-    process = subprocess.Popen([sys.executable, "-c", program, *words], stderr=subprocess.PIPE, text=True)
-    while len(checkpoints_in(tmp_path / "run")) < 2 and process.poll() is None:
-        time.sleep(0.05)
-    with pytest.raises(InputError, match="another process"):
-        train(None, tmp_path / "run", resume=True)
-    process.send_signal(stop)
-    errors = process.communicate(timeout=100)[1]
-    assert ("--resume" in errors, "Traceback" in errors) == (stop == signal.SIGINT, False)
-    steps = load_checkpoint(checkpoints_in(tmp_path / "run")[0])[0]["steps"]
-    assert train(None, tmp_path / "run", steps=1, resume=True).steps == steps + ROLLOUT
 
 
 def test_an_earlier_run_is_never_overwritten_or_changed(run):

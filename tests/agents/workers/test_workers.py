@@ -6,7 +6,6 @@ import subprocess
 import sys
 import textwrap
 import threading
-import time
 
 import psutil
 import pytest
@@ -14,6 +13,7 @@ import pytest
 from soccero_agents.workers import Needs, Parcel
 from soccero_agents.workers.cluster import resources_for
 from soccero_gym import InputError
+from tests.processes import have_ended
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="forks")
 
@@ -56,13 +56,6 @@ def test_a_daemonic_process_with_no_pgrep_an_ascii_console_and_no_network(tmp_pa
     assert out == "[(102, None, True)]\n", errors[-2000:]
 
 
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def test_helpers_end_with_a_parent_that_is_killed_even_where_its_id_stays(tmp_path):
     """On Windows, `getppid` goes on giving the id of a parent that has died."""
     (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda parent=os.getppid(): parent")
@@ -83,10 +76,7 @@ def test_helpers_end_with_a_parent_that_is_killed_even_where_its_id_stays(tmp_pa
         family = psutil.Process(parent.pid).children(recursive=True)
         assert "sleep" in [each.name() for each in family]
         parent.kill()
-        deadline = time.monotonic() + 30
-        while any(map(is_alive, family)) and time.monotonic() < deadline:
-            time.sleep(0.1)
-    assert not any(map(is_alive, family))
+    assert have_ended(family)
 
 
 @pytest.fixture

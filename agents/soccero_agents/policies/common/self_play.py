@@ -26,12 +26,28 @@ class Setup(NamedTuple):
     """What a design's matches and networks are made from."""
 
     rules: Rules
-    matches: int
     discount: float  # for each turn
     one_opponent: bool  # there is no self-play
     device: str
     settings: Any  # the design's own
     network: Any  # the user's `Source`, if the design trains one
+
+
+class Fixtures(NamedTuple):
+    """Matches in progress, and who plays in them: all that they take from one rollout to the next."""
+
+    seats: TwoSeats
+    opponent: Array  # a number, or ITSELF
+    opponents_side: Array
+
+    def state(self) -> dict[str, list[Any]]:
+        """As JSON data, with an entry a match in each list."""
+        return self.seats.state() | {"opponent": self.opponent.tolist(), "opponents_side": self.opponents_side.tolist()}
+
+    def restore(self, data: dict[str, Any]) -> None:
+        self.seats.restore(data)
+        self.opponent[:] = data["opponent"]
+        self.opponents_side[:] = data["opponents_side"]
 
 
 class SelfPlayEnv(BatchVecEnv):
@@ -43,20 +59,21 @@ class SelfPlayEnv(BatchVecEnv):
 
     skips_forced = True
 
-    def __init__(self, setup: Setup, seed: int, rng: np.random.Generator) -> None:
-        self.seats = TwoSeats(
-            setup.rules, setup.matches, seed=seed, illegal_action="foul", skip_forced=self.skips_forced
-        )
-        super().__init__(setup.matches, self.seats.single_observation_space, self.seats.single_action_space)
+    @classmethod
+    def kick_off(cls, rules: Rules, matches: int, seed: int) -> Fixtures:
+        seats = TwoSeats(rules, matches, seed=seed, illegal_action="foul", skip_forced=cls.skips_forced)
+        return Fixtures(seats, np.full(matches, ITSELF), np.zeros(matches, np.int64))
+
+    def __init__(self, setup: Setup, fixtures: Fixtures, rng: np.random.Generator) -> None:
+        self.seats, self.opponent, self.opponents_side = fixtures
+        super().__init__(self.seats.num_envs, self.seats.single_observation_space, self.seats.single_action_space)
         self.setup = setup
         self.rng = rng
         self.objective = Objective.of(0.0)
-        self.signed_discounts = np.zeros(setup.matches, np.float32)
+        self.signed_discounts = np.zeros(self.num_envs, np.float32)
         self.opponents: Mapping[int, Manager] = {}
         self.odds: dict[int, float] = {ITSELF: 1.0}  # of each opponent, for the matches that start
-        self.opponent = np.full(setup.matches, ITSELF)
-        self.opponents_side = np.zeros(setup.matches, np.int64)
-        self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against; the reader empties it
+        self.scores: list[tuple[int, ...]] = []  # the opponent, and the goals for and against
         self.tables = tables_of(setup.rules).base
 
     def observe(self) -> Any:
@@ -141,15 +158,3 @@ class SelfPlayEnv(BatchVecEnv):
         self.signed_discounts = (signs * self.setup.discount**turns * ~dones).astype(np.float32)
         rewards = ((after - before) * (1 - 2 * movers)).astype(np.float32)
         return self.observe(), rewards, dones, [{}] * self.num_envs
-
-    def state(self) -> dict[str, Any]:
-        return {
-            **self.seats.state(),
-            "opponent": self.opponent.tolist(),
-            "opponents_side": self.opponents_side.tolist(),
-        }
-
-    def restore(self, data: dict[str, Any]) -> None:
-        self.seats.restore(data)
-        self.opponent[:] = data["opponent"]
-        self.opponents_side[:] = data["opponents_side"]

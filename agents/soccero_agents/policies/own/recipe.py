@@ -1,4 +1,4 @@
-"""Training a user's network in the league, through MaskablePPO."""
+"""Training a user's network in the league."""
 
 import copy
 from typing import Any
@@ -53,9 +53,8 @@ class OwnRecipe(Recipe):
     env = OwnEnv
     policy = OwnPolicy
 
-    def prepare_rollout(self, env: OwnEnv, policy: OwnPolicy, average: Weights, steps: int) -> Weights:
+    def prepare_rollout(self, env: OwnEnv, policy: OwnPolicy, average: Weights, steps: int) -> None:
         env.observation = observation_of(policy.net)
-        return average
 
     def export(self, policy: OwnPolicy, weights: Weights) -> Weights:
         latest = copy.deepcopy(policy.state_dict())

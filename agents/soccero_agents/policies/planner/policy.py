@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from soccero_agents.managers.common.design import Weights
+from soccero_agents.managers.common.objective import Objective
 from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES
 from soccero_agents.managers.planner.value.evaluator import build_value
 from soccero_agents.managers.planner.value.weights import STORED_AS
@@ -69,10 +71,10 @@ class PlannerRecipe(Recipe):
     buffer = PlannerBuffer
     policy = PlannerPolicy
 
-    def prepare_rollout(self, env: PlannerEnv, policy: PlannerPolicy, average: Weights, steps: int) -> Weights:
-        """The matches look ahead with the averaged value network, which is told of the objective."""
-        objective = policy.value_network.set_objective(env.objective, self.setup.discount)
-        average = {**average, f"{STORED_AS}.objective": objective}
+    def fixed_tensors(self, objective: Objective) -> Weights:
+        return {f"{STORED_AS}.objective": np.array([objective.goal, objective.result, self.setup.discount], np.float32)}
+
+    def prepare_rollout(self, env: PlannerEnv, policy: PlannerPolicy, average: Weights, steps: int) -> None:
+        """The matches look ahead with the averaged value network."""
         env.value_function = build_value(average, self.setup.rules.board)
         env.search_width = self.setup.settings.search_width_after(steps)
-        return average

@@ -6,10 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from soccero_agents.managers.common.objective import Objective
 from soccero_agents.managers.planner.value.recipe import recipe_for
 from soccero_agents.managers.planner.value.weights import tensor_shapes
-from soccero_gym.compiling import Array
 from soccero_gym.rules import Board
 
 UPPER_SPREAD = 0.15  # of the random weights before training
@@ -77,12 +75,6 @@ class ValueNetwork(nn.Module):
         self.outputs = nn.Parameter(OUTPUT_SPREAD * torch.randn(shapes["outputs"]))
         self._recipe = SparseRows(*map(torch.from_numpy, (recipe.starts, recipe.rows, recipe.weights)))
         self._uses = self._recipe.transposed(len(self.parts))
-
-    def set_objective(self, objective: Objective, discount: float) -> Array:
-        """Returns the tensor that stores them."""
-        stored = np.array([objective.goal, objective.result, discount], np.float32)
-        self.objective.copy_(torch.from_numpy(stored))
-        return stored
 
     def forward(self, targets: Any) -> Tensor:
         """The return that it predicts for each move of a `review.ValueTargets`, given as a dict of tensors."""

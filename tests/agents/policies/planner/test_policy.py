@@ -6,12 +6,13 @@ from stable_baselines3.common.utils import obs_as_tensor
 from soccero_agents.managers.planner.lookahead.shortlist import shortlist
 from soccero_agents.policies.planner.review import review
 from soccero_agents.policies.planner.value import SparseRows
-from tests.agents.tiny import TINY, trained
+from tests.agents.tiny import TINY, first_shard, trained
 
 
 def test_the_playing_planner_equals_the_learning_one():
-    learner = trained(TINY.replace(learning_rate=0.02), 6)
-    policy, env, network = learner.model.policy, learner.env, learner.manager(learner.state()[1]["policy"]).network
+    learner = trained(TINY.replace(learning_rate=0.02, shards=1), 6)
+    policy, env = learner.trainee.policy, first_shard(learner).env
+    network = learner.manager(learner.trainee.weights()).network
     states = env.fresh_copies(np.arange(env.num_envs))
     found = shortlist(states, env.tables, network.value_function, 4)
     actions = found.plans[..., 0].astype(np.int64)
@@ -45,4 +46,4 @@ def test_the_gradient_of_a_sparse_product_is_torch_s_own():
 
 
 def test_the_matches_are_searched_more_widely_as_training_goes_on():
-    assert trained(TINY.replace(sample=3, sample_steps=100), 2).env.search_width == 5
+    assert first_shard(trained(TINY.replace(sample=3, sample_steps=100), 2)).env.search_width == 5
