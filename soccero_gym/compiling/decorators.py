@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from soccero_gym.compiling.cache import CacheEntry
-from soccero_gym.compiling.deferred import DeferredCompiler
+from soccero_gym.compiling.deferred import DeferredCompiler, KernelCompiler
 from soccero_gym.compiling.fingerprints import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -45,7 +45,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     if not JIT_ENABLED:
         return cast(Function, _interpreted(function))
-    return cast(Function, _Kernel(function, targetoptions={**_OPTIONS, "nogil": True}))
+    return cast(Function, _Kernel(function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=KernelCompiler))
 
 
 def _is_formula(function: Callable[..., Any]) -> bool:

@@ -1,14 +1,32 @@
-"""A Numba pipeline that leaves optimising to the caller.
+"""A short Numba pipeline, which leaves linking and optimising to the kernel.
 
-Numba optimises each function together with everything that it calls, and makes machine code of the
-lot. A rule eight calls deep is then compiled eight times. Functions that only compiled code calls
-need none of that: they stay LLVM source until a kernel links them.
+Numba links and optimises each function together with everything that it calls, and makes machine code of the lot. A
+rule eight calls deep is then compiled eight times. Functions that only compiled code calls need none of that: they
+stay LLVM source until a kernel links each of them once. Nor do ours need the passes for closures, exceptions, array
+expressions and reference counts.
 """
 
+from collections import defaultdict
 from typing import Any
 
+from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.targetconfig import ConfigStack
+
+PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.RewriteSemanticConstants,
+    untyped_passes.DeadBranchPrune,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
+)
 
 
 class _NoEnvironment:
@@ -18,24 +36,64 @@ class _NoEnvironment:
         """There is no machine code to register it with, and these functions use no Python objects."""
 
 
-class _SourceLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, ll_module: Any) -> None:
+        ll_module.data_layout = self._codegen._data_layout
+
+
+class _SourceLibrary(_Library):
     @property
     def codegen(self) -> Any:
         return _NoEnvironment()
 
-    def _optimize_functions(self, ll_module: Any) -> None:
-        ll_module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        """Left to the kernel."""
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0  # as for any function without a Python wrapper
 
 
-class DeferredCompiler(Compiler):
+class _KernelLibrary(_Library):
+    def _optimize_final_module(self) -> None:
+        """Once: Numba's first round only serves to prune reference counts."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+    def finalize(self) -> None:
+        """A callee comes after all its callers, since the linker drops a function that nothing has asked for yet."""
+        callees_first: dict[Any, None] = {}
+
+        def visit(library: Any) -> None:
+            if library not in callees_first:
+                for callee in library._linking_libraries if isinstance(library, _SourceLibrary) else ():
+                    visit(callee)
+                callees_first[library] = None
+
+        for library in self._linking_libraries:
+            visit(library)
+        self._linking_libraries = list(reversed(callees_first))
+        super().finalize()
+
+
+class _ShortCompiler(Compiler):
+    def _compile_core(self) -> Any:
+        """Without the pass manager, which spends as long on describing and checking each pass as many passes take."""
+        self.state.type_annotation = None
+        with ConfigStack().enter(self.state.flags.copy()):
+            for each in PASSES:
+                step = each()
+                step.analysis = defaultdict(dict)
+                step.run_pass(self.state)
+        return self.state.cr
+
+
+class DeferredCompiler(_ShortCompiler):
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
         super().__init__(typing_context, target_context, _SourceLibrary(target_context.codegen(), "rule"), *others)
+
+
+class KernelCompiler(_ShortCompiler):
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
+        library = _KernelLibrary(target_context.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing_context, target_context, library, *others)
