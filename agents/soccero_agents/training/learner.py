@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from soccero_agents.managers.common.design import GRAPH, Weights
+from soccero_agents.managers.common.design import UNTRAINED, Weights
 from soccero_agents.managers.common.objective import RESULT_IN_GOALS, Objective
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.common.self_play import ITSELF
@@ -97,7 +97,7 @@ class Learner:
         return {key: np.array(manager.weights[key], own.dtype) for key, own in self.average.items()}
 
     def _fits(self, weights: Weights) -> bool:
-        shapes = {name: array.shape for name, array in weights.items() if name != GRAPH}
+        shapes = {name: array.shape for name, array in weights.items() if name not in UNTRAINED}
         return shapes == {name: array.shape for name, array in self.average.items()}
 
     def export(self) -> Weights:

@@ -17,6 +17,8 @@ SearchWidth = Annotated[Whole, Field(ge=0, le=2048)]
 Steps = Annotated[Whole, Field(ge=1, le=10**15)]
 
 GRAPH = "onnx"  # among weights: the bytes of an ONNX graph, if they have one
+REPLIES = "replies"  # among weights: how many plans a planner looks at the replies to, if any
+UNTRAINED = (GRAPH, REPLIES)
 END = -1  # pads a plan
 ABSENT = -1e9  # the logit of a place in a list that no option fills
 FULL_WIDTH = 0  # stands for the search width with which the design's saved managers play

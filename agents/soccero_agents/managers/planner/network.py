@@ -5,12 +5,13 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from soccero_agents.managers.common.design import Network, Scores, SearchWidth, Settings, Steps, Weights
+from soccero_agents.managers.common.design import FULL_WIDTH, REPLIES, Network, Scores, SearchWidth, Settings, Steps, Weights
 from soccero_agents.managers.common.layers import Layers, relu
+from soccero_agents.managers.planner.lookahead.finalists import MAX_FINALISTS
 from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
 from soccero_agents.managers.planner.value.evaluator import build_value
 from soccero_agents.managers.planner.value.weights import STORED_AS
-from soccero_gym import Rules
+from soccero_gym import InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.compiling.vectors import LANES
 from soccero_gym.files.models import Whole
@@ -21,6 +22,13 @@ PLAYING_WIDTH = 16  # a saved planner's search width
 PlannerUnits = Annotated[Whole, Field(ge=4, le=LANES)]
 
 
+def _replies_in(weights: Weights) -> int:
+    stored = weights.get(REPLIES, np.zeros(1)).tolist()
+    if stored not in ([count] for count in range(MAX_FINALISTS + 1)):
+        raise InputError(f"the tensor {REPLIES} must hold one whole number, from 0 to {MAX_FINALISTS}")
+    return int(stored[0])
+
+
 class PlannerSettings(Settings):
     takes_shaping: ClassVar[bool] = False
 
@@ -28,6 +36,7 @@ class PlannerSettings(Settings):
     units: PlannerUnits = 64
     sample: SearchWidth = 3  # the search width at the start of training
     sample_steps: Steps = 1_000_000
+    replies: Annotated[Whole, Field(ge=0, le=MAX_FINALISTS)] = 0  # in play, not in training
 
     @property
     def snapshot_width(self) -> int:
@@ -42,7 +51,7 @@ class PlannerSettings(Settings):
     def to_continue(cls, weights: Weights) -> dict[str, Any]:
         """A trained value network is used to careful play, so the search starts wide."""
         sizes = {"width": weights[f"{STORED_AS}.parts"].shape[-1], "units": weights[f"{STORED_AS}.upper"].shape[-1]}
-        return {**sizes, "sample": PLAYING_WIDTH // 2}
+        return {**sizes, "sample": PLAYING_WIDTH // 2, "replies": _replies_in(weights)}
 
 
 class PlannerNetwork(Network):
@@ -55,6 +64,7 @@ class PlannerNetwork(Network):
     def __init__(self, weights: Weights, rules: Rules) -> None:
         super().__init__(weights, rules)
         self.value_function = build_value(weights, rules.board)
+        self.replies = _replies_in(weights)
         self.layers = Layers(weights)
         units = self.layers.add("option", OPTION_FEATURES)
         self.layers.add("shift", DECISION_FEATURES, units)
@@ -62,7 +72,8 @@ class PlannerNetwork(Network):
         self.layers.add("value", self.layers.add("critic", DECISION_FEATURES), 1)
 
     def score(self, states: Array, width: int, with_values: bool) -> Scores:
-        found = shortlist(states, tables_of(self.rules).base, self.value_function, width or PLAYING_WIDTH)
+        effort = (PLAYING_WIDTH, self.replies) if width == FULL_WIDTH else (width, 0)
+        found = shortlist(states, tables_of(self.rules).base, self.value_function, *effort)
         layers = self.layers
         listed = found.plans[..., 0] >= 0
         counts = listed.sum(axis=1)

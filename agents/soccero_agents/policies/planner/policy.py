@@ -7,7 +7,7 @@ import torch
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from soccero_agents.managers.common.design import Weights
+from soccero_agents.managers.common.design import REPLIES, Weights
 from soccero_agents.managers.common.objective import Objective
 from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES
 from soccero_agents.managers.planner.value.evaluator import build_value
@@ -78,3 +78,7 @@ class PlannerRecipe(Recipe):
         """The matches look ahead with the averaged value network."""
         env.value_function = build_value(average, self.setup.rules.board)
         env.search_width = self.setup.settings.search_width_after(steps)
+
+    def export(self, policy: PlannerPolicy, weights: Weights) -> Weights:
+        replies = self.setup.settings.replies
+        return {**weights, REPLIES: np.array([replies], np.int64)} if replies else weights

@@ -7,7 +7,7 @@ import numpy as np
 from soccero_agents.managers.common.records import blank
 from soccero_agents.managers.planner.features.sparse import MAX_FEATURES
 from soccero_agents.managers.planner.lookahead.decision import copy_of, gain_in_standing, worth
-from soccero_agents.managers.planner.lookahead.kicks import aim_worth, header_worth, kick_worth, target_worth
+from soccero_agents.managers.planner.lookahead.kicks import aim_worth, kick_worth, lofted_worth, target_worth
 from soccero_agents.managers.planner.lookahead.rolls import find_moves_by_roll, roll_worth
 from soccero_agents.managers.planner.lookahead.tackles import tackle_worth
 from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, Workspace, begin_decision
@@ -24,6 +24,7 @@ from soccero_gym.toolkit import (
     AIM,
     DECLARE,
     HEAD,
+    HEADED_BALL,
     HEADER,
     KICK,
     ONE,
@@ -86,7 +87,7 @@ def luck_of(state: State, after: State, tables: Tables, evaluator: Evaluator, ac
     if button == KICK:
         expected = kick_worth(state, tables, evaluator, decision, 0.0, work.kicks)
     elif button == HEAD:
-        expected = header_worth(state, tables, evaluator, decision, work.kicks)
+        expected = lofted_worth(state, tables, evaluator, decision, HEADED_BALL, work.kicks)
     elif button == SHOOT:
         expected = roll_worth(state, tables, evaluator, decision, SHOOT, work.kicks, work.rolls)
     else:

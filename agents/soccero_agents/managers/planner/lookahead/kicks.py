@@ -200,13 +200,15 @@ def kick_worth(
 
 
 @compiled
-def header_worth(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, kicks: Kicks) -> float:
-    """On average over its die."""
+def lofted_worth(
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, roll: int, kicks: Kicks
+) -> float:
+    """Of a header or a throw, on average over its die."""
     copy = copy_of(state, kicks.aiming)
-    copy.roll = HEADED_BALL
+    copy.roll = roll
     copy.may_bend = False
     copy.in_air = True
-    copy.headers += 1
+    copy.headers += 1 if roll == HEADED_BALL else 0
     total = 0.0
     for die in range(1, 7):
         copy.points = die

@@ -6,7 +6,7 @@ from soccero_agents.managers.planner.features.players import NO_TACKLE
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import Decision, Room, copy_of, worth, worth_if_ended
 from soccero_agents.managers.planner.lookahead.free_moves import plan_lift, plan_place
-from soccero_agents.managers.planner.lookahead.kicks import find_targets, header_worth, kick_worth
+from soccero_agents.managers.planner.lookahead.kicks import find_targets, kick_worth, lofted_worth
 from soccero_agents.managers.planner.lookahead.options import BUTTON, best_option, offer, offer_all
 from soccero_agents.managers.planner.lookahead.rolls import find_moves_by_roll, roll_worth
 from soccero_agents.managers.planner.lookahead.runs import find_runs
@@ -20,6 +20,7 @@ from soccero_gym.toolkit import (
     DONE,
     HANDS,
     HEAD,
+    HEADED_BALL,
     HEADER,
     KICK,
     LIFT,
@@ -73,7 +74,7 @@ def plan_buttons(state: State, tables: Tables, evaluator: Evaluator, work: Works
         kicked = kick_worth(state, tables, evaluator, work.decision, ended, work.kicks)
         offer(tables.squares + KICK, kicked, BUTTON, state.points, work.options)
     if is_legal(state, tables.squares + HEAD):
-        headed = header_worth(state, tables, evaluator, work.decision, work.kicks)
+        headed = lofted_worth(state, tables, evaluator, work.decision, HEADED_BALL, work.kicks)
         offer(tables.squares + HEAD, headed, BUTTON, 0, work.options)
 
 

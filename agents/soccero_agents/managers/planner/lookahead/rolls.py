@@ -10,7 +10,7 @@ from soccero_agents.managers.planner.features.layout import RANGE
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of
 from soccero_agents.managers.planner.lookahead.kicks import Kicks, kick_worth
-from soccero_agents.managers.planner.lookahead.runs import Runs, find_first_runs
+from soccero_agents.managers.planner.lookahead.runs import Runs, find_first_runs, find_runs
 from soccero_agents.managers.planner.lookahead.tackles import Tackles, find_tackles
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import Array, Float, compiled
@@ -26,6 +26,7 @@ from soccero_gym.toolkit import (
     State,
     Tables,
     holds_ball,
+    is_legal,
 )
 
 # A row for each roll: its points, 1 for a double, its cases of 36, and the points that a narrow search kicks with.
@@ -62,23 +63,51 @@ def best_run_with(best_by_cost: Array, stake: float, points: int) -> float:
 
 
 @compiled
+def roll_for_moves(
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, points: int, tackles: Tackles, rolls: Rolls
+) -> State:
+    """Returns a copy with those points to spend, and notes the best tackle that each number would allow."""
+    copy = copy_of(state, rolls.rolled)
+    copy.phase = SELECT
+    copy.roll = ONE_DIE  # which allows tackles
+    copy.points = points
+    find_tackles(copy, tables, evaluator, decision, tackles)
+    for rolled in range(1, RANGE + 1):
+        rolls.best_tackle[rolled] = max(rolls.best_tackle[rolled - 1], tackles.best_by_cost[rolled])
+    return copy
+
+
+@compiled
+def forget_moves(rolls: Rolls) -> None:
+    for points in range(RANGE + 1):
+        rolls.best_run[points] = rolls.best_tackle[points] = WORST
+
+
+@compiled
 def find_moves_by_roll(
     state: State, tables: Tables, evaluator: Evaluator, decision: Decision, runs: Runs, tackles: Tackles, rolls: Rolls
 ) -> None:
     """The best run and the best tackle that each number of points would allow."""
-    for points in range(RANGE + 1):
-        rolls.best_run[points] = rolls.best_tackle[points] = WORST
-    if state.restart != OPEN_PLAY:
-        return
-    copy = copy_of(state, rolls.rolled)
-    copy.phase = SELECT
-    copy.roll = ONE_DIE  # which allows tackles
-    copy.points = tuning.LONGEST_RUN
-    find_first_runs(copy, tables, evaluator, decision, runs)
-    find_tackles(copy, tables, evaluator, decision, tackles)
-    for points in range(1, RANGE + 1):
-        rolls.best_run[points] = best_run_with(runs.tries.best_by_cost, decision.stake, points)
-        rolls.best_tackle[points] = max(rolls.best_tackle[points - 1], tackles.best_by_cost[points])
+    forget_moves(rolls)
+    if state.restart == OPEN_PLAY:
+        copy = roll_for_moves(state, tables, evaluator, decision, tuning.LONGEST_RUN, tackles, rolls)
+        find_first_runs(copy, tables, evaluator, decision, runs)
+        for points in range(1, RANGE + 1):
+            rolls.best_run[points] = best_run_with(runs.tries.best_by_cost, decision.stake, points)
+
+
+@compiled
+def find_turns_by_roll(
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, runs: Runs, tackles: Tackles, rolls: Rolls
+) -> None:
+    """The same with all the runs of a turn, which one search finds for every number of points."""
+    forget_moves(rolls)
+    if state.restart == OPEN_PLAY:
+        copy = roll_for_moves(state, tables, evaluator, decision, tuning.REPLY_POINTS, tackles, rolls)
+        find_runs(copy, tables, evaluator, decision, runs)
+        rolls.best_run[0] = runs.tries.found_by_cost[0]
+        for points in range(1, RANGE + 1):
+            rolls.best_run[points] = max(rolls.best_run[points - 1], runs.tries.found_by_cost[points])
 
 
 @compiled
@@ -112,3 +141,14 @@ def roll_worth(
         rolls.best[table[index, DOUBLE], points] = best
         total += best * table[index, CASES] / 36
     return total
+
+
+@compiled
+def best_roll_worth(
+    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, kicks: Kicks, rolls: Rolls
+) -> float:
+    best = WORST
+    for button in range(ONE, SHOOT + 1):
+        if is_legal(state, tables.squares + button):
+            best = max(best, roll_worth(state, tables, evaluator, decision, button, kicks, rolls))
+    return best

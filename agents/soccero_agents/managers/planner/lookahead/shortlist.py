@@ -13,6 +13,7 @@ from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision
 from soccero_agents.managers.planner.lookahead.options import KINDS, MAX_PLAN, Options, best_option, copy_plan
 from soccero_agents.managers.planner.lookahead.planning import find_options
+from soccero_agents.managers.planner.lookahead.replies import faces_reply, weigh_replies
 from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, begin_decision
 from soccero_agents.managers.planner.value.evaluator import Evaluator, EvaluatorArrays, ValueFunction
 from soccero_gym.compiling import Array, compiled, kernel
@@ -78,20 +79,29 @@ def write_shortlist(
 
 @kernel
 def _list_options(
-    states: Array, tables_array: Array, arrays: EvaluatorArrays, width: int, workspaces: Array, out: Shortlist
+    states: Array,
+    tables_array: Array,
+    arrays: EvaluatorArrays,
+    width: int,
+    replies: int,
+    workspaces: tuple[Array, Array],
+    out: Shortlist,
 ) -> None:
     tables = tables_array[0]
     networks, geometries, descriptions, activations = arrays
     evaluator = Evaluator(networks[0], geometries[0], descriptions[0], activations[0])
-    work = workspaces[0]
+    work = workspaces[0][0]
     for row in range(len(states)):
         state = begin_decision(states[row], tables, evaluator, width, work)
         out.estimates[row] = find_options(state, tables, evaluator, work)
+        if replies and faces_reply(state):
+            weigh_replies(state, tables, evaluator, replies, work, workspaces[1][0])
+            out.estimates[row] = work.options.worths[best_option(work.options)]
         write_shortlist(state, tables, work.decision, row, work.options, out)
 
 
-def shortlist(states: Array, tables: Array, value: ValueFunction, width: int) -> Shortlist:
-    """For unfinished matches, with that search width."""
+def shortlist(states: Array, tables: Array, value: ValueFunction, width: int, replies: int = 0) -> Shortlist:
+    """For unfinished matches, with that search width, and a look at the replies to up to so many plans."""
     count = len(states)
     out = Shortlist(
         np.full((count, LISTED, MAX_PLAN), END, np.int16),
@@ -100,5 +110,7 @@ def shortlist(states: Array, tables: Array, value: ValueFunction, width: int) ->
         np.zeros((count, DECISION_FEATURES), np.float32),
         np.zeros(count, np.float32),
     )
-    _list_options(states, tables, value.with_scratch(), width, blank(WORKSPACE), out)
+    work = blank(WORKSPACE)
+    workspaces = work, blank(WORKSPACE) if replies else work
+    _list_options(states, tables, value.with_scratch(), width, replies, workspaces, out)
     return out

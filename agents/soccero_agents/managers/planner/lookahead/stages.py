@@ -6,7 +6,7 @@ import numpy as np
 
 from soccero_agents.managers.common.design import END
 from soccero_agents.managers.common.records import padded_dtype
-from soccero_agents.managers.planner.features.layout import RANGE
+from soccero_agents.managers.planner.features.layout import RANGE, SQUARES
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, copy_of
 from soccero_agents.managers.planner.lookahead.options import MAX_PLAN
@@ -51,6 +51,16 @@ def is_promising(decision: Decision, stages: Stages, stage: int) -> bool:
         if worths[stage] < worths[other] + decision.stake * per_point * (stage - other):
             return False
     return True
+
+
+@compiled
+def opening_of(stages: Stages, player: int, target: int) -> int:
+    """A number for the first run of the turn that goes on from the current stage with this one."""
+    stage = stages.current
+    while stage:
+        player, target = stages.runners[stage], stages.targets[stage]
+        stage = stages.parents[stage]
+    return player * SQUARES + target
 
 
 @compiled

@@ -10,6 +10,7 @@ from soccero_agents.managers.planner.features.blocks import BLOCKS, SMALL_SHOT, 
 from soccero_agents.managers.planner.features.layout import LOOSE, RANGE
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of, worth_if_ended
+from soccero_agents.managers.planner.lookahead.finalists import FINALISTS, Finalists, admit
 from soccero_agents.managers.planner.lookahead.good_runs import GOOD_RUNS, GoodRuns, remember
 from soccero_agents.managers.planner.lookahead.options import (
     CARRYING,
@@ -24,7 +25,7 @@ from soccero_agents.managers.planner.lookahead.options import (
 )
 from soccero_agents.managers.planner.lookahead.paths import NO_WAY, PATH, Path, find_path
 from soccero_agents.managers.planner.lookahead.runners import HOLDER, KEEPER, first_action, role_of
-from soccero_agents.managers.planner.lookahead.stages import STAGES, Stages, run_at_cost, start_stages
+from soccero_agents.managers.planner.lookahead.stages import STAGES, Stages, opening_of, run_at_cost, start_stages
 from soccero_agents.managers.planner.value.evaluator import Evaluator
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.toolkit import DECLARE, DONE, RUN, State, Tables, in_frame
@@ -34,12 +35,14 @@ class Tries:
     """All that trying a run writes."""
 
     options: Annotated[Options, OPTIONS]
+    finalists: Annotated[Finalists, FINALISTS]
     stages: Annotated[Stages, STAGES]
     good_runs: Annotated[GoodRuns, GOOD_RUNS]
     path: Annotated[Path, PATH]
     blocks: Annotated[Blocks, BLOCKS]  # that could follow the run
     outcome: Room
     best_by_cost: Annotated[Array, np.float64, RANGE + 1]  # a run's worth with any blocks after it, for rolls.py
+    found_by_cost: Annotated[Array, np.float64, RANGE + 1]  # the same without blocks that are yet to be tried
 
 
 TRIES = padded_dtype(Tries)
@@ -49,9 +52,9 @@ TRIES = padded_dtype(Tries)
 def start_tries(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, tries: Tries) -> None:
     without_run = worth_if_ended(copy_of(state, tries.outcome), tables, evaluator, decision)
     start_stages(state, without_run, tries.stages)
-    tries.options.count = tries.good_runs.count = 0
+    tries.options.count = tries.finalists.count = tries.good_runs.count = 0
     for cost in range(RANGE + 1):
-        tries.best_by_cost[cost] = WORST if cost else without_run
+        tries.best_by_cost[cost] = tries.found_by_cost[cost] = WORST if cost else without_run
 
 
 @compiled
@@ -82,6 +85,14 @@ def write_plan(state: State, tables: Tables, stages: Stages, path: Path, player:
 
 
 @compiled
+def write_turn(state: State, tables: Tables, tries: Tries, player: int, left: int, out: Array) -> None:
+    """With the path last found as its last run."""
+    count = write_plan(state, tables, tries.stages, tries.path, player, out)
+    out[count] = tables.squares + DONE if left else END
+    out[count + 1] = END
+
+
+@compiled
 def kind_of_run(state: State, player: int, target: int) -> int:
     if target == state.ball:
         return FETCHING
@@ -91,7 +102,7 @@ def kind_of_run(state: State, player: int, target: int) -> int:
 
 @compiled
 def offer_turn(state: State, tables: Tables, player: int, spent: int, left: int, worth: float, tries: Tries) -> None:
-    """Offers the current stage's plan, plus the path last found, as an option under its first action."""
+    """Offers the current stage's plan, plus the path last found, as an option and as a finalist."""
     path = tries.path
     if tries.stages.current:
         first = int(tries.stages.plans[tries.stages.current, 0])
@@ -99,10 +110,10 @@ def offer_turn(state: State, tables: Tables, player: int, spent: int, left: int,
         first = first_action(state, tables, player, path.leg_ends[path.legs - 1])
     index = offer(first, worth, kind_of_run(state, player, path.leg_ends[0]), spent, tries.options)
     if index != REFUSED:
-        plan = tries.options.plans[index]
-        count = write_plan(state, tables, tries.stages, path, player, plan)
-        plan[count] = tables.squares + DONE if left else END
-        plan[count + 1] = END
+        write_turn(state, tables, tries, player, left, tries.options.plans[index])
+    index = admit(opening_of(tries.stages, player, path.leg_ends[0]), worth, tries.finalists)
+    if index != REFUSED:
+        write_turn(state, tables, tries, player, left, tries.finalists.plans[index])
 
 
 @compiled
@@ -132,6 +143,7 @@ def try_run(
     offer_turn(state, tables, player, spent, left, worth, tries)
     remember(state, player, target, cost, worth - stages.worths[stages.current], tries.good_runs)
     tries.best_by_cost[spent] = max(tries.best_by_cost[spent], worth)
+    tries.found_by_cost[spent] = max(tries.found_by_cost[spent], worth)
     with_blocks = worth
     if left and copy.phase == DECLARE and find_own_blocks(tables, evaluator, decision.side, left, tries.blocks):
         with_blocks += (

@@ -59,6 +59,12 @@ EVERY_ROLL_WIDTH = 12  # the search width from which a kick is tried with every 
 LEAST_SHOT = 0.06  # a lesser chance of scoring is not looked into
 UNPLANNED = 0.04  # what ONE is taken to lose against TWO, if neither is looked into
 
+# The second look (replies.py, rolls.py).
+REPLY_MARGIN = 0.06  # a plan further behind the best is not looked at
+REPLY_WIDTH = 10  # the search width of the opponent's reply
+REPLY_POINTS = 9  # the most that it spends: with more, the search passes over the replies of low rolls
+REPLY_TRUST = 0.8  # the share of what it finds that counts: about the slope of later returns on it
+
 # The policy's prior (shortlist.py). An option a tolerance behind the best has 1 / 2 ** PRIOR_SLOPE of its odds.
 PRIOR_SLOPE = 3
 TOLERANCE = 0.002
