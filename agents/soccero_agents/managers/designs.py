@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator
 
 from soccero_agents.managers.common.design import Network, Settings
+from soccero_agents.managers.corrector.network import CorrectorNetwork, CorrectorSettings
 from soccero_agents.managers.exported.network import ExportedNetwork, OwnSettings
 from soccero_agents.managers.mlp import MlpNetwork, MlpSettings
 from soccero_agents.managers.planner.network import PlannerNetwork, PlannerSettings
@@ -22,6 +23,7 @@ class Design(NamedTuple):
 DESIGNS = {
     "planner": Design(PlannerNetwork, PlannerSettings, "planner.policy:PlannerRecipe", preset="basic"),
     "scorer": Design(ScorerNetwork, ScorerSettings, "scorer:ScorerRecipe", preset="scorer"),
+    "corrector": Design(CorrectorNetwork, CorrectorSettings, "corrector:CorrectorRecipe", preset="corrector"),
     "mlp": Design(MlpNetwork, MlpSettings, "mlp:MlpRecipe", preset="basic_mlp"),
     "network": Design(ExportedNetwork, OwnSettings, "own.recipe:OwnRecipe", preset="basic"),
 }

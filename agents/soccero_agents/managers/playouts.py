@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from soccero_agents.managers.common.choosing import choose
-from soccero_agents.managers.common.design import END, FULL_WIDTH, NARROWEST, Network
+from soccero_agents.managers.common.design import FULL_WIDTH, NARROWEST, Network
 from soccero_agents.managers.common.objective import Objective
+from soccero_agents.managers.common.plans import play_plans
 from soccero_gym import Games
 from soccero_gym.compiling import Array
 from soccero_gym.errors import whole_number
@@ -17,13 +18,6 @@ from soccero_gym.toolkit import tables_of
 CANDIDATES = 4
 LEAST_PROBABILITY = 0.02  # a less likely action is not tried
 BATCH = 32
-
-
-def _play_plans(games: Games, rows: Array, plans: Array) -> None:
-    for actions in plans.T:
-        going = actions != END
-        if going.any():
-            games.step(actions[going], rows[going])
 
 
 class PlayoutManager(StateManager):
@@ -78,7 +72,7 @@ class PlayoutManager(StateManager):
         playing = np.arange(len(copies))
         chosen = plans.repeat(len(trials), axis=0)
         while len(playing):
-            _play_plans(copies, playing, chosen)
+            play_plans(copies, playing, chosen)
             playing = playing[~copies.happened("turn_end")[playing]]
             chosen = self._guide(copies[playing].states)
         worths = self._objective.standings(copies.states, tables_of(self.rules).base)

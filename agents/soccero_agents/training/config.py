@@ -82,8 +82,10 @@ class Config(Model):
                 data = {**data, "rules": Rules.load(data["rules"])}
         policy = plain_name(str(data.get("policy", DEFAULT_DESIGN)))
         kind = DESIGNS[one_of("policy", policy, DESIGNS)].settings
+        idle = {name: default for name, default in OWN_SETTINGS.items() if name not in kind.model_fields}
+        idle |= {name: cls.model_fields[name].default for name in kind.unused}
         for name in data:
-            if name in OWN_SETTINGS and name not in kind.model_fields and data[name] != OWN_SETTINGS[name]:
+            if name in idle and data[name] != idle[name]:
                 warnings.warn(f'{name} has no effect on the policy "{policy}"; leave it out', stacklevel=2)
         own = kind.checked({name: value for name, value in data.items() if name in kind.model_fields})
         return {**kind.shared_defaults, **{name: data[name] for name in data if name not in OWN_SETTINGS}, "own": own}
@@ -124,7 +126,7 @@ class Config(Model):
                     table["rules"] = (
                         Rules.from_table(given, path) if isinstance(given, dict) else Rules.load(given, path)
                     )
-            for key in ("start_from", "opponent"):
+            for key in ("start_from", "opponent", "guide"):
                 if isinstance(table.get(key), str):
                     table[key] = _manager_named_in(path, table[key])
             return cls.checked(table)

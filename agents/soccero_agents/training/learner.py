@@ -97,7 +97,7 @@ class Learner:
         return {key: np.array(manager.weights[key], own.dtype) for key, own in self.average.items()}
 
     def _fits(self, weights: Weights) -> bool:
-        shapes = {name: array.shape for name, array in weights.items() if name not in UNTRAINED}
+        shapes = {name: array.shape for name, array in weights.items() if not name.startswith(UNTRAINED)}
         return shapes == {name: array.shape for name, array in self.average.items()}
 
     def export(self) -> Weights:

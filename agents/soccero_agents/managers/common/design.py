@@ -18,7 +18,8 @@ Steps = Annotated[Whole, Field(ge=1, le=10**15)]
 
 GRAPH = "onnx"  # among weights: the bytes of an ONNX graph, if they have one
 REPLIES = "replies"  # among weights: how many plans a planner looks at the replies to, if any
-UNTRAINED = (GRAPH, REPLIES)
+GUIDE = "guide."  # among weights: how the names of a frozen network's begin, if the design builds on one
+UNTRAINED = (GRAPH, REPLIES, GUIDE)
 END = -1  # pads a plan
 ABSENT = -1e9  # the logit of a place in a list that no option fills
 FULL_WIDTH = 0  # stands for the search width with which the design's saved managers play
@@ -68,6 +69,7 @@ class Settings(Model):
 
     shared_defaults: ClassVar[dict[str, Any]] = {}  # where the other settings' defaults do not suit it
     takes_shaping: ClassVar[bool] = True
+    unused: ClassVar[tuple[str, ...]] = ()  # of the other settings
 
     @property
     def snapshot_width(self) -> int:

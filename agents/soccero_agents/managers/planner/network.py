@@ -5,10 +5,19 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from soccero_agents.managers.common.design import FULL_WIDTH, REPLIES, Network, Scores, SearchWidth, Settings, Steps, Weights
+from soccero_agents.managers.common.design import (
+    FULL_WIDTH,
+    REPLIES,
+    Network,
+    Scores,
+    SearchWidth,
+    Settings,
+    Steps,
+    Weights,
+)
 from soccero_agents.managers.common.layers import Layers, relu
 from soccero_agents.managers.planner.lookahead.finalists import MAX_FINALISTS
-from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES, shortlist
+from soccero_agents.managers.planner.lookahead.shortlist import DECISION_FEATURES, OPTION_FEATURES, Shortlist, shortlist
 from soccero_agents.managers.planner.value.evaluator import build_value
 from soccero_agents.managers.planner.value.weights import STORED_AS
 from soccero_gym import InputError, Rules
@@ -72,8 +81,14 @@ class PlannerNetwork(Network):
         self.layers.add("value", self.layers.add("critic", DECISION_FEATURES), 1)
 
     def score(self, states: Array, width: int, with_values: bool) -> Scores:
+        return self.scores_of(self.shortlist(states, width), with_values)
+
+    def shortlist(self, states: Array, width: int) -> Shortlist:
+        """It looks at replies only at its full width."""
         effort = (PLAYING_WIDTH, self.replies) if width == FULL_WIDTH else (width, 0)
-        found = shortlist(states, tables_of(self.rules).base, self.value_function, *effort)
+        return shortlist(states, tables_of(self.rules).base, self.value_function, *effort)
+
+    def scores_of(self, found: Shortlist, with_values: bool) -> Scores:
         layers = self.layers
         listed = found.plans[..., 0] >= 0
         counts = listed.sum(axis=1)

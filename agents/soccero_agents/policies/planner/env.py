@@ -29,6 +29,10 @@ class PlannerEnv(SelfPlayEnv):
         self._plans = found.pop("plans")
         return found | {"actions": self._plans[..., 0].astype(np.int64)}
 
+    def _chosen_plans(self) -> Array:
+        places = (self._plans[..., 0] == self._actions[:, None]).argmax(axis=1)
+        return self._plans[np.arange(self.num_envs), places]
+
     def _lead_up(self, rows: Array, plans: Array) -> Array:
         """Plays all but the last action of each plan, which roll no dice and end no turn. Returns the last."""
         lasts = (plans != END).sum(axis=1) - 1
@@ -61,8 +65,7 @@ class PlannerEnv(SelfPlayEnv):
         self._luck[:] = 0
         signs = 1 - 2 * self.seats.to_move
         everyone = np.arange(self.num_envs)
-        places = (self._plans[..., 0] == self._actions[:, None]).argmax(axis=1)
-        self._actions = self._lead_up(everyone, self._plans[everyone, places])
+        self._actions = self._lead_up(everyone, self._chosen_plans())
         self.targets = self._review(everyone, self._actions)
         observations, rewards, dones, infos = super().step_wait()
         return observations, (rewards - signs * self._luck).astype(np.float32), dones, infos

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from soccero_agents.managers.common.design import END
 from soccero_agents.managers.common.records import padded_dtype
 from soccero_agents.managers.planner.features.view import locate
 from soccero_agents.managers.planner.value.evaluator import Evaluator, discount_of, standing_of, value
@@ -19,6 +20,7 @@ from soccero_gym.toolkit import (
     Tables,
     end_turn,
     keeper_of,
+    move,
     reach_decision,
     scramble,
 )
@@ -76,6 +78,16 @@ def copy_of(state: State, room: Room) -> State:
     room[0] = state
     copy = room[0]
     copy.events = copy.rolled = copy.given = 0
+    return copy
+
+
+@compiled
+def after_plan(state: State, tables: Tables, plan: Array, room: Room) -> State:
+    copy = copy_of(state, room)
+    for action in plan:
+        if action == END:
+            break
+        move(copy, tables, action)
     return copy
 
 

@@ -3,9 +3,8 @@
 The value only estimates that. Where a search of his reply finds otherwise, the plan's worth is corrected.
 """
 
-from soccero_agents.managers.common.design import END
 from soccero_agents.managers.planner.lookahead import tuning
-from soccero_agents.managers.planner.lookahead.decision import WORST, Room, copy_of
+from soccero_agents.managers.planner.lookahead.decision import WORST, after_plan
 from soccero_agents.managers.planner.lookahead.finalists import Finalists, admit
 from soccero_agents.managers.planner.lookahead.kicks import lofted_worth
 from soccero_agents.managers.planner.lookahead.options import (
@@ -54,19 +53,6 @@ def add_single_actions(tables: Tables, options: Options, finalists: Finalists) -
             place = admit(-1 - action, options.worths[index], finalists)
             if place != REFUSED:
                 copy_plan(options.plans[index], finalists.plans[place])
-
-
-@compiled
-def after_plan(state: State, tables: Tables, finalists: Finalists, index: int, room: Room) -> State:
-    """A free move counts as the side's last."""
-    copy = copy_of(state, room)
-    step = 0
-    while finalists.plans[index, step] != END:
-        move(copy, tables, finalists.plans[index, step])
-        step += 1
-    if state.phase == PLACE and copy.phase == LIFT:
-        move(copy, tables, tables.squares + DONE)
-    return copy
 
 
 @compiled
@@ -135,6 +121,8 @@ def weigh_replies(
         if index == REFUSED or not is_close(options, margin):
             return
         seen |= 1 << index
-        after = after_plan(state, tables, finalists, index, work.outcome)
+        after = after_plan(state, tables, finalists.plans[index], work.outcome)
+        if state.phase == PLACE and after.phase == LIFT:  # a free move counts as the side's last
+            move(after, tables, tables.squares + DONE)
         finalists.worths[index] += surprise(after, tables, evaluator, work.decision.side, reply)
         rerank(finalists.plans[index, 0], finalists, options)

@@ -32,6 +32,7 @@ class Shortlist(NamedTuple):
     """By decision, and then by option, best first."""
 
     plans: Array  # padded with END, which is all that a place without an option has
+    worths: Array
     priors: Array  # as logits
     options: Array  # the features of each
     decisions: Array  # the features of the decision
@@ -72,6 +73,7 @@ def write_shortlist(
         log_gap = math.log1p((best - options.worths[index]) / tolerance)
         copy_plan(options.plans[index], out.plans[row, place])
         write_option(state, tables, options, index, log_gap, out.options[row, place])
+        out.worths[row, place] = options.worths[index]
         out.priors[row, place] = -tuning.PRIOR_SLOPE * log_gap
         options.worths[index] = WORST
     write_decision(state, tables, decision, best, out.estimates[row], out.decisions[row])
@@ -105,6 +107,7 @@ def shortlist(states: Array, tables: Array, value: ValueFunction, width: int, re
     count = len(states)
     out = Shortlist(
         np.full((count, LISTED, MAX_PLAN), END, np.int16),
+        np.zeros((count, LISTED), np.float32),
         np.full((count, LISTED), ABSENT, np.float32),
         np.zeros((count, LISTED, OPTION_FEATURES), np.float32),
         np.zeros((count, DECISION_FEATURES), np.float32),
