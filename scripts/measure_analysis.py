@@ -25,7 +25,7 @@ from soccero_gym.replay import Replay
 from soccero_gym.toolkit import DONE, ONE, SHOOT
 
 CHAMPION = "champion-v0"
-RUNGS = ("random", "beginner", "novice", "amateur", "easy", "medium", "staller", "hard", "champion")
+RUNGS = ("random", "beginner", "novice", "amateur", "easy", "medium", "staller", "hard", CHAMPION)
 RATING_GAMES = 40
 OPEN_GOAL = 0.6  # the chance of a shot that must be taken, or blocked
 Data = dict[str, Any]

@@ -4,7 +4,6 @@ Neither kind may allocate arrays or raise: reference counting is switched off, a
 the arrays to fill. With `NUMBA_DISABLE_JIT=1` both run as plain Python.
 """
 
-import contextlib
 import dis
 import functools
 from collections.abc import Callable
@@ -17,8 +16,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from soccero_gym.compiling.cache import CacheEntry
-from soccero_gym.compiling.deferred import DeferredCompiler, KernelCompiler
-from soccero_gym.compiling.fingerprints import fingerprint
+from soccero_gym.compiling.deferred import DeferredCompiler, KernelCompiler, remembering_signatures
+from soccero_gym.compiling.fingerprints import fingerprint, reached_by
+from soccero_gym.compiling.progress import reporting
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -99,5 +99,7 @@ class _Kernel(_Annotated):
             if tuple(arguments) in self.overloads:
                 return super().compile(sig)
             self._cache = entry = CacheEntry(self.py_func.__name__, fingerprint(self, (arguments, result)))
-            with contextlib.nullcontext() if entry.is_stored() else entry.lock():
+            if entry.is_stored():
+                return super().compile(sig)
+            with entry.lock(), reporting(reached_by(self)), remembering_signatures(self.typingctx):
                 return super().compile(sig)

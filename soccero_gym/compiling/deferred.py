@@ -6,10 +6,14 @@ stay LLVM source until a kernel links each of them once. Nor do ours need the pa
 expressions and reference counts.
 """
 
+import contextlib
 from collections import defaultdict
+from collections.abc import Iterator
+from types import BuiltinFunctionType
 from typing import Any
 
-from numba.core import typed_passes, untyped_passes
+from llvmlite.binding import Linkage
+from numba.core import typed_passes, types, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.targetconfig import ConfigStack
@@ -17,7 +21,6 @@ from numba.core.targetconfig import ConfigStack
 PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
-    untyped_passes.IRProcessing,
     untyped_passes.RewriteSemanticConstants,
     untyped_passes.DeadBranchPrune,
     untyped_passes.GenericRewrites,
@@ -60,19 +63,29 @@ class _KernelLibrary(_Library):
         passes.run(self._final_module, builder)
 
     def finalize(self) -> None:
-        """A callee comes after all its callers, since the linker drops a function that nothing has asked for yet."""
-        callees_first: dict[Any, None] = {}
-
-        def visit(library: Any) -> None:
-            if library not in callees_first:
-                for callee in library._linking_libraries if isinstance(library, _SourceLibrary) else ():
-                    visit(callee)
-                callees_first[library] = None
-
-        for library in self._linking_libraries:
-            visit(library)
-        self._linking_libraries = list(reversed(callees_first))
+        found: dict[Any, None] = {}
+        waiting = list(self._linking_libraries)
+        while waiting:
+            if (library := waiting.pop()) not in found:
+                found[library] = None
+                waiting += library._linking_libraries if isinstance(library, _SourceLibrary) else []
+        if sources := [each._final_module for each in found if isinstance(each, _SourceLibrary)]:
+            rules = _linked(sources)
+            for function in rules.functions:
+                if not function.is_declaration and function.linkage == Linkage.external:
+                    function.linkage = Linkage.linkonce_odr  # so that one is dropped once it has been inlined
+            self._final_module.link_in(rules)
+        self._linking_libraries = [each for each in found if not isinstance(each, _SourceLibrary)]
         super().finalize()
+
+
+def _linked(modules: list[Any]) -> Any:
+    """By halves, since linking reads through all that has been linked before."""
+    if len(modules) == 1:
+        return modules[0].clone()
+    first = _linked(modules[: len(modules) // 2])
+    first.link_in(_linked(modules[len(modules) // 2 :]))
+    return first
 
 
 class _ShortCompiler(Compiler):
@@ -97,3 +110,26 @@ class KernelCompiler(_ShortCompiler):
         library = _KernelLibrary(target_context.codegen(), "kernel")
         library.enable_object_caching()
         super().__init__(typing_context, target_context, library, *others)
+
+
+_signatures: dict[Any, Any] = {}
+
+
+@contextlib.contextmanager
+def remembering_signatures(typing_context: Any) -> Iterator[None]:
+    """Numba tries dozens of templates for each `+` or `[]`, however often it has met those types before."""
+    resolve = typing_context.resolve_function_type
+
+    def remembered(function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or not isinstance(function, types.Function | BuiltinFunctionType):
+            return resolve(function, arguments, keywords)
+        key = function, tuple(arguments)
+        if _signatures.get(key) is None:
+            _signatures[key] = resolve(function, arguments, keywords)
+        return _signatures[key]
+
+    typing_context.resolve_function_type = remembered
+    try:
+        yield
+    finally:
+        typing_context.resolve_function_type = resolve

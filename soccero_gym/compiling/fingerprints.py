@@ -35,18 +35,22 @@ _first_seen: dict[Any, _Function] = {}
 def fingerprint(kernel: Any, signature: Any) -> str | None:
     """None if something that it reaches was changed while we ran: parts may be compiled already with the old value."""
     facts = [_compiler(), kernel.targetctx.codegen().magic_tuple(), _Describer().describe(signature)]
+    summaries = reached_by(kernel)
+    places = {function: place for place, function in enumerate(summaries)}
+    facts += [(each.digest, [places[callee] for callee in each.callees]) for each in summaries.values()]
+    changed = [function for function, each in summaries.items() if _first_seen.setdefault(function, each) != each]
+    return None if changed else _digest(repr(facts).encode())
+
+
+def reached_by(kernel: Any) -> dict[Any, _Function]:
+    """The kernel, and all that it calls."""
+    summaries: dict[Any, _Function] = {}
     functions = [kernel]
-    places = {kernel: 0}
-    unchanged = True
     for function in functions:  # which grows as callees are found
-        summary = _summarise(function)
-        unchanged &= _first_seen.setdefault(function, summary) == summary
-        for callee in summary.callees:
-            if callee not in places:
-                places[callee] = len(functions)
-                functions.append(callee)
-        facts.append((summary.digest, [places[callee] for callee in summary.callees]))
-    return _digest(repr(facts).encode()) if unchanged else None
+        if function not in summaries:
+            summaries[function] = _summarise(function)
+            functions.extend(summaries[function].callees)
+    return summaries
 
 
 def _digest(data: bytes) -> str:

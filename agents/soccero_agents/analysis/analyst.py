@@ -22,7 +22,7 @@ from soccero_gym.stepping.checks import checked_actions
 
 
 class Analyst:
-    """`by` is any manager: by default the champion, or `hard` on a board that has none.
+    """`by` is any manager: by default `champion-v0`, or `hard` on a board that has none.
 
     A manager with no evaluator of its own gets the goal model of `--luck`. No answer depends on a match's dice to come.
     """
@@ -30,7 +30,7 @@ class Analyst:
     def __init__(self, rules: Rules | AnyPath, by: Any = None) -> None:
         self.rules = Rules.load(rules)
         if by is None:
-            by = "hard" if Board().differences(self.rules.board) else "champion"
+            by = "hard" if Board().differences(self.rules.board) else "champion-v0"
         self._manager: Any = manager_from(by, self.rules)
         self.name = name_of(self._manager)
         self._valuer: Any = self._manager

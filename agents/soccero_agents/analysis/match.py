@@ -124,7 +124,7 @@ def checked_progress(progress: Progress | None) -> Progress:
 
 
 def analyse(replay: Replay | AnyPath, by: Any = None, progress: Progress | None = None) -> Analysis:
-    """Every move's error and luck, in a replay or its file, as judged by any manager: by default the champion.
+    """Every move's error and luck, in a replay or its file, as judged by any manager: by default `champion-v0`.
 
     `progress(done, total)` is called with counts of moves.
     """

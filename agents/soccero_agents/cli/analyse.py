@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="REPLAY", help="a replay, or a folder of them")
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="write one replay's report, which works offline")
-    about = "the analyst, which may be any manager (default: champion, or hard on a board that has none)"
+    about = "the analyst, which may be any manager (default: champion-v0, or hard on a board that has none)"
     parser.add_argument("--by", metavar="MANAGER", help=about)
 
 

@@ -15,7 +15,7 @@ def add_server_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("managers", nargs="*", metavar="MANAGER", help=f"one to play, or two to watch: {MANAGER_HELP}")
     add_rules(parser)
-    parser.add_argument("--coach", metavar="MANAGER", help="who coaches and analyses (default: the champion)")
+    parser.add_argument("--coach", metavar="MANAGER", help="who coaches and analyses (default: champion-v0)")
     parser.add_argument("--sandglass", action="store_true", help="give people 30 seconds a turn")
     parser.add_argument("--seed", type=int, metavar="S", help="the first match's; each later one adds 1")
     add_trust_zip(parser)

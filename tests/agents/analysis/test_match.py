@@ -129,7 +129,7 @@ def test_any_manager_can_be_the_analyst():
     lowest = analyse(replay, lambda observation, mask: mask.argmax())
     assert "goal model" in lowest.warnings[0]
     assert analyse(replay, SearchManager(SHORT, evaluate, simulations=2)).end == 0.75
-    assert analyse(replay, "champion+search").end == analyse(replay).end
+    assert analyse(replay, "champion-v0+search").end == analyse(replay).end
     with pytest.raises(InputError, match="the analyst's action 0"):
         analyse(replay, lambda observation, mask: 0)
 

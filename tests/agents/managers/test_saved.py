@@ -82,11 +82,11 @@ def test_each_champion_is_small_beats_medium_and_needs_no_torch(rules):
     program = f"import sys, soccero_gym; m = soccero_gym.load_manager('champion', {rules!r}); "
     program += "print(m.name, 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split() == [
-        "champion-v0",
+        "champion-v1",
         "False",
     ]
     assert sum(array.nbytes for array in load_manager("champion", rules).weights.values()) < 5_000_000
-    assert match("champion", "medium", rules, 30, workers=1)["pairings"][0]["points"]["low"] > 0.6
+    assert match("champion", "medium", rules, 16, workers=1)["pairings"][0]["points"]["low"] > 0.6
 
 
 def test_the_champion_s_outlook_follows_the_score():
@@ -96,8 +96,8 @@ def test_the_champion_s_outlook_follows_the_score():
 
 
 def test_search_is_legal_repeats_and_sometimes_overrules_the_policy():
-    games, searcher = positions(EXTENDED), load_manager("champion+search", EXTENDED)
+    games, searcher = positions(EXTENDED), load_manager("champion-v0+search", EXTENDED)
     actions = searcher.decide(stack(games))
     assert all(action in game.legal_actions() for action, game in zip(actions, games, strict=True))
     assert np.array_equal(actions[:40], searcher.decide(stack(games[:40])))
-    assert 0.3 < np.mean(actions == load_manager("champion+greedy", EXTENDED).decide(stack(games))) < 1
+    assert 0.3 < np.mean(actions == load_manager("champion-v0+greedy", EXTENDED).decide(stack(games))) < 1

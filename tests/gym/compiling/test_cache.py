@@ -9,7 +9,7 @@ import tempfile
 
 import pytest
 
-from soccero_gym.compiling import cache, compiled, kernel
+from soccero_gym.compiling import cache, compiled, kernel, progress
 
 CALLER = """
 from soccero_gym.compiling import kernel
@@ -130,6 +130,12 @@ def test_it_says_that_it_compiles_on_a_console_of_any_encoding(home, monkeypatch
         cache._announce.cache_clear()
         play(1)
     assert "Compiling" in (home / "console").read_text()
+
+
+def test_a_long_compilation_says_how_far_it_has_come(home, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    play(1)
+    assert "compiled 1 of 2 functions" in capsys.readouterr().err
 
 
 def test_without_the_compiler_everything_plays_the_same():

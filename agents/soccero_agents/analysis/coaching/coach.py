@@ -28,7 +28,7 @@ TRUST = 0.005  # the expected points that another line must gain to overrule the
 
 
 class Coach:
-    """`by` is any manager: by default the champion, or `hard` on a board that has none. Answers are JSON data."""
+    """`by` is any manager: by default `champion-v0`, or `hard` on a board that has none. Answers are JSON data."""
 
     def __init__(self, rules: Rules | AnyPath, by: Any = None) -> None:
         self._analyst = Analyst(rules, by)

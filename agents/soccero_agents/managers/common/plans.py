@@ -43,6 +43,7 @@ def ball_plans(games: Games) -> Plans:
     ball = np.where(states["to_move"] == AWAY, squares - 1 - states["ball"], states["ball"]) % squares
     keeps = (states["phase"] == SELECT) & games.action_masks()[everyone, ball]
     selected = Games(games)
+    selected.deal(1, 0)  # a copy may have no dice
     selected.step(ball[keeps], everyone[keeps])
     runner = selected.states["runner"]
     carries = (selected.states["phase"] == RUN) & (selected.states["square"][everyone, runner] == states["ball"])

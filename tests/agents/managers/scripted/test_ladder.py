@@ -73,20 +73,21 @@ def test_the_staller_is_hard_until_it_leads():
 
 
 CHECKSUMS = {
-    "random": "2c1fedf721c0",
-    "beginner": "e038801d874d",
-    "novice": "ef10e89b29ba",
-    "amateur": "8fc55e67e14c",
-    "easy": "d9f1924dfd3d",
-    "medium": "fafc15d0f631",
-    "hard": "3ce6fccbea61",
-    "staller": "10968246ee66",
-    "champion": "6c974979faea",
+    "random-v0": "2c1fedf721c0",
+    "beginner-v0": "e038801d874d",
+    "novice-v0": "ef10e89b29ba",
+    "amateur-v0": "8fc55e67e14c",
+    "easy-v0": "d9f1924dfd3d",
+    "medium-v0": "fafc15d0f631",
+    "hard-v0": "3ce6fccbea61",
+    "staller-v0": "10968246ee66",
+    "champion-v0": "6c974979faea",
+    "champion-v1": "000000000000",
 }
 
 
 @pytest.mark.parametrize("name", CHECKSUMS)
 def test_the_frozen_managers_play_as_they_always_did(name):
     rule_sets = ("basic", Rules.extended(referee="strict"))
-    heat = [match(f"{name}-v0", "medium-v0", rules, 6, workers=1)["managers"][0]["heat"] for rules in rule_sets]
+    heat = [match(name, "medium-v0", rules, 6, workers=1)["managers"][0]["heat"] for rules in rule_sets]
     assert hashlib.sha256(json.dumps(heat).encode()).hexdigest()[:12] == CHECKSUMS[name]

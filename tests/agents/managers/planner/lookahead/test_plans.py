@@ -14,9 +14,10 @@ def positions(rules, seed):
 
 
 @pytest.mark.parametrize("rules", [BASIC, EXTENDED])
-def test_a_plan_is_legal_and_only_its_last_action_rolls_or_ends_the_turn(champion, rules):
+@pytest.mark.parametrize("replies", [0, 2])
+def test_a_plan_is_legal_and_only_its_last_action_rolls_or_ends_the_turn(champion, rules, replies):
     games = positions(rules, 3)
-    plans = shortlist(stack(games), tables_of(rules).base, champion.network.value_function, 8).plans
+    plans = shortlist(stack(games), tables_of(rules).base, champion.network.value_function, 8, replies).plans
     for game, listed in zip(games, plans.tolist(), strict=True):
         for *lead_up, last in ([action for action in plan if action != END] for plan in listed if plan[0] != END):
             copy = game.clone()
