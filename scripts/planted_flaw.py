@@ -5,6 +5,7 @@ soccero exploit scripts.planted_flaw:Flawed     asks a method to find it
 """
 
 import argparse
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def is_asleep(states: Array) -> Array:
 
 class _Champion(NetworkManager):
     def __init__(self, rules: Rules) -> None:
-        champion = load_manager(CHAMPION, rules)
+        champion: Any = load_manager(CHAMPION, rules)
         super().__init__(champion.rules, champion.design, champion.weights, type(self).__name__.lower())
         self.winning = champion.winning
 

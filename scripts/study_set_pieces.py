@@ -5,7 +5,6 @@ planner then plays both sides on, and values what is left. The luck of the dice 
 """
 
 import argparse
-import copy
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from soccero_agents.managers.common.objective import Objective
 from soccero_agents.managers.common.plans import ball_plans, play_plans
 from soccero_agents.managers.planner.network import PLAYING_WIDTH
 from soccero_agents.policies.planner.review import review
-from soccero_gym import Games, load_manager
+from soccero_gym import Games, Rules, load_manager
 from soccero_gym.compiling import Array
 from soccero_gym.toolkit import AIM, AWAY, DONE, HANDS, LIFT, MAX_TEAM, PLACE, THROW_IN, tables_of
 
@@ -63,13 +62,15 @@ def first_lift(games: Games, is_awarded: bool) -> Array:
 
 class Study:
     def __init__(self, name: str) -> None:
-        self.careful: Any = load_manager(name, "extended")
-        self.careful.width = PLAYING_WIDTH
-        self.hasty = copy.copy(self.careful)
-        self.hasty.width = HASTY
-        self.rules = self.careful.rules
+        self.rules = Rules.load("extended")
+        self.careful, self.hasty = (self._planner(name, width) for width in (PLAYING_WIDTH, HASTY))
         self.tables = tables_of(self.rules).base
         self.hard: Any = load_manager("hard-v0", self.rules)
+
+    def _planner(self, name: str, width: int) -> Any:
+        manager: Any = load_manager(name, self.rules)
+        manager.width = width
+        return manager
 
     def worths(self, games: Games, sides: Array) -> Array:
         worths = Objective.of(self.careful.winning).standings(games.states, self.tables)

@@ -28,11 +28,11 @@ class CorrectorEnv(PlannerEnv):
 
     def observe(self) -> dict[str, Array]:
         options = list_options(self.guide, self.fresh_copies(np.arange(self.num_envs)), self.setup.settings.sample)
-        self._options = options
+        self._listed = options
         return {"worths": options.worths, "features": options.features, "starts": options.starts}
 
     def _chosen_plans(self) -> Array:
-        return self._options.plans.actions[self._options.starts[:-1] + self._actions]
+        return self._listed.plans.actions[self._listed.starts[:-1] + self._actions]
 
 
 class CorrectorPolicy(ListPolicy):
