@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
     out = arguments.out or _free_folder(arguments.config)
     train_with_bar(config, out, arguments)
     rules = read_run(out).config.rules
-    print(match(out, "random", rules, games=200, workers=1))
+    print(match(out, "random", rules, games=200, workers=arguments.workers, ray=arguments.ray))
     name = str(out) if len(out.parts) > 1 else f"./{out}"  # a bare word could be a built-in name
     print(
         f"\nTry next:\n  {shlex.join([command_name(), 'match', name, 'hard', '--rules', _rules_argument(rules, out)])}"
