@@ -1,4 +1,4 @@
-"""What more workers gain a training run. Run it on an idle machine. docs/training.md has the results.
+"""What more workers gain a training run. Run it on an idle machine. docs/workers.md has the results.
 
 python scripts/measure_workers.py                 two workers against one, for each design
 python scripts/measure_workers.py --ray ADDRESS   a model of a rollout's time, on a cluster with two cores or more

@@ -79,4 +79,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     rules = Rules.load(arguments.rules)
     for manager in (CHAMPION, Informed(rules)):
-        print(match(manager, Flawed(rules), rules, arguments.games, isolate=False), flush=True)
+        print(match(manager, Flawed(rules), rules, arguments.games, isolate=False, luck=True), flush=True)

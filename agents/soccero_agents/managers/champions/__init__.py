@@ -1,22 +1,31 @@
 """The trained managers that ship with the package, for each rule set. docs/champions.md says how they were made."""
 
+import hashlib
 from pathlib import Path
 
+import numpy as np
+import safetensors.numpy
+
+from soccero_agents.managers.common.design import REPLIES
 from soccero_agents.managers.saved import load_saved_manager
 from soccero_agents.managers.trained import NetworkManager
 from soccero_gym import Board, InputError, Rules
 
-
-def _champion(rules: Rules, version: str) -> NetworkManager:
-    """That of the rule set that these rules are nearer to."""
-    if keys := Board().differences(rules.board):
-        raise InputError(f"champion is for another board (this one differs in {keys[0]}); train a manager for it")
-    return load_saved_manager(Path(__file__).parent / f"{rules.changes()[0]}-{version}", rules, f"champion-{version}")
+V1_REPLIES = 8
 
 
 def champion_v0(rules: Rules) -> NetworkManager:
-    return _champion(rules, "v0")
+    """That of the rule set that these rules are nearer to."""
+    if keys := Board().differences(rules.board):
+        raise InputError(f"champion is for another board (this one differs in {keys[0]}); train a manager for it")
+    return load_saved_manager(Path(__file__).parent / f"{rules.changes()[0]}-v0", rules, "champion-v0")
 
 
 def champion_v1(rules: Rules) -> NetworkManager:
-    return _champion(rules, "v1")
+    """The networks of champion-v0, with a look at the opponent's reply."""
+    first = champion_v0(rules)
+    weights = first.weights | {REPLIES: np.array([V1_REPLIES], np.int64)}
+    manager = NetworkManager(rules, first.design, weights, "champion-v1")
+    manager.fingerprint = hashlib.sha256(safetensors.numpy.save(weights)).hexdigest()
+    manager.winning = first.winning
+    return manager

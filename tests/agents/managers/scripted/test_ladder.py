@@ -82,7 +82,7 @@ CHECKSUMS = {
     "hard-v0": "3ce6fccbea61",
     "staller-v0": "10968246ee66",
     "champion-v0": "6c974979faea",
-    "champion-v1": "fee31a90672f",
+    "champion-v1": "1e87a8ddf905",
 }
 
 

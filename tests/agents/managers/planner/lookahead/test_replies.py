@@ -24,6 +24,11 @@ def test_only_a_planner_that_was_asked_to_looks_at_replies():
     assert trained(TINY.replace(replies=3), 0).manager().network.replies == 3
 
 
+def test_results_tell_the_champions_apart_though_they_share_their_networks():
+    champions = [load_manager(f"champion-v{each}", rules) for each in (0, 1) for rules in (BASIC, EXTENDED)]
+    assert len({each.fingerprint for each in champions}) == 4
+
+
 @pytest.mark.parametrize("stored", [[-1], [17], [1.5], [np.nan], [1, 2], []])
 def test_a_damaged_count_of_replies_is_refused(champion, stored):
     with pytest.raises(InputError, match="replies must hold one whole number"):
