@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from soccero_agents.analysis.evaluators import leads, model_path
-from soccero_agents.analysis.sketch import FEATURES, sketch
+from soccero_agents.luck.rolls import leads, model_path
+from soccero_agents.luck.sketch import FEATURES, sketch
 from soccero_agents.managers.scripted import hard, medium
 from soccero_gym import Games
 from soccero_gym.compiling import Array

@@ -16,8 +16,8 @@ import numpy as np
 from scipy import stats
 
 from soccero_agents.analysis import analyse
-from soccero_agents.analysis.shots import scoring_chances
-from soccero_agents.analysis.totals import added
+from soccero_agents.analysis.judging import added
+from soccero_agents.analysis.odds import scoring_chances
 from soccero_agents.arena import evaluate
 from soccero_agents.arena.scale import scale_for
 from soccero_gym import Game, Games, Rules, load_manager

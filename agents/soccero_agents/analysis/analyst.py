@@ -1,24 +1,33 @@
-"""Who judges a match: a manager that proposes moves, and an evaluator that values the positions they lead to."""
+"""Who judges a match: a manager that proposes moves, and an evaluator that values the positions they lead to.
 
+A line is a side's actions up to the one that rolls dice or hands play over. Lines are compared by where they lead:
+over every roll, to the end of the turn, where the evaluator is asked.
+"""
+
+from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from soccero_agents.analysis.evaluators import modelled_differences
-from soccero_agents.analysis.rolls import Rolls
-from soccero_agents.analysis.standing import points_of_leads
+from soccero_agents.analysis.odds import best_aims, points_of_leads
+from soccero_agents.luck.rolls import Rolls, modelled_differences
 from soccero_agents.managers.common.design import END, NARROWEST
 from soccero_agents.managers.saved import find_card, read_card
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.search.evaluating import evaluated
-from soccero_gym import Board, Games, InputError, Rules
+from soccero_gym import Board, Game, Games, InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.files.text import AnyPath
 from soccero_gym.managers import ask, manager_from
 from soccero_gym.managers.finding import without_variant
 from soccero_gym.managers.kinds import name_of
+from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.stepping.checks import checked_actions
+from soccero_gym.toolkit import DECLARE
+
+AS_GOOD = 0.001  # in expected points
 
 
 class Analyst:
@@ -102,3 +111,86 @@ def _training_rules(manager: Any) -> Rules | None:
         return Rules.from_data(read_card(find_card(Path(name))).rules)
     except (InputError, OSError):
         return None
+
+
+class Lines(NamedTuple):
+    actions: list[list[int]]
+    before_last: Games
+
+    @property
+    def last_actions(self) -> Array:
+        return np.array([line[-1] for line in self.actions], np.int64)
+
+    def outcomes(self) -> tuple[Games, Array, Array]:
+        return self.before_last.outcomes(self.last_actions)
+
+    def only(self, rows: Sequence[int]) -> "Lines":
+        return Lines([self.actions[row] for row in rows], self.before_last[rows])
+
+
+def handed_over(after: Games, movers: Array) -> Array:
+    """Whether the last move ended the turn, or the mover's free moves."""
+    return np.asarray((after.to_move != movers) | (after.states["phase"] == DECLARE) | after.happened("turn_end"))
+
+
+def ends_line(after: Games, movers: Array) -> Array:
+    return np.asarray(handed_over(after, movers) | (after.states["rolled"] > 0))
+
+
+def follow(analyst: Analyst, games: Games, openings: Sequence[Sequence[int]] = (), hasty: bool = False) -> Lines:
+    """The analyst's line in each unfinished match, after that match's opening actions if there are any."""
+    games = Games(games)
+    games.deal(1, 0)  # they fall only at a line's last action, whose result is not kept
+    movers = games.to_move
+    lines = Lines([[] for _ in movers], Games(games))
+    queues = [deque(opening) for opening in openings or [()] * len(games)]
+    rows = np.arange(len(games))
+    while len(rows):
+        if undecided := [row for row in rows.tolist() if not queues[row]]:
+            for row, plan in zip(undecided, analyst.plans(games[undecided], hasty), strict=True):
+                queues[row].extend(plan)
+        for row in rows.tolist():
+            lines.actions[row].append(queues[row].popleft())
+        lines.before_last[rows] = games[rows]
+        games.step([lines.actions[row][-1] for row in rows], rows)
+        rows = rows[~ends_line(games[rows], movers[rows])]
+    return lines
+
+
+def line_points(analyst: Analyst, lines: Lines) -> Array:
+    """Home's expected points after each."""
+    outcomes, parents, probabilities = lines.outcomes()
+    points = outcome_points(analyst, outcomes, lines.before_last.to_move[parents])
+    return np.bincount(parents, probabilities * points, len(lines.actions))
+
+
+def outcome_points(analyst: Analyst, outcomes: Games, movers: Array) -> Array:
+    """Home's expected points where lines have led. If the mover's turn goes on, the analyst finishes it."""
+    points = np.empty(len(outcomes))
+    settled = handed_over(outcomes, movers)
+    points[settled] = analyst.points(outcomes[np.flatnonzero(settled)])
+    if len(going := np.flatnonzero(~settled)):
+        points[going] = line_points(analyst, follow(analyst, outcomes[going], hasty=True))
+    return points
+
+
+def whole_turn(analyst: Analyst, game: Game, line: Sequence[int]) -> list[Move]:
+    """The line's moves, and the analyst's after a telling roll. Only a move's `before` shows how the last roll fell."""
+    moves: list[Move] = []
+    while True:
+        moves += moves_from(game.clone(seed=0), line)
+        outcomes, _, probabilities = Games([moves[-1].before]).outcomes([line[-1]])
+        going = np.flatnonzero(~handed_over(outcomes, np.full(len(outcomes), moves[0].side)))
+        if not len(going) or not moves[-1].button:
+            return moves
+        game = outcomes[int(going[_telling_roll(analyst, outcomes[going], probabilities[going])])]
+        (line,) = follow(analyst, Games([game])).actions
+
+
+def _telling_roll(analyst: Analyst, outcomes: Games, probabilities: Array) -> int:
+    """The likeliest to score, or else the likeliest. Of equally likely ones, the lowest that does best."""
+    scoring = probabilities * best_aims(outcomes)
+    weights = scoring if scoring.any() else probabilities
+    rows = np.flatnonzero(np.isclose(weights, weights.max()))
+    points = outcome_points(analyst, outcomes[rows], outcomes.to_move[rows]) * (1 - 2 * outcomes.to_move[rows])
+    return int(rows[np.argmax(points >= points.max() - AS_GOOD)])

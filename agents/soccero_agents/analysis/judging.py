@@ -4,20 +4,27 @@ A position is worth the best line known from it: the analyst's, or the one that 
 at the action that left the better line, and the actions that carry it out cost nothing more.
 """
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from soccero_agents.analysis.analyst import Analyst
-from soccero_agents.analysis.lines import ends_line, follow, line_points, outcome_points
-from soccero_agents.analysis.rolls import Rolls
-from soccero_agents.analysis.shots import expected_goals
-from soccero_gym import Games
+from soccero_agents.analysis.analyst import Analyst, ends_line, follow, line_points, outcome_points
+from soccero_agents.analysis.odds import expected_goals
+from soccero_agents.luck.rolls import Rolls
+from soccero_gym import Game, Games
 from soccero_gym.compiling import Array
+from soccero_gym.render.moves import Move
+from soccero_gym.toolkit import HEADED_BALL, KICK, OPEN_PLAY, SHOOT
 
 BATCH = 48  # moves judged at once, and then on to the end of the line
 ROUNDING = 1e-5  # a smaller gain is none
+KINDS = ("rolls", "runs", "kicks", "aims", "free moves", "headers")
+GRADES = ((0.06, "blunder"), (0.03, "mistake"), (0.01, "inaccuracy"))  # from that many expected points
+GOOD = "good"
+Data = dict[str, Any]
+
+OPEN = 0.2  # a match is open while both sides can expect this many points
 
 
 class Judgement(NamedTuple):
@@ -87,3 +94,70 @@ def _other_lines(analyst: Analyst, before: Games, actions: Array) -> list[list[t
         for move, value, line in zip(moves, line_points(analyst, lines).tolist(), lines.actions, strict=True):
             others[move].append((value, line))
     return others
+
+
+def grade(error: float) -> str:
+    return next((name for least, name in GRADES if error >= least), GOOD)
+
+
+def in_hundred(points: float) -> str:
+    """Expected points as people read them."""
+    return f"{100 * points:.1f}"
+
+
+def kind_of(game: Game, *actions: int) -> str:
+    """Of a decision between those actions. Whether to shoot or pass at all counts among the kicks."""
+    if game.phase in ("spot", "taker", "lift", "place"):
+        return "free moves"
+    if game.phase == "header" or (game.phase == "aim" and game.record["roll"] == HEADED_BALL):
+        return "headers"
+    if game.phase == "aim":
+        return "aims"
+    buttons = {action - game.rules.board.squares for action in actions}
+    if buttons & {SHOOT, KICK} or game.record["restart"] != OPEN_PLAY:
+        return "kicks"
+    return "rolls" if game.phase == "declare" else "runs"
+
+
+def turn_weight(points: float) -> float:
+    """Nothing costs much once a match is decided, so those turns must not water down a side's error a turn."""
+    return min(1.0, points * (1 - points) / (OPEN * (1 - OPEN)))
+
+
+def side_totals(
+    side: int, name: str, played: Sequence[Move], judgements: Sequence[Judgement], moves: Sequence[Data]
+) -> Data:
+    turns: dict[tuple[int, int], float] = {}
+    for move, judgement in zip(played, judgements, strict=True):
+        state = move.before.record
+        if state["turn_side"] == side:
+            turns.setdefault((int(state["half"]), int(state["turn"])), turn_weight(judgement.points))
+    own = [move for move in moves if move["side"] == side]
+    totals = {
+        "turns": len(turns),
+        "open_turns": sum(turns.values(), 0.0),
+        "error": sum((move["error"] for move in own), 0.0),
+        "luck": (1 - 2 * side) * sum((move["luck"] for move in moves), 0.0),
+        "goals": sum(move.scorer == side for move in played),
+        "expected_goals": sum((each.expected_goals[side] for each in judgements), 0.0),
+        "errors": {kind: sum((move["error"] for move in own if move["kind"] == kind), 0.0) for kind in KINDS},
+        "grades": {mark: sum(move["grade"] == mark for move in own) for _, mark in GRADES},
+    }
+    return _named(name, totals)
+
+
+def added(name: str, sides: Sequence[Data]) -> Data:
+    """The totals of one manager's sides in several matches."""
+    totals: Data = {}
+    for key, first in sides[0].items():
+        if isinstance(first, dict):
+            totals[key] = {part: sum(side[key][part] for side in sides) for part in first}
+        elif key not in ("name", "error_per_turn", "loses_most_at"):
+            totals[key] = sum(side[key] for side in sides)
+    return _named(name, totals)
+
+
+def _named(name: str, totals: Data) -> Data:
+    costliest = max(KINDS, key=totals["errors"].__getitem__) if totals["error"] else None
+    per_turn = totals["error"] / max(1.0, totals["open_turns"])
+    return {"name": name, "error_per_turn": per_turn, **totals, "loses_most_at": costliest}

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from soccero_agents.analysis.grading import KINDS, in_hundred
+from soccero_agents.analysis.judging import KINDS, in_hundred
 from soccero_gym.errors import printable
 from soccero_gym.render.words import SIDES, capital, counted
 

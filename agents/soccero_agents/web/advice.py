@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.analysis import Coach
-from soccero_agents.analysis.grading import in_hundred
-from soccero_agents.analysis.lines import ends_line
-from soccero_agents.analysis.standing import percent
-from soccero_agents.web.frames import Data, still
-from soccero_agents.web.naming import named
+from soccero_agents.analysis.analyst import ends_line
+from soccero_agents.analysis.judging import in_hundred
+from soccero_agents.analysis.odds import percent
+from soccero_agents.web.frames import Data, named, still
+from soccero_agents.web.hints import button_action, buttons, meaning
 from soccero_gym import Game, Games, Rules
+from soccero_gym.engine.board import in_frame
 from soccero_gym.outcomes import position_key
 from soccero_gym.render.moves import Move
-from soccero_gym.render.scene import Scene
+from soccero_gym.render.scene import Scene, legal_squares
+from soccero_gym.rules.compile import tables_of
 
 KEPT_ANSWERS = 64
 MOST_REVIEWED = 4  # lines
+LISTED = 3  # of its likeliest actions
 
 
 class Line(NamedTuple):
@@ -113,4 +116,21 @@ def _shown(plan: Data, names: Sequence[str]) -> Data:
         "steps": plan["steps"],
         "chances": [[label, percent(plan[key])] for label, key in (("Score", "goal"), ball, ("Win the match", "win"))],
         "cost": f"Costs {cost} points in 100" if float(cost) else "As good",
+    }
+
+
+def probabilities(manager: Any, game: Game) -> Data:
+    """Its probabilities by square and button, and the result that it expects for home, in an unfinished match."""
+    assessment = manager.assess([game.clone(seed=0)])  # a manager never sees the dice to come
+    chances, tables, labels = assessment.probabilities[0].tolist(), tables_of(game.rules), buttons(game)
+    squares = {square: chances[in_frame(tables, game.record["to_move"], square)] for square in legal_squares(game)}
+    pressed = {name: chances[button_action(game, name)] for name in labels}
+    best = sorted(squares, key=squares.__getitem__, reverse=True)[:LISTED]
+    options = [(meaning(game, square)[1], squares[square]) for square in best]
+    options += [(labels[name][0], chance) for name, chance in pressed.items() if chance > 0]
+    return {
+        "outlook": float(assessment.outlook[0]) * (-1 if game.to_move else 1),
+        "squares": list(squares.items()),
+        "buttons": pressed,
+        "best": sorted(options, key=lambda option: -option[1])[:LISTED],
     }

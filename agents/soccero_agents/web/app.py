@@ -1,21 +1,25 @@
 """The requests of the browser game."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from flask import Flask, Response, abort, request
 
 from soccero_agents.analysis import load_replay
-from soccero_agents.web.advice import first_step, last_lines
+from soccero_agents.web.advice import first_step, last_lines, probabilities
 from soccero_agents.web.choice import BACK, RefusedError
-from soccero_agents.web.coach import probabilities
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.lobby import FullError, Lobby, Order
 from soccero_agents.web.page import game_page, viewer_page
 from soccero_agents.web.report import report_page
-from soccero_agents.web.routing import body, contents, held, managers_faults
 from soccero_agents.web.server import guarded_app
 from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Study
+from soccero_agents.web.table import Table
 from soccero_gym import InputError
 from soccero_gym.engine.names import BUTTONS
-from soccero_gym.errors import one_of, whole_number
+from soccero_gym.errors import blame_for, one_of, whole_number
 from soccero_gym.files.models import Model, Whole
 from soccero_gym.render.scene import Scene
 
@@ -172,3 +176,37 @@ def _replays(app: Flask, lobby: Lobby) -> None:
         match = request.args.get("match", "")
         back = f"/#{match}" if lobby.find(match) else "/"
         return report_page(analysis, f"/#from={key}&move={{move}}&side={{side}}", back)
+
+
+def contents() -> bytes:
+    if not request.is_json:
+        abort(415, "A request must be sent as application/json.")
+    return request.get_data()
+
+
+def body() -> Any:
+    try:
+        return json.loads(contents())
+    except (ValueError, RecursionError):
+        raise InputError("the request is not JSON") from None
+
+
+@contextmanager
+def managers_faults() -> Iterator[None]:
+    """What a user's manager raises reaches the page as one line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if blame := blame_for(error):
+            raise InputError(blame) from None
+        raise
+
+
+@contextmanager
+def held(lobby: Lobby, key: str, version: int | None = None) -> Iterator[Table]:
+    """The match, locked. `version` is that of the match which the page was showing."""
+    match = lobby.find(key) or abort(404, "That match is no longer on the server.")
+    with match.lock, managers_faults():
+        if version is not None and version != match.version:
+            abort(409, "The match has moved on since.")
+        yield match

@@ -1,19 +1,27 @@
-"""What a page draws, as JSON can hold it. Squares are in the board's frame."""
+"""What a page draws and says, as JSON can hold it, with the sides' names. Squares are in the board's frame."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from soccero_agents.web.naming import named
-from soccero_agents.web.story import remarks_on, shoot_out, state_of_play
-from soccero_gym import Rules
+from soccero_gym import Game, Rules
+from soccero_gym.engine.penalties import penalty_scores
 from soccero_gym.render import design
-from soccero_gym.render.commentary import Remark
-from soccero_gym.render.moves import Move
+from soccero_gym.render.commentary import Remark, commentary
+from soccero_gym.render.moves import Move, Roll
 from soccero_gym.render.scene import Scene, cards, figures, legal_squares, progress
-from soccero_gym.render.words import SIDES, capital, clock
+from soccero_gym.render.words import RESTARTS, SIDES, capital, clock, situation
 
 Data = dict[str, Any]
+YOU = "You"  # the name of a person who plays a manager and gave none
+LONGEST = 24  # characters of a name in a sentence
+
+_MENTION = re.compile(
+    r"\b(?:the (?P<keepers>home|away)(?= keeper)"
+    r"|(?<!square )(?<!squares )(?P<side>home|away)\b(?P<shirt>(?= \d+\b(?![%-])))?)",
+    re.IGNORECASE,
+)
 
 
 def _rounded(shapes: Sequence[Sequence[design.Point]]) -> list[Any]:
@@ -104,3 +112,64 @@ def frames_of(scene: Scene, move: Move, number: int) -> tuple[Scene, list[Data]]
             frame | untold | {"remarks": said, "caption": said[0]["text"], "rolls": rolls, "rolled": len(rolls)}
         )
     return after, [*frames, frame | {"remarks": _said(remarks[-1:], scene, "Pens")}]
+
+
+def restart_name(game: Game) -> str:
+    """Such as "corner to home", or nothing in open play."""
+    restart = game.position()["restart"]
+    return f"{RESTARTS[restart]} to {SIDES[game.record['turn_side']]}" if restart else ""
+
+
+def state_of_play(game: Game) -> str:
+    words, restart = situation(game), restart_name(game)
+    return capital(f"{restart}: {words.partition(': ')[2]}") if restart else words
+
+
+def tie_rule(rules: Rules) -> str:
+    """What equal dice mean in a tackle."""
+    if rules.referee is not None:
+        return "the referee's card decides a tie"
+    return "a tie is a foul" if rules.fouls else "a tie goes to the holder"
+
+
+def remarks_on(move: Move) -> list[Remark]:
+    remarks, dice = commentary(move), move.after.last_dice
+    if "tackle" in move.events and dice[0] == dice[1]:
+        kind, text = remarks[0]
+        both = "" if str(dice[0]) + " against" in text or "both rolled" in text else f"both rolled {dice[0]}, and "
+        remarks[0] = Remark(kind, f"{text}; {both}{tie_rule(move.before.rules)}")
+    return remarks
+
+
+def shoot_out(move: Move) -> list[tuple[Remark, tuple[Roll, ...]]]:
+    """If the move ended in one: how it works, and then each kick with its dice."""
+    if "shootout" not in move.events:
+        return []
+    *others, last = (str(total) for total in range(2, 13) if not penalty_scores(total))
+    rule = f"Level, so a shoot-out: a kick is two dice, and scores unless they make {', '.join(others)} or {last}"
+    told: list[tuple[Remark, tuple[Roll, ...]]] = [(Remark("period", rule), ())]
+    dice, goals = move.after.last_dice[sum(len(roll.faces) for roll in move.rolls) :], [0, 0]
+    for kick, faces in enumerate(zip(dice[::2], dice[1::2], strict=True)):
+        scores = bool(penalty_scores(sum(faces)))
+        goals[kick % 2] += scores
+        fate = f"{SIDES[kick % 2]} {'scores' if scores else 'misses'} kick {kick // 2 + 1}"
+        text = f"{fate}: the dice make {sum(faces)}, and it is {goals[0]}-{goals[1]} on penalties"
+        told.append((Remark("whistle", capital(text)), (Roll("Penalty", faces),)))
+    return told
+
+
+def named(text: str, names: Sequence[str]) -> str:
+    """Turns "home 7" into "Ann's 7", and "away wins" into "easy wins". The text must hold no user's words yet."""
+
+    def rename(mention: re.Match[str]) -> str:
+        end = (mention["keepers"] or mention["side"]).lower()
+        name, owns = names[SIDES.index(end)].strip(), mention["keepers"] or mention["shirt"] is not None
+        if names[0] == names[1] or name.lower() in ("", end):
+            return mention[0]
+        if name == YOU:
+            words = "your" if owns else "your side"
+            return capital(words) if mention[0][0].isupper() else words
+        name = name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
+        return name.replace(": ", ":\N{NO-BREAK SPACE}") + ("'s" if owns else "")  # the banner parts a remark at ": "
+
+    return _MENTION.sub(rename, text)

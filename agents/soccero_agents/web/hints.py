@@ -1,12 +1,20 @@
-"""What each button and lit square would do, in football words."""
+"""What each button and lit square would do, in football words.
 
-from soccero_agents.analysis.standing import percent
-from soccero_agents.web.odds import action_at, can_tackle, chance_of, event_chances, goal_chance
-from soccero_gym import Game
+Each chance is summed from `Game.outcomes`, so none can disagree with the rules.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from soccero_agents.analysis.odds import percent, scoring_chances
+from soccero_gym import Game, Games
 from soccero_gym.engine import names
-from soccero_gym.engine.board import distance, in_zone
+from soccero_gym.engine.board import distance, in_frame, in_zone
+from soccero_gym.engine.names import FAR_GOAL
 from soccero_gym.engine.players import holds_ball, is_empty, player_at
 from soccero_gym.render.moves import KEEPERS_ATTEMPTS
+from soccero_gym.render.scene import legal_squares
 from soccero_gym.render.words import capital, counted, player_name
 from soccero_gym.rules.compile import tables_of
 
@@ -86,3 +94,47 @@ def _target(game: Game, square: int, player: int) -> tuple[str, str]:
         ours = in_zone(tables_of(game.rules), side, square, names.OWN_GOAL_AREA)
         return ("plain", "Back to the keeper") if ours else ("risky", "Into the goal area, where the keeper collects")
     return ("plain", "Into space") if player == names.NOBODY else ("player", f"To {player_name(player)}")
+
+
+def action_at(game: Game, square: int) -> int:
+    return in_frame(tables_of(game.rules), game.record["to_move"], square)
+
+
+def outcomes(game: Game, action: int) -> list[tuple[float, Game]]:
+    """As if the half went on, since its end makes one position of a tackle won and a tackle lost."""
+    turn = int(game.record["turn"])
+    if turn + 1 >= game.rules.turns_per_half:
+        rules = game.rules.replace(turns_per_half=max(2, game.rules.turns_per_half))
+        game = Game.from_position(rules, {**game.position(), **game.memory(), "turn": 0}, seed=0)
+    return game.outcomes(action)
+
+
+def chance_of(game: Game, action: int, holds: Callable[[Game], bool]) -> float:
+    return sum(chance for chance, child in outcomes(game, action) if holds(child))
+
+
+def event_chances(game: Game, action: int) -> dict[str, float]:
+    """Of each event that the action can lead to."""
+    chances: dict[str, float] = {}
+    for chance, child in outcomes(game, action):
+        for event in child.last_events:
+            chances[event] = chances.get(event, 0) + chance
+    return chances
+
+
+def goal_squares(game: Game) -> list[int]:
+    """The legal ones."""
+    tables, side = tables_of(game.rules), game.record["to_move"]
+    return [square for square in legal_squares(game) if in_zone(tables, side, square, FAR_GOAL)]
+
+
+def goal_chance(game: Game, action: int) -> float:
+    """That the roll for a shot, a kick or a header ends in a goal, if the ball is then aimed at the best spot."""
+    return float(scoring_chances(Games([game]), np.array([action]))[0])
+
+
+def can_tackle(game: Game) -> bool:
+    """Whether some player, in phase `select`, can run at the holder."""
+    ball = action_at(game, game.record["ball"])
+    picks = (action_at(game, square) for square in legal_squares(game))
+    return any(picked.action_mask()[ball] for pick in picks for _, picked in game.outcomes(pick))

@@ -13,11 +13,9 @@ from pydantic import Field
 
 from soccero_agents.arena.entrants import load_any
 from soccero_agents.web.advice import Adviser
-from soccero_agents.web.frames import Data, ground, still
-from soccero_agents.web.match import Match
-from soccero_agents.web.menu import MANAGERS, OWN_REFEREE, REFEREES, RULES, SWITCHES
-from soccero_agents.web.naming import YOU
+from soccero_agents.web.frames import YOU, Data, ground, still
 from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Shelf
+from soccero_agents.web.table import Table
 from soccero_gym import Board, Game, InputError, Manager, Rules
 from soccero_gym.errors import MissingExtraError, one_of
 from soccero_gym.files.models import Model, Switch, Whole
@@ -27,6 +25,46 @@ from soccero_gym.render.scene import DEFAULT_NAMES, Scene
 from soccero_gym.rules.settings import NEEDS
 from soccero_gym.seeds import checked_seed
 
+OWN_REFEREE = "as in the rules"
+
+MANAGERS = {  # its strength and its play; the weakest first
+    "random": ("plays at random", "Makes any legal move, and almost never scores."),
+    "beginner": ("very weak", "Jogs to the ball and pokes it forwards. A good first opponent."),
+    "novice": ("weak", "Passes, shoots from an angle, and goes for the ball anywhere."),
+    "amateur": ("modest", "Also dribbles, but moves only one player a turn."),
+    "easy": ("fair", "Runs at the ball, carries it at the goal, and shoots."),
+    "medium": ("good", "Looks for a sight of goal, tackles from afar, and blocks."),
+    "hard": ("strong", "Weighs every run, kick and tackle against the dice."),
+    "staller": ("strong, wastes time", "Plays as hard does until it leads, and then only keeps the ball."),
+    "champion": ("strongest", "Trained by playing itself. It beats all the others."),
+}
+RULES = {
+    "basic": "Run, pass, tackle and shoot. The one to learn with.",
+    "extended": "Adds high balls, headers, fouls, a diving keeper and set pieces.",
+    "five_a_side": "The basic rules on a small board, for a quick match.",
+}
+SWITCHES = {
+    "offside": ("Offside", "A pass to a player behind the defence is whistled."),
+    "intercept": ("Keeper dives", "He also covers the squares beside him."),
+    "more_goals": ("More goals", "The keeper saves less often."),
+    "air": ("High balls", "A kick on a double flies over players."),
+    "headers": ("Headers", "A high ball can be headed on."),
+    "deflection": ("Deflections", "Play it out off an opponent on the line."),
+    "fouls": ("Fouls", "Equal dice in a tackle are a foul."),
+    "set_pieces": ("Set pieces", "Both sides move players before a restart."),
+    "start_kick": ("Keeper's kicks", "He may pick the ball up and kick it out."),
+    "goal_review": ("Goal review", "A video review may rule a goal out."),
+    "penalty_chart": ("Penalty chart", "Dice alone settle a penalty."),
+    "shootout": ("Shoot-out", "Penalties settle a draw."),
+}
+REFEREES = {
+    OWN_REFEREE: "A referee's card decides equal dice in a tackle. The shipped rules have none.",
+    "none": "No card is read after equal dice in a tackle.",
+    "neutral": "Gives the attack about half of the calls on equal dice in a tackle.",
+    "strict": "Never lets play go on after equal dice in a tackle, and books most tacklers.",
+    "lenient": "Mostly lets play go on after equal dice in a tackle.",
+    "home_leaning": "Favours the home side after equal dice in a tackle.",
+}
 MAX_OPEN_MATCHES = 32
 IDLE_SECONDS = 3600  # after which an unfinished match may make room for a new one
 
@@ -88,7 +126,7 @@ class Lobby:
         self._coach, self._other_coaches = coach, [*managers, *({"champion"} & {*built_in})]
         self._seed = None if seed is None else checked_seed(seed)
         self._offered: dict[Board, list[str]] = {}
-        self._matches: dict[str, Match] = {}
+        self._matches: dict[str, Table] = {}
         self._lock, self._opened = threading.Lock(), 0
         self.shelf = Shelf()
         self.adviser = functools.lru_cache(MAX_OPEN_MATCHES)(lambda rules: Adviser(rules, self.analyst(rules)))
@@ -139,7 +177,7 @@ class Lobby:
             self._make_room(order.replaces)
             seed, key = checked_seed(None) if self._seed is None else self._seed + self._opened, secrets.token_hex(8)
             game = Game(rules, seed) if start is None else start.clone(seed)
-            self._matches[key] = Match(game, managers, names, order.sandglass, seed)
+            self._matches[key] = Table(game, managers, names, order.sandglass, seed)
             self._opened += 1
         return key
 
@@ -175,7 +213,7 @@ class Lobby:
             raise FullError(f"{MAX_OPEN_MATCHES} matches are open, which is the limit. Finish one first.")
         del self._matches[min(spare, key=lambda key: self._matches[key].used)]
 
-    def find(self, key: str) -> Match | None:
+    def find(self, key: str) -> Table | None:
         if match := self._matches.get(key):
             match.used = monotonic()
         return match
@@ -185,7 +223,7 @@ class Lobby:
         found = self._find_coach((self._coach,), rules)
         return found[1] if found else None
 
-    def coach(self, match: Match) -> tuple[str, Any] | None:
+    def coach(self, match: Table) -> tuple[str, Any] | None:
         """A trained manager and its name: the one asked for, or one that is playing, or any other that fits."""
         playing = [
             name for name, manager in zip(match.names, match.managers, strict=True) if hasattr(manager, "assess")

@@ -4,11 +4,10 @@ import itertools
 from collections.abc import Sequence
 
 from soccero_agents.analysis import Analysis
-from soccero_agents.analysis.coaching.steps import kind_of_step, steps_of
+from soccero_agents.analysis.odds import standing
 from soccero_agents.analysis.printing import UNIT, side_rows
-from soccero_agents.analysis.standing import standing
-from soccero_agents.web.frames import Data, ground, still
-from soccero_agents.web.naming import named
+from soccero_agents.analysis.sentences import kind_of_step, steps_of
+from soccero_agents.web.frames import Data, ground, named, still
 from soccero_agents.web.page import page
 from soccero_gym import Game, InputError
 from soccero_gym.render.commentary import commentary

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from soccero_agents.analysis import analyse, match
+from soccero_agents.analysis import analyse, analyses
 from soccero_agents.analysis.analyst import Analyst
 from soccero_agents.search import SearchManager
 from soccero_gym import Game, InputError, Rules, load_manager
@@ -150,6 +150,6 @@ def test_bad_arguments_are_refused(monkeypatch):
         analyse(replay.game())
     with pytest.raises(InputError, match="from 1 to 2"):
         analyse(replay).explain(3)
-    monkeypatch.setattr(match, "MAX_MOVES", 1)
+    monkeypatch.setattr(analyses, "MAX_MOVES", 1)
     with pytest.raises(InputError, match="up to 1 moves, and this replay has 2"):
         analyse(replay)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from soccero_agents.web import match as matches
+from soccero_agents.web import table as matches
 from soccero_agents.web.lobby import Lobby
 from soccero_gym import Rules
 from soccero_gym.replay import Replay

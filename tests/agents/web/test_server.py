@@ -3,7 +3,7 @@ import json
 import pytest
 
 from soccero_agents.web import lobby as lobbies
-from soccero_agents.web import sandglass
+from soccero_agents.web import table as sandglass
 from soccero_agents.web.app import create_app
 from soccero_agents.web.lobby import Lobby
 from soccero_gym.replay import Replay

@@ -1,6 +1,6 @@
 """A slip costs nothing, no press is dropped, the page says what is going on, and the set-up keeps its choices."""
 
-from soccero_agents.web import sandglass
+from soccero_agents.web import table as sandglass
 from soccero_agents.web.lobby import Lobby
 from soccero_gym import Rules
 from tests.agents.web.screen import PHONE, Screen

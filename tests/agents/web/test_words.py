@@ -4,9 +4,8 @@ import re
 import pytest
 
 from soccero_agents.web.choice import Choice
-from soccero_agents.web.frames import frames_of
+from soccero_agents.web.frames import frames_of, named
 from soccero_agents.web.hints import buttons, meaning
-from soccero_agents.web.naming import named
 from soccero_gym import Game, Rules
 from soccero_gym.render.moves import moves_from
 from soccero_gym.render.scene import Scene, legal_squares

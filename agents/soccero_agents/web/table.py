@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soccero_agents.web.choice import Choice, RefusedError
-from soccero_agents.web.frames import Data, frames_of, ground, still
-from soccero_agents.web.naming import named
-from soccero_agents.web.sandglass import Sandglass
+from soccero_agents.web.frames import Data, frames_of, ground, named, still
 from soccero_gym import Game, Manager
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.files.models import reading
@@ -27,6 +25,37 @@ SANDGLASS_SECONDS = 30.0
 KEPT_REMARKS = 1000
 
 
+class Sandglass:
+    """It is full until it first runs, and keeps its sand while it is held."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._left: float | None = None
+        self._since: float | None = None
+
+    @property
+    def runs(self) -> bool:
+        return self._since is not None
+
+    @property
+    def left(self) -> float | None:
+        """In seconds, or None if it has not been turned."""
+        if self._left is None or self._since is None:
+            return self._left
+        return max(0.0, self._left - (monotonic() - self._since))
+
+    def run(self) -> None:
+        if not self.runs:
+            self._left, self._since = self.seconds if self._left is None else self._left, monotonic()
+
+    def hold(self) -> None:
+        self.set(self.left)
+
+    def set(self, left: float | None) -> None:
+        """Stop it with so much left."""
+        self._left, self._since = left, None
+
+
 class Moment(NamedTuple):
     """Where a match stood before a move that may be taken back."""
 
@@ -35,7 +64,7 @@ class Moment(NamedTuple):
     seconds_left: float | None
 
 
-class Match:
+class Table:
     """A manager of None is a person. Hold `lock` to use it. Whatever changes it raises `version`."""
 
     def __init__(

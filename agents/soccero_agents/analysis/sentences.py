@@ -1,24 +1,24 @@
-"""A plan in one sentence of football: who runs where, and who kicks to whom."""
+"""A plan as steps that a page can draw, and as one sentence of football. Squares are in the board's frame."""
 
 import itertools
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from soccero_agents.analysis.coaching.places import direction, part_of_goal, place
-from soccero_agents.analysis.coaching.steps import kind_of_step
-from soccero_agents.analysis.shots import scoring_chances
-from soccero_agents.analysis.standing import percent
-from soccero_gym import Game, Games
+from soccero_agents.analysis.odds import percent, scoring_chances
+from soccero_gym import Board, Game, Games
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import KEEPERS_ATTEMPTS, Move
 from soccero_gym.render.words import RESTARTS, SIDES, capital, counted, player_name
 from soccero_gym.toolkit import (
     FAR_GOAL,
+    FAR_PENALTY_AREA,
     MAX_TEAM,
     NOBODY,
     OPEN_PLAY,
+    OWN_PENALTY_AREA,
     SHOOT,
     SHOOTING_RANGE,
     distance,
@@ -28,10 +28,109 @@ from soccero_gym.toolkit import (
     tables_of,
 )
 
+Step = dict[str, Any]
+_AREAS = (
+    ("the left of defence", "central defence", "the right of defence"),
+    ("left midfield", "central midfield", "right midfield"),
+    ("the left wing", "the front of the penalty area", "the right wing"),
+)
 LONGEST = 150  # characters
 PLAYER = re.compile(r"(home|away) \d+ |the (home|away) keeper ")
 THREATEN, BLOCK = " to threaten a shot", " to block the shot"
 TELLING_CHANCE = 0.05  # a smaller change in the chance of a shot is not given as a run's reason
+
+
+def kind_of_step(move: Move) -> str:
+    if move.action is None:
+        return "lapse"
+    if move.button:
+        return "roll" if move.button in ("ONE", "TWO") else move.button.lower()
+    phase = move.before.phase
+    if phase == "aim":
+        if "shot" in move.events or in_zone(move.tables, move.side, move.square, FAR_GOAL):
+            return "shot"
+        return "pass" if "pass" in move.events else "clear"
+    if phase == "run":
+        if move.square == move.origin:
+            return "tackle" if "tackle" in move.events else "fetch"
+        return "dribble" if "carry" in move.events else "run"
+    return "pick" if phase in ("select", "lift") else phase
+
+
+def paths_of(moves: Sequence[Move]) -> list[list[int]]:
+    """The corners of each move's arrow. A player who is placed from off the board has only where he lands."""
+    paths = []
+    lifted_from = None
+    for move in moves:
+        phase = move.before.phase
+        if move.square < 0 or phase in ("select", "lift"):
+            path = []
+        elif phase == "aim":
+            path = list(move.route)
+        elif phase == "run":
+            path = [move.before.record["square"][move.before.record["runner"]], move.square]
+        elif phase == "taker":
+            path = [move.square, move.origin]
+        else:
+            path = [move.square] if lifted_from is None else [lifted_from, move.square]
+        lifted_from = move.square if phase == "lift" else None
+        paths.append(list(dict.fromkeys(map(int, path))))
+    return paths
+
+
+def steps_of(moves: Sequence[Move]) -> list[Step]:
+    steps: list[Step] = []
+    arrows = 0
+    certain = True
+    for move, path in zip(moves, paths_of(moves), strict=True):
+        kind = kind_of_step(move)
+        ends = [int(move.square)] * 2 if kind == "pick" else path
+        arrows += bool(path)
+        steps.append(
+            {
+                "action": int(move.number),
+                "kind": kind,
+                "button": move.button,
+                "from": ends[0] if len(ends) > 1 else None,
+                "to": ends[-1] if ends else None,
+                "path": path,
+                "number": arrows if path else None,
+                "certain": certain,
+            }
+        )
+        certain = certain and not move.after.last_dice
+    return steps
+
+
+def seen_by(board: Board, side: int, square: int) -> tuple[int, int]:
+    return board.coordinates(board.squares - 1 - square if side else square)
+
+
+def place(board: Board, side: int, square: int) -> str:
+    x, y = seen_by(board, side, square)
+    zones = board.zones().ravel()[board.square(x, y)]
+    if zones & (FAR_PENALTY_AREA | OWN_PENALTY_AREA):
+        return "the penalty area" if zones & FAR_PENALTY_AREA else "his own penalty area"
+    return _AREAS[3 * y // board.height][3 * x // board.width]
+
+
+def direction(board: Board, side: int, start: int, end: int) -> str:
+    """Such as "forward and left". A small part of the way is left out."""
+    (from_x, from_y), (x, y) = seen_by(board, side, start), seen_by(board, side, end)
+    along, across = y - from_y, x - from_x
+    words = [
+        ("forward" if along > 0 else "back") * (2 * abs(along) > abs(across)),
+        ("right" if across > 0 else "left") * (2 * abs(across) > abs(along)),
+    ]
+    return " and ".join(filter(None, words))
+
+
+def part_of_goal(board: Board, side: int, square: int) -> str:
+    off_centre = seen_by(board, side, square)[0] - board.centre[0]
+    hand = "right" if off_centre > 0 else "left"
+    if off_centre == 0:
+        return "the middle of the goal"
+    return f"the {hand} corner" if abs(off_centre) == board.goal_width // 2 else f"{hand} of the middle"
 
 
 def sentence(moves: Sequence[Move]) -> str:

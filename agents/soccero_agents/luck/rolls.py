@@ -1,4 +1,4 @@
-"""What the outcomes of a roll are worth, as the goal difference that home can expect at full time.
+"""What a roll could have given, what it gave, and what each outcome is worth in goals and in points.
 
 No single evaluator suits every manager, so there are several, and `without_luck` finds the mix that fits a pairing.
 """
@@ -6,17 +6,19 @@ No single evaluator suits every manager, so there are several, and `without_luck
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from safetensors.numpy import load_file
+from scipy.special import chndtr
 
-from soccero_agents.analysis.rolls import Rolls, positions
-from soccero_agents.analysis.sketch import sketch
+from soccero_agents.luck.sketch import sketch
 from soccero_agents.managers.common.layers import Layers, relu
 from soccero_agents.managers.scripted import medium
 from soccero_gym import Board, Games, InputError, Rules, load_manager
 from soccero_gym.compiling import Array
+from soccero_gym.outcomes import position_key
+from soccero_gym.states import as_bytes
 from soccero_gym.toolkit import DECLARE
 
 # For unfinished matches: the goals that the side to move can expect to gain on the other from here on.
@@ -24,6 +26,53 @@ Evaluator = Callable[[Games], Array]
 
 MODELS = 3  # the sides are even; home is the stronger; away is
 LEAST_CHANCE = 0.002  # a less likely way for a turn to go on is valued where it stands
+FORESIGHT = 3  # an evaluator's goals stand for those of about this many turns
+USUAL_VARIANCE = 3.0  # of a goal difference, which counts as one more game
+LEAST_RATE = 0.02
+GREATEST_LEAD = 1000
+
+
+def positions(games: Games) -> Array:
+    """The bytes of each match that tell one outcome from another."""
+    return as_bytes(games.states)[:, : len(position_key(np.zeros(1, games.states.dtype)))]
+
+
+class Rolls(NamedTuple):
+    """Every outcome of some moves, in the order of the moves."""
+
+    outcomes: Games
+    moves: Array  # the move that each outcome belongs to
+    probabilities: Array
+    fell: Array  # whether it is the one that happened
+
+    @classmethod
+    def of(cls, before: Games, actions: Array, after: Games) -> Self:
+        """The legal `actions` turned `before` into `after`.
+
+        What fell is found among the outcomes and valued as one of them, so no evaluator sees the real dice.
+        """
+        outcomes, moves, probabilities = before.outcomes(actions)
+        fell = (positions(outcomes) == positions(after)[moves]).all(axis=1)
+        if np.count_nonzero(fell) != len(before):
+            raise InputError("each match of `after` must be the same one of `before`, one action later")
+        return cls(outcomes, moves, probabilities, fell)
+
+    @classmethod
+    def none(cls, rules: Rules) -> Self:
+        return cls(Games.new(rules, 0), np.empty(0, int), np.empty(0), np.empty(0, bool))
+
+    @property
+    def surprises(self) -> Array:
+        """A move's luck is the sum of these times the values of its outcomes. Whatever those are, its mean is 0."""
+        return self.fell - self.probabilities
+
+    def means(self, values: Array) -> Array:
+        """By move, from a value for each outcome."""
+        return np.bincount(self.moves, self.probabilities * values)
+
+    def luck(self, values: Array) -> Array:
+        """By move: the value of what fell, less the mean over what could have fallen."""
+        return np.asarray(values[self.fell] - self.means(values))
 
 
 def leads(games: Games) -> Array:
@@ -122,3 +171,36 @@ def standard_values(rolls: Rolls, sides: Array) -> Array:
     if not Board().differences(outcomes.rules.board):
         columns.append(goal_differences(outcomes, champions_value))
     return np.column_stack(columns)
+
+
+class ScoringRates(NamedTuple):
+    """The goals a match of two Poisson scorers, whose difference has the mean and variance of a pairing's."""
+
+    ours: float
+    theirs: float
+
+    @classmethod
+    def of(cls, goal_differences: Array) -> Self:
+        games = len(goal_differences) + 1
+        mean = goal_differences.sum() / games
+        variance = max(abs(mean), (((goal_differences - mean) ** 2).sum() + USUAL_VARIANCE) / games)
+        return cls(max(LEAST_RATE, (variance + mean) / 2), max(LEAST_RATE, (variance - mean) / 2))
+
+    def expected_points(self, leads: Array, turns_left: Array, match_turns: int) -> Array:
+        """From 0 to 1. A lead of 1.3 is a lead of 2 in three cases of ten, and otherwise of 1."""
+        leads = np.clip(leads, -GREATEST_LEAD, GREATEST_LEAD)
+        below = np.floor(leads)
+        cases, index = np.unique(below + 1j * turns_left, return_inverse=True)  # the few distinct pairs of the two
+        share = (np.maximum(cases.imag - FORESIGHT, 0) + 1e-6) / match_turns
+        lower, upper = (self._points(cases.real + more, share)[index] for more in (0, 1))
+        return np.asarray(lower + (leads - below) * (upper - lower))
+
+    def _points(self, leads: Array, share: Array) -> Array:
+        return (self._leads_at_the_end(leads, share) + self._leads_at_the_end(leads + 1, share)) / 2
+
+    def _leads_at_the_end(self, leads: Array, share: Array) -> Array:
+        """The chance, with that share of the match left. Skellam's distribution is a non-central chi-squared one."""
+        ours, theirs = 2 * self.ours * share, 2 * self.theirs * share
+        stays_ahead = 1 - chndtr(theirs, 2 * np.maximum(leads, 1), ours)
+        gets_ahead = chndtr(ours, 2 * np.maximum(1 - leads, 1), theirs)
+        return np.where(leads > 0, stays_ahead, gets_ahead)

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.analysis.analyst import Analyst
-from soccero_agents.analysis.lines import Lines, follow
+from soccero_agents.analysis.analyst import Analyst, Lines, follow
 from soccero_gym import Games
 from soccero_gym.compiling import Array
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import skellam
 
-from soccero_agents.analysis import LuckMeter, without_luck
-from soccero_agents.analysis.chances import FORESIGHT, ScoringRates
-from soccero_agents.analysis.rolls import Rolls
+from soccero_agents.luck import LuckMeter, without_luck
+from soccero_agents.luck.rolls import FORESIGHT, Rolls, ScoringRates
 from soccero_gym import Game, Games, InputError, Rules, load_manager
 from tests.boards import random_rules
 from tests.pitch import TWO

@@ -1,1 +1,0 @@
-"""Advice that a person can follow: whole plans, in football words and figures."""
