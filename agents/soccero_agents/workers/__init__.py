@@ -1,19 +1,11 @@
-"""Work in other processes: on this machine through loky, or on a cluster through Ray."""
+"""Work in other processes: one kind of worker, on this machine or on a Ray cluster."""
 
-from soccero_agents.workers.cluster import RayCrew, ray_workers
-from soccero_agents.workers.crews import Crew, LocalCrew, WorkerLostError
-from soccero_agents.workers.parcels import Parcel
-from soccero_agents.workers.pools import Needs, Workers, local_workers, worker_count
+from soccero_agents.workers.cluster import RayCrew, ray_workers  # noqa: F401 SHIM
+from soccero_agents.workers.crews import Crew, LocalCrew  # noqa: F401 SHIM
+from soccero_agents.workers.group import WorkerGroup, worker_count
+from soccero_agents.workers.parcels import Parcel  # noqa: F401 SHIM
+from soccero_agents.workers.pools import Needs, local_workers  # noqa: F401 SHIM
+from soccero_agents.workers.serializing import Serialized, is_ours
+from soccero_agents.workers.worker import Worker, WorkerLostError, end_descendants
 
-__all__ = [
-    "Crew",
-    "LocalCrew",
-    "Needs",
-    "Parcel",
-    "RayCrew",
-    "WorkerLostError",
-    "Workers",
-    "local_workers",
-    "ray_workers",
-    "worker_count",
-]
+__all__ = ["Serialized", "Worker", "WorkerGroup", "WorkerLostError", "end_descendants", "is_ours", "worker_count"]

@@ -16,11 +16,8 @@ import loky.backend
 
 from soccero_agents.workers.parcels import Parcel
 from soccero_agents.workers.processes import children_allowed, end_family, follow, lead_family, leave
+from soccero_agents.workers.worker import WorkerLostError
 from soccero_gym.errors import describe_error
-
-
-class WorkerLostError(OSError):
-    """A member died. Those that are left, and any that replace it, may know nothing of the calls before."""
 
 
 class Crew(ABC):

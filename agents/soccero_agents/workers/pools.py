@@ -13,8 +13,6 @@ import loky
 
 from soccero_agents.workers.parcels import Parcel
 from soccero_agents.workers.processes import children_allowed, follow
-from soccero_gym.envs.threads import usable_cores
-from soccero_gym.errors import whole_number
 
 MAX_WORKERS = 1024
 
@@ -46,11 +44,6 @@ class Workers:
                 return
             for future in concurrent.futures.wait(running, return_when=concurrent.futures.FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
-
-
-def worker_count(asked: int | None) -> int:
-    """One a core, unless the user asked for a number."""
-    return usable_cores() if asked is None else whole_number("workers", asked, 1, MAX_WORKERS)
 
 
 _kept: dict[str, Any] = {}  # in a worker: its parcel, and the function that was in it

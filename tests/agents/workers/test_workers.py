@@ -10,8 +10,8 @@ import threading
 import psutil
 import pytest
 
-from soccero_agents.workers import Needs, Parcel
-from soccero_agents.workers.cluster import resources_for
+from soccero_agents.workers import Serialized, WorkerGroup, WorkerLostError, worker_count
+from soccero_agents.workers.on_ray import resources_for
 from soccero_gym import InputError
 from tests.processes import have_ended
 
@@ -61,15 +61,15 @@ def test_helpers_end_with_a_parent_that_is_killed_even_where_its_id_stays(tmp_pa
     (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda parent=os.getppid(): parent")
     source = """
         import subprocess, time
-        from soccero_agents.workers import local_workers
+        from soccero_agents.workers import WorkerGroup
 
         def work(task):
             subprocess.Popen(["sleep", "600"])
             print("working", flush=True)
             time.sleep(600)
 
-        with local_workers(work, 1) as workers:
-            list(workers.finish([1]))
+        with WorkerGroup(lambda: work, 1) as workers:
+            list(workers.map([1]))
     """
     with python(tmp_path, source, PYTHONPATH=str(tmp_path)) as parent:
         assert parent.stderr.readline() == "working\n"
@@ -93,28 +93,62 @@ def module(tmp_path, monkeypatch):
     return make
 
 
-def test_a_parcel_carries_the_user_s_code_and_its_globals_as_they_are_now(module):
-    helper = module("parcelled_helper", "WEIGHT = 1")
-    mine = module("parcelled", "import parcelled_helper\ndef policy(): return parcelled_helper.WEIGHT")
+def test_a_serialized_object_carries_the_user_s_code_and_its_globals_as_they_are_now(module):
+    helper = module("travelling_helper", "WEIGHT = 1")
+    mine = module("travelling", "import travelling_helper\ndef policy(): return travelling_helper.WEIGHT")
     helper.WEIGHT = 2
-    parcel = Parcel(mine.policy)
-    del sys.modules["parcelled"], sys.modules["parcelled_helper"]
-    assert parcel.open()() == 2
+    sent = Serialized(mine.policy)
+    del sys.modules["travelling"], sys.modules["travelling_helper"]
+    assert sent.load()() == 2
 
 
-def test_code_that_cannot_be_pickled_goes_by_its_name(module):
-    mine = module("parcelled", "def policy(): return LOCK")
+def test_code_that_cannot_be_pickled_is_refused_and_not_imported_instead(module):
+    mine = module("travelling", "def policy(): return LOCK")
     mine.LOCK = threading.Lock()
-    assert Parcel(mine.policy).open() is mine.policy
+    with pytest.raises(InputError, match=r"cannot be sent.*lock.*module:object"):
+        Serialized(mine.policy)
 
 
 def test_a_task_asks_for_a_gpu_when_it_will_use_one():
     plain, mixed = [{"CPU": 4}], [{"CPU": 8}, {"CPU": 2, "GPU": 1}]
-    assert resources_for(Needs(2, "cuda"), mixed) == {"num_cpus": 2, "num_gpus": 1}
-    assert resources_for(Needs(1, "auto"), mixed)["num_gpus"] == 1
-    for needs, nodes in ((Needs(1, "cpu"), mixed), (Needs(1, "auto"), plain), (Needs(4, "auto"), mixed)):
-        assert resources_for(needs, nodes)["num_gpus"] == 0
+    assert resources_for(2, "cuda", mixed) == {"num_cpus": 2, "num_gpus": 1}
+    assert resources_for(1, "auto", mixed)["num_gpus"] == 1
+    for needs, nodes in (((1, "cpu"), mixed), ((1, "auto"), plain), ((4, "auto"), mixed)):
+        assert resources_for(*needs, nodes)["num_gpus"] == 0
     with pytest.raises(InputError, match="no node of the cluster has a GPU"):
-        resources_for(Needs(1, "cuda"), plain)
+        resources_for(1, "cuda", plain)
     with pytest.raises(InputError, match="threads is 5"):
-        resources_for(Needs(5), plain)
+        resources_for(5, "cpu", plain)
+
+
+class Adder:
+    def __init__(self):
+        self.total = 0
+
+    def add(self, shared, own):
+        self.total += shared // own
+        return self.total
+
+    def __call__(self, marker):
+        if not marker.exists():
+            marker.touch()
+            os._exit(1)
+        return marker.name
+
+
+def test_a_group_keeps_its_objects_and_gives_a_lost_task_to_another_worker(tmp_path):
+    with WorkerGroup(Adder, 2, here=Adder()) as workers:
+        assert (workers.ready(), workers.ready()) == (1, 2)
+        assert [workers.call("add", 6, [2, 3]) for _ in range(2)] == [[3, 2], [6, 4]]
+        assert list(workers.map([tmp_path / "once"], retries=1)) == [(tmp_path / "once", "once")]
+        with pytest.raises(WorkerLostError):
+            list(workers.map([tmp_path / "twice"]))
+        assert (workers.ready(), workers.ready()) == (1, 2)
+        with pytest.raises(ZeroDivisionError):
+            workers.call("add", 6, [1, 0])
+        assert workers.workers == []
+
+
+def test_the_default_workers_heed_a_quota(monkeypatch):
+    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda cores: 1)
+    assert (worker_count(None), worker_count(3)) == (1, 3)

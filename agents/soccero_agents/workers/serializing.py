@@ -1,0 +1,90 @@
+"""Sending a user's object to a process that may not be able to import its code."""
+
+import contextlib
+import functools
+import importlib
+import io
+import pickle
+import site
+import sys
+import sysconfig
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from soccero_gym import InputError
+from soccero_gym.errors import describe_error
+
+_OUR_PACKAGES = ("soccero_gym", "soccero_agents")
+
+
+def is_ours(thing: Any) -> bool:
+    """Whether the code of this object, class or function is Soccero Gym's own."""
+    return str(getattr(thing, "__module__", None)).partition(".")[0] in _OUR_PACKAGES
+
+
+@functools.cache
+def _is_installed(file: str) -> bool:
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return "site-packages" in file or any(map(Path(file).is_relative_to, folders))
+
+
+def _users_modules() -> dict[str, ModuleType]:
+    """Those that were imported from source files of the user's own."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        about = vars(module) if type(module) is ModuleType else {}
+        file = str(about.get("__file__"))
+        is_foreign = about.get("__name__") == name and name.partition(".")[0] not in _OUR_PACKAGES
+        if is_foreign and file.endswith(".py") and not _is_installed(file):
+            found[name] = module
+    return found
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Notes the modules of the classes and functions that it meets."""
+
+    modules: set[str]
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, type | FunctionType):
+            self.modules.add(str(thing.__module__))
+        return super().reducer_override(thing)
+
+
+class Serialized:
+    """An object on its way to another process, with the user's own code and globals as they are now.
+
+    Args:
+        thing: Anything that cloudpickle can pickle. Installed libraries go by name.
+        what: How an error names it.
+        advice: What an error says can be done.
+
+    Raises:
+        InputError: It cannot be pickled. Importing its code instead could give something else, so that is never tried.
+    """
+
+    def __init__(self, thing: Any, what: str = "your code", advice: str = "name it as module:object") -> None:
+        modules = _users_modules()
+        file = io.BytesIO()
+        pickler = _Pickler(file)
+        pickler.modules = set()
+        with contextlib.ExitStack() as stack:
+            for name in modules.keys() - cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(modules[name])
+                stack.callback(cloudpickle.unregister_pickle_by_value, modules[name])
+            try:
+                pickler.dump(thing)
+            except Exception as error:
+                raise InputError(f"{what} cannot be sent to a process ({describe_error(error)}); {advice}") from None
+        self._pickled = file.getvalue()
+        self._modules = sorted(pickler.modules & modules.keys() - {"__main__"})
+
+    def load(self) -> Any:
+        """The copy. Where the user's modules can be imported they are, only so that they set up what they usually do."""
+        for name in self._modules:
+            with contextlib.suppress(Exception, SystemExit):
+                importlib.import_module(name)
+        return pickle.loads(self._pickled)
