@@ -14,8 +14,7 @@ from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.state import STATE
 from soccero_gym.errors import IllegalActionError, InputError, OutOfDiceError, shown, whole_number
-from soccero_gym.files.models import check_format, reading
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath, check_format, reading
 from soccero_gym.observations.kinds import observe
 from soccero_gym.outcomes import as_words, outcomes_of
 from soccero_gym.position import Position, memory, spectators_view, state_from
@@ -43,9 +42,8 @@ class Game:
     that raises changes nothing.
     """
 
-    __slots__ = ("_bytes", "_dice", "_tables", "_used", "record", "rules")
+    __slots__ = ("_bytes", "_dice", "_rules", "_tables", "_used", "record")
 
-    rules: Rules
     record: Any  # the engine's `State`, live: for compiled managers and renderers, which must not write to it
 
     def __init__(self, rules: Rules | AnyPath, seed: int | None = None, *, dice: Iterable[int] | None = None) -> None:
@@ -54,7 +52,7 @@ class Game:
         self._set_dice(seed, dice)
 
     def _adopt(self, rules: Rules, tables: Any, buffer: Any) -> None:
-        self.rules, self._tables, self._bytes = rules, tables, buffer
+        self._rules, self._tables, self._bytes = rules, tables, buffer
         self.record = np.frombuffer(buffer, STATE)[0]
         self._dice: bytes | None = None
         self._used = 0
@@ -71,6 +69,8 @@ class Game:
         rules = Rules.load(rules)
         game = cls.__new__(cls)
         game._adopt(rules, tables_of(rules), memoryview(buffer))
+        if game.record["board"] not in (game._tables["board"], 0):
+            raise InputError(f"the match is on another board than that of the rules {rules}")
         return game
 
     @classmethod
@@ -97,7 +97,7 @@ class Game:
     def action_mask(self) -> Array:
         """A new array of booleans, one an action."""
         words = self.record["legal"].view(np.uint8)
-        return np.unpackbits(words, count=self.rules.board.actions, bitorder="little").view(bool)
+        return np.unpackbits(words, count=self._rules.board.actions, bitorder="little").view(bool)
 
     def step(self, action: int, dice: Iterable[int] | None = None) -> None:
         """Play a legal action. It rolls the faces in `dice` first, and the game's own dice supply any more."""
@@ -105,7 +105,7 @@ class Game:
 
     def outcomes(self, action: int) -> list[tuple[float, "Game"]]:
         """Each distinct position that a legal action can lead to, as (probability, a game with fresh dice)."""
-        children, _, probabilities = outcomes_of(self.rules, self._as_array(), np.array([self._legal_action(action)]))
+        children, _, probabilities = outcomes_of(self._rules, self._as_array(), np.array([self._legal_action(action)]))
         games = [self._with_state(words) for words in as_words(children)]
         return list(zip(probabilities.tolist(), games, strict=True))
 
@@ -124,7 +124,7 @@ class Game:
     def _checked_action(self, action: Any) -> int:
         if self.over:
             raise IllegalActionError("the match is over")
-        return checked_action(action, self.rules.board.actions)
+        return checked_action(action, self._rules.board.actions)
 
     def _legal_action(self, action: Any) -> int:
         number = self._checked_action(action)
@@ -158,6 +158,11 @@ class Game:
         return np.frombuffer(self._bytes, STATE)
 
     # The position
+
+    @property
+    def rules(self) -> Rules:
+        """Fixed. For this position under other rules, use `Game.from_position`."""
+        return self._rules
 
     @property
     def phase(self) -> str:
@@ -199,11 +204,11 @@ class Game:
     def observation(self, kind: str = "vector", side: int | None = None) -> Array:
         """A new array, as an environment would give it to `side`: by default the side to move, or home at the end."""
         sides = None if side is None else np.array([whole_number("side", side, 0, 1)])
-        return observe(self.rules, self._as_array(), kind, sides)[0]
+        return observe(self._rules, self._as_array(), kind, sides)[0]
 
     def position(self) -> dict[str, Any]:
         """What a spectator sees. Squares are in the board's frame."""
-        return spectators_view(self.record, self.rules.board.players)
+        return spectators_view(self.record, self._rules.board.players)
 
     def memory(self) -> dict[str, Any]:
         """The rest of what the rules remember, apart from the dice to come."""
@@ -223,7 +228,7 @@ class Game:
     def _with_state(self, state: Any) -> "Game":
         """A game under these rules, in a copy of those bytes."""
         game = Game.__new__(type(self))
-        game._adopt(self.rules, self._tables, bytearray(state))
+        game._adopt(self._rules, self._tables, bytearray(state))
         return game
 
     def state(self) -> dict[str, Any]:
@@ -232,7 +237,7 @@ class Game:
         return {
             "format": FORMAT,
             "version": VERSION,
-            "rules": self.rules.to_data(),
+            "rules": self._rules.to_data(),
             "position": {**self.position(), **self.memory()},
             "dice": stream if self._dice is None else list(self._dice[self._used :]),
         }

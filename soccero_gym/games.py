@@ -11,17 +11,30 @@ from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import STATE
 from soccero_gym.errors import InputError, one_of, shown, whole_number
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 from soccero_gym.game import Game
 from soccero_gym.observations.kinds import observe
 from soccero_gym.outcomes import outcomes_of
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
-from soccero_gym.states import action_masks, as_bytes, from_bytes, kick_offs, stack, take
-from soccero_gym.stepping.checks import as_array, checked_actions, checked_rows, distinct_rows
-from soccero_gym.stepping.dice import deal_streams, fresh_copies
-from soccero_gym.stepping.moves import mark_illegal, play_moves
+from soccero_gym.states import (
+    action_masks,
+    as_array,
+    as_bytes,
+    checked_actions,
+    checked_rows,
+    deal_streams,
+    distinct_rows,
+    first_on_other_board,
+    fresh_copies,
+    from_bytes,
+    kick_offs,
+    mark_illegal,
+    play_moves,
+    stack,
+    take,
+)
 
 MAX_MATCHES = 1 << 22
 
@@ -35,12 +48,9 @@ class Games:
     of dice stays with its `Game`: the copy of such a game cannot step until `reseed` has given it dice.
     """
 
-    __slots__ = ("_may_lack_dice", "_tables", "rules", "states")
+    __slots__ = ("_may_lack_dice", "_rules", "_states", "_tables")
 
     SANDGLASS = SANDGLASS  # in place of an action, for `step_or_punish`
-
-    rules: Rules
-    states: Array  # the engine's `State` records, live: for compiled code
 
     def __init__(self, games: Iterable[Game]) -> None:
         if isinstance(games, Games):
@@ -48,26 +58,36 @@ class Games:
         else:
             listed = _checked_games(games)
             self._adopt(listed[0].rules, stack(listed))
-        self._may_lack_dice = not self.states["stream"].all()  # a `Game` with a list of dice has the stream 0
+        self._may_lack_dice = not self._states["stream"].all()  # a `Game` with a list of dice has the stream 0
 
     def _adopt(self, rules: Rules, states: Array) -> None:
-        self.rules = rules
-        self.states = states
+        self._rules = rules
+        self._states = states
         self._tables = tables_of(rules).base
         self._may_lack_dice = False
 
     def _like(self, states: Array) -> "Games":
         """Other matches under these rules."""
         games = Games.__new__(Games)
-        games.rules = self.rules
-        games.states = states
+        games._rules = self._rules
+        games._states = states
         games._tables = self._tables
         games._may_lack_dice = self._may_lack_dice
         return games
 
     @property
+    def rules(self) -> Rules:
+        """Fixed. For the same positions under other rules of this board, use `Games.wrap(rules, games.states)`."""
+        return self._rules
+
+    @property
+    def states(self) -> Array:
+        """The engine's `State` records, live: for compiled code."""
+        return self._states
+
+    @property
     def _everyone(self) -> Array:
-        return np.arange(len(self.states))
+        return np.arange(len(self._states))
 
     @classmethod
     def new(cls, rules: Rules | AnyPath, n: int, seed: int | None = None) -> "Games":
@@ -86,15 +106,17 @@ class Games:
             raise InputError("states must be a contiguous, writable array of State records, such as games.states")
         games = cls.__new__(cls)
         games._adopt(Rules.load(rules), states)
+        if (row := first_on_other_board(states, int(games._tables[0]["board"]))) >= 0:
+            raise InputError(f"match {row} is on another board than that of the rules {games.rules}")
         return games
 
     # Copies
 
     def __len__(self) -> int:
-        return len(self.states)
+        return len(self._states)
 
     def __iter__(self) -> Iterator[Game]:
-        return (Game.wrap(self.rules, bytearray(row)) for row in as_bytes(self.states))
+        return (Game.wrap(self._rules, bytearray(row)) for row in as_bytes(self._states))
 
     @overload
     def __getitem__(self, rows: int) -> Game: ...
@@ -106,70 +128,70 @@ class Games:
         """A copy of one match as a `Game`, or of some as a `Games`. Rows may repeat."""
         if _is_one_row(rows):
             (row,) = checked_rows([rows], len(self))
-            return Game.wrap(self.rules, bytearray(as_bytes(self.states)[row]))
-        return self._like(take(self.states, checked_rows(rows, len(self))))
+            return Game.wrap(self._rules, bytearray(as_bytes(self._states)[row]))
+        return self._like(take(self._states, checked_rows(rows, len(self))))
 
     def __setitem__(self, rows: int | Rows, others: Game | Iterable[Game]) -> None:
         """Overwrite some matches: each with one of `others`, or all with a single `Game`."""
         chosen = distinct_rows([rows] if _is_one_row(rows) else rows, len(self))
         source = others if isinstance(others, Games) else Games([others] if isinstance(others, Game) else others)
-        if source.rules != self.rules:
-            raise InputError(f"these matches are under the rules {self.rules}, and the others under {source.rules}")
+        if source.rules != self._rules:
+            raise InputError(f"these matches are under the rules {self._rules}, and the others under {source.rules}")
         if len(source) != len(chosen) and not isinstance(others, Game):
             raise InputError(f"{len(chosen)} rows cannot take {len(source)} matches")
-        as_bytes(self.states)[chosen] = as_bytes(source.states).copy()  # the two may share memory
+        as_bytes(self._states)[chosen] = as_bytes(source.states).copy()  # the two may share memory
         self._may_lack_dice |= source._may_lack_dice
 
     def __copy__(self) -> "Games":
         return Games(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (self.rules, self.states.tobytes())
+        return _from_bytes, (self._rules, self._states.tobytes())
 
     def __repr__(self) -> str:
-        return f"<Games: {len(self)} under {self.rules}, {np.count_nonzero(self.over)} over>"
+        return f"<Games: {len(self)} under {self._rules}, {np.count_nonzero(self.over)} over>"
 
     # The positions
 
     @property
     def to_move(self) -> Array:
         """0 for home, 1 for away, and -1 where the match is over."""
-        return self.states["to_move"].astype(np.int64)
+        return self._states["to_move"].astype(np.int64)
 
     @property
     def over(self) -> Array:
-        return np.equal(self.states["phase"], OVER)
+        return np.equal(self._states["phase"], OVER)
 
     @property
     def score(self) -> Array:
         """(home, away) for each match."""
-        return self.states["score"].astype(np.int64)
+        return self._states["score"].astype(np.int64)
 
     @property
     def result(self) -> Array:
         """For home: 1 if won, by goals or the shoot-out, -1 if lost, and 0 for a draw or an unfinished match."""
-        home, away = (self.score + self.states["shootout"]).T
+        home, away = (self.score + self._states["shootout"]).T
         return np.where(self.over, np.sign(home - away), 0)
 
     def happened(self, event: str) -> Array:
         """Whether each match's last move had that event: a name of `Game.last_events`, such as "goal"."""
-        return np.not_equal(self.states["events"] & events.BY_NAME[one_of("event", event, events.BY_NAME)], 0)
+        return np.not_equal(self._states["events"] & events.BY_NAME[one_of("event", event, events.BY_NAME)], 0)
 
     def observations(self, kind: str = "vector", sides: int | Iterable[int] | None = None) -> Array:
         """As an environment would give them to `sides`, or else to the side to move (home, once it is over)."""
-        return observe(self.rules, self.states, kind, None if sides is None else _checked_sides(sides, len(self)))
+        return observe(self._rules, self._states, kind, None if sides is None else _checked_sides(sides, len(self)))
 
     def action_masks(self) -> Array:
         """Booleans, by match and action, for the side to move."""
-        return action_masks(self.rules, self.states)
+        return action_masks(self._rules, self._states)
 
     # Moves
 
     def step(self, actions: Iterable[int], rows: Rows | None = None) -> None:
         """Play a legal action in every match, or in each of `rows`. That of a finished match is ignored."""
         chosen = self._movable(rows)
-        checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=True)
-        play_moves(self.states, self._tables, chosen, checked)
+        checked = checked_actions(actions, self._states, chosen, self._rules.board.actions, strict=True)
+        play_moves(self._states, self._tables, chosen, checked)
 
     def step_or_punish(self, actions: Iterable[int], rows: Rows | None = None) -> Array:
         """Like `step`, but the referee punishes an illegal action, and at `Games.SANDGLASS` the sandglass runs out.
@@ -177,15 +199,17 @@ class Games:
         Returns whether each action was an illegal one.
         """
         chosen = self._movable(rows)
-        checked = checked_actions(actions, self.states, chosen, self.rules.board.actions, strict=False, least=SANDGLASS)
+        checked = checked_actions(
+            actions, self._states, chosen, self._rules.board.actions, strict=False, least=SANDGLASS
+        )
         illegal = np.empty(len(chosen), bool)
-        mark_illegal(self.states, chosen, checked, illegal)
-        play_moves(self.states, self._tables, chosen, checked)
+        mark_illegal(self._states, chosen, checked, illegal)
+        play_moves(self._states, self._tables, chosen, checked)
         return illegal
 
     def _movable(self, rows: Rows | None) -> Array:
         chosen = self._everyone if rows is None else distinct_rows(rows, len(self))
-        if self._may_lack_dice and (lacking := ((self.states["stream"] == 0) & ~self.over)[chosen]).any():
+        if self._may_lack_dice and (lacking := ((self._states["stream"] == 0) & ~self.over)[chosen]).any():
             cause = "came from a Game with a list of dice, which Games cannot hold"
             raise InputError(f"match {chosen[lacking][0]} {cause}; call reseed(seed) before it steps")
         return chosen
@@ -195,8 +219,8 @@ class Games:
 
         The matches stay as they are, and the children have fresh dice. A finished match is its own only child.
         """
-        checked = checked_actions(actions, self.states, self._everyone, self.rules.board.actions, strict=True)
-        children, parents, probabilities = outcomes_of(self.rules, self.states, checked)
+        checked = checked_actions(actions, self._states, self._everyone, self._rules.board.actions, strict=True)
+        children, parents, probabilities = outcomes_of(self._rules, self._states, checked)
         return self._like(children), parents, probabilities
 
     def play_out(self, home: Any, away: Any, turns: int | None = None) -> None:
@@ -217,13 +241,13 @@ class Games:
         That compares several actions on common dice. Give one number for all the matches, or one for each.
         """
         counters = _one_a_match("counters", counters, len(self)).astype(np.uint64)
-        deal_streams(self.states, counters, _one_a_match("draws", draws, len(self)).astype(np.int64))
+        deal_streams(self._states, counters, _one_a_match("draws", draws, len(self)).astype(np.int64))
 
     def fresh_copies(self, rows: Rows, counters: Array) -> "Games":
         """Copies to show a manager. Their dice come from `counters`, a uint64 a match, which advance."""
         if not isinstance(counters, np.ndarray) or counters.dtype != np.uint64 or counters.shape != (len(self),):
             raise InputError(f"counters must be an array of {len(self)} uint64, not {shown(counters)}")
-        return self._like(fresh_copies(self.states, counters, checked_rows(rows, len(self))))
+        return self._like(fresh_copies(self._states, counters, checked_rows(rows, len(self))))
 
 
 def _from_bytes(rules: Rules, states: bytes) -> Games:

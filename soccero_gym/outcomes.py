@@ -21,7 +21,7 @@ from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import InputError
 from soccero_gym.rules import Rules
-from soccero_gym.rules.compile import blank_state, tables_of
+from soccero_gym.rules.compile import tables_of
 
 MAX_CHILDREN = 4_000_000  # about a kilobyte each
 
@@ -246,7 +246,7 @@ def _shootout_endings() -> list[tuple[float, tuple[int, ...]]]:
     kick_results: _Ways = {}
     for pair in itertools.product(range(1, 7), repeat=2):
         _add_way(kick_results, (int(penalty_scores(sum(pair))),), 1 / 36, pair)
-    state = blank_state()
+    state = np.zeros(1, STATE)[0]
     ended: _Ways = {}
     going: _Ways = {(0, 0): (1.0, ())}
     for kick in range(2 * MOST_KICKS):

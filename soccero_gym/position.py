@@ -9,7 +9,7 @@ from soccero_gym.engine import names
 from soccero_gym.engine.moves import NO_MOVE, move
 from soccero_gym.engine.running import has_destination
 from soccero_gym.errors import InputError
-from soccero_gym.files.models import Model, Switch, Whole
+from soccero_gym.files import Model, Switch, Whole
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import as_set, blank_state, tables_of
 from soccero_gym.rules.settings import MAX_TURNS
@@ -243,7 +243,7 @@ def _write(position: Position, rules: Rules) -> Any:
     def players(shirts: tuple[tuple[int, ...], ...]) -> int:
         return sum({1 << (names.MAX_TEAM * side + shirt) for side in (0, 1) for shirt in shirts[side]})
 
-    state, size = blank_state(), rules.board.players
+    state, size = blank_state(rules), rules.board.players
     for key in (*_COUNTS, *_FLAGS, "score", "shootout"):
         state[key] = getattr(position, key)
     state.phase = names.PHASES.index(position.phase)

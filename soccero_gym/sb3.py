@@ -29,7 +29,7 @@ from soccero_gym.envs.positions import OPTIONS, Positions, positions_in
 from soccero_gym.envs.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
 from soccero_gym.game import Game
 from soccero_gym.seeds import checked_seed
-from soccero_gym.stepping.checks import checked_rows
+from soccero_gym.states import checked_rows
 
 Info = dict[str, Any]
 

@@ -92,7 +92,7 @@ from soccero_gym.engine.players import (
 )
 from soccero_gym.engine.possession import is_barred, offside_line, offside_players
 from soccero_gym.engine.restarts import corner_flag
-from soccero_gym.engine.routes import BLOCKED, CLEAR, judge_route, judge_shot
+from soccero_gym.engine.routes import BLOCKED, CLEAR, judge_route, judge_shot, keeper_reaches_out
 from soccero_gym.engine.running import can_pass_over, can_reach_holder, may_carry, may_tackle, run_to
 from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
@@ -130,7 +130,8 @@ __all__ = [  # noqa: RUF022
     # Asking the rules of runs and tackles.
     "can_pass_over", "is_beside_teammate", "may_carry", "may_tackle", "can_reach_holder",
     # Asking the rules of the ball.
-    "judge_route", "judge_shot", "BLOCKED", "CLEAR", "is_deflection", "is_barred", "offside_line", "offside_players",
+    "judge_route", "judge_shot", "keeper_reaches_out", "BLOCKED", "CLEAR",
+    "is_deflection", "is_barred", "offside_line", "offside_players",
     # Asking the rules of free moves.
     "free_moves_left", "count_placed", "next_to_place",
     # Playing a whole move on a copy, and reading what happened.

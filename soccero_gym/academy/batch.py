@@ -9,7 +9,7 @@ from soccero_gym.compiling import Array
 from soccero_gym.engine.state import STATE
 from soccero_gym.envs.batch import Batch
 from soccero_gym.errors import InputError, shown
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 
 
 class ScenarioBatch(Batch):

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from soccero_gym.compiling import Array
 from soccero_gym.envs.ending import AIMS, ENDING
-from soccero_gym.files.models import AnyCase, Model, Switch
+from soccero_gym.files import AnyCase, Model, Switch
 from soccero_gym.rules.settings import Count, Turns
 
 

@@ -11,10 +11,7 @@ from soccero_gym.academy.ending import End
 from soccero_gym.academy.start import Start
 from soccero_gym.engine.names import HOME, SPOT, TAKER
 from soccero_gym.errors import InputError, shown, unknown
-from soccero_gym.files.models import Model, check_format, reading
-from soccero_gym.files.shipped import locate
-from soccero_gym.files.text import AnyPath, beside, plain_name
-from soccero_gym.files.toml import read_toml
+from soccero_gym.files import AnyPath, Model, beside, check_format, locate, plain_name, read_toml, reading
 from soccero_gym.game import Game
 from soccero_gym.managers import built_in_names
 from soccero_gym.managers.finding import without_variant

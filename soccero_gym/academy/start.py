@@ -7,7 +7,7 @@ from pydantic import Field
 from soccero_gym.engine import events, names
 from soccero_gym.engine.moves import NO_MOVE, move
 from soccero_gym.errors import InputError
-from soccero_gym.files.models import AnyCase, Model, Whole
+from soccero_gym.files import AnyCase, Model, Whole
 from soccero_gym.position import Count, state_from
 from soccero_gym.rules import Board, Rules
 from soccero_gym.rules.compile import tables_of

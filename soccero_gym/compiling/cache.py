@@ -9,6 +9,7 @@ import functools
 import getpass
 import hashlib
 import itertools
+import logging
 import os
 import pickle
 import secrets
@@ -83,10 +84,9 @@ def _announce() -> None:
     root = cache_root()
     place = f"This happens once; see {root}" if root else "Set NUMBA_CACHE_DIR to a writable folder to keep the code."
     message = f"Compiling Soccero for this machine. {place}".encode("ascii", "backslashreplace").decode()
-    with contextlib.suppress(OSError, ValueError):  # a closed console
-        print(message, file=sys.stderr)
-        if root:
-            remove_unused(root)
+    logging.getLogger(__name__).warning(message)  # a lower level would leave the wait unexplained
+    if root:
+        remove_unused(root)
 
 
 def _use_fresh_symbol_names() -> None:

@@ -103,3 +103,9 @@ class _Kernel(_Annotated):
                 return super().compile(sig)
             with entry.lock(), reporting(reached_by(self)), remembering_signatures(self.typingctx):
                 return super().compile(sig)
+
+
+def bound(kernel: Any, *arguments: Any) -> Callable[[], Any]:
+    """Like `functools.partial`, but Numba looks up the arguments' types now, and not at every call."""
+    entry = kernel.compile(tuple(map(numba.typeof, arguments))) if JIT_ENABLED else kernel
+    return functools.partial(entry, *arguments)

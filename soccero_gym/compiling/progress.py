@@ -1,15 +1,17 @@
-"""How far a long compilation has come, as a line on standard error every few seconds."""
+"""The time that compiling takes: telling how far it has come, and leaving it out of a budget."""
 
 import contextlib
-import sys
+import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
 SECONDS_BETWEEN_LINES = 3.0
+
+_log = logging.getLogger(__name__)
 
 
 class _Reporter(event.Listener):
@@ -25,8 +27,7 @@ class _Reporter(event.Listener):
         self._waiting.discard(compilation.data["dispatcher"])
         if self._waiting and time.monotonic() - self._said >= SECONDS_BETWEEN_LINES:
             self._said = time.monotonic()
-            with contextlib.suppress(OSError, ValueError):  # a closed console
-                print(f"  compiled {self._total - len(self._waiting)} of {self._total} functions", file=sys.stderr)
+            _log.warning("  compiled %d of %d functions", self._total - len(self._waiting), self._total)
 
 
 @contextlib.contextmanager
@@ -34,3 +35,12 @@ def reporting(functions: Iterable[Any]) -> Iterator[None]:
     """While those that have no code yet are compiled."""
     with event.install_listener("numba:compile", _Reporter(functions)):
         yield
+
+
+@contextlib.contextmanager
+def stopwatch() -> Iterator[Callable[[], float]]:
+    """Yields a function that gives the seconds so far, less those spent compiling or loading compiled code."""
+    start = time.monotonic()
+    compiling = event.TimingListener()
+    with event.install_listener("numba:compiler_lock", compiling):
+        yield lambda: time.monotonic() - start - (compiling.duration if compiling.done else 0.0)

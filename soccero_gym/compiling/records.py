@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
+Int16 = Annotated[int, np.int16]
 Int32 = Annotated[int, np.int32]
 Int64 = Annotated[int, np.int64]
 Float = Annotated[float, np.float64]

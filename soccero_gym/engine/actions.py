@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from soccero_gym.compiling import Array, compiled
-from soccero_gym.compiling.bits import count_bits, lowest_bit, spread_bits
+from soccero_gym.compiling import Array, compiled, count_bits, lowest_bit, spread_bits
 from soccero_gym.engine.board import in_frame, word_of
 from soccero_gym.engine.dice import below
 from soccero_gym.engine.names import WORD_BITS

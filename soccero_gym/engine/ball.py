@@ -35,6 +35,7 @@ from soccero_gym.engine.names import (
 )
 from soccero_gym.engine.players import count_at, is_empty, move_player, player_at, side_of
 from soccero_gym.engine.possession import gain_ball, release_ball
+from soccero_gym.engine.routes import keeper_reaches_out
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.whistle import award, end_turn
@@ -129,13 +130,14 @@ def note_play(state: State, tables: Tables, target: int) -> None:
 @compiled
 def play_ball(state: State, tables: Tables, target: int) -> None:
     origin, player, is_penalty = state.ball, player_at(state, state.ball), state.restart == PENALTY
+    reaches_out = keeper_reaches_out(state, tables)
     note_play(state, tables, target)
     release_ball(state, tables, player)
     if state.roll == THROWN_BALL:
         bring_thrower_on(state, tables, player, target)
     state.ball = target
     if in_zone(tables, state.turn_side, target, FAR_GOAL):
-        shoot_at_goal(state, tables, origin, is_penalty)
+        shoot_at_goal(state, tables, origin, is_penalty, reaches_out)
     elif in_zone(tables, state.turn_side, target, BORDER):
         put_out(state, tables, origin)
     elif is_empty(state, target):

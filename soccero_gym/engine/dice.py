@@ -17,6 +17,15 @@ def scramble(counter: np.uint64) -> np.uint64:
 
 
 @compiled
+def veiled(stream: np.uint64) -> np.uint64:
+    """Another stream, from which this one cannot be worked out. `scramble` alone can be undone."""
+    word = stream
+    for _ in range(4):
+        word = scramble(word + STREAM_STEP) + stream
+    return word
+
+
+@compiled
 def below(word: np.uint64, count: int) -> int:
     """A number from 0 to count - 1. Its bias is under count / 2**52."""
     return int(((word >> np.uint64(12)) * np.uint64(count)) >> np.uint64(52))

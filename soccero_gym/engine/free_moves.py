@@ -1,7 +1,6 @@
 """Section 10: forbidden squares, and the free moves of a set piece."""
 
-from soccero_gym.compiling import compiled
-from soccero_gym.compiling.bits import count_bits
+from soccero_gym.compiling import compiled, count_bits
 from soccero_gym.engine import events
 from soccero_gym.engine.actions import allow_button, allow_square, forbid, forbid_zones
 from soccero_gym.engine.board import are_beside, distance, in_frame, in_zone

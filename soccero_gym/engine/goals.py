@@ -56,9 +56,8 @@ def beats_keeper(state: State, tables: Tables) -> bool:
 
 
 @compiled
-def shoot_at_goal(state: State, tables: Tables, origin: int, is_penalty: bool) -> None:
+def shoot_at_goal(state: State, tables: Tables, origin: int, is_penalty: bool, reaches_out: bool) -> None:
     """The ball is on its target, in the opposing goal."""
-    reaches_out = tables.intercept or is_penalty
     route = judge_shot(state, tables, 1 - state.turn_side, origin, state.ball, state.in_air, reaches_out)
     if route != CLEAR and not beats_keeper(state, tables):
         return

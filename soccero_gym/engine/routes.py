@@ -2,13 +2,19 @@
 
 from soccero_gym.compiling import compiled
 from soccero_gym.engine.board import distance, in_zone, step_towards
-from soccero_gym.engine.names import BORDER, OWN_PENALTY_AREA
+from soccero_gym.engine.names import BORDER, OWN_PENALTY_AREA, PENALTY
 from soccero_gym.engine.players import is_empty, is_keeper_at_home, keeper_of
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 
 # What a route to the goal is like, from worst to best for the shooter.
 BLOCKED, COVERED, CLEAR = range(3)
+
+
+@compiled
+def keeper_reaches_out(state: State, tables: Tables) -> bool:
+    """Whether he covers the squares beside him against a ball played now: under `intercept`, and at any penalty."""
+    return tables.intercept or state.restart == PENALTY
 
 
 @compiled

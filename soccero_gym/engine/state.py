@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_gym.compiling import Array, Flag, Int8, Int32, Int64, Stream, record_dtype
+from soccero_gym.compiling import Array, Flag, Int8, Int16, Int32, Int64, Stream, record_dtype
 from soccero_gym.engine.names import MAX_FACES, MAX_TEAM, MAX_WORDS
 
 
@@ -52,6 +52,7 @@ class State:
     restart_taker: Int8  # who took the restart, while he is barred: tells a second touch from offside
     next_side: Int8
     next_restart: Int8
+    board: Int16  # `Tables.board`, so that a match on another board is known for one. No rule reads it.
     next_spot: Int32
 
     # Derived from the above, as sets of 32-bit words.

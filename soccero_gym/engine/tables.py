@@ -30,6 +30,7 @@ class Tables:
     max_headers: Int32
     max_free_moves: Int32
 
+    board: Int32  # a checksum of its sizes, which is never 0
     width: Int32  # of the board, border included
     height: Int32
     squares: Int32

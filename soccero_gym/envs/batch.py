@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from soccero_gym.compiling import Array
-from soccero_gym.compiling.binding import bound
+from soccero_gym.compiling import Array, bound
 from soccero_gym.envs.matches import Matches
 from soccero_gym.envs.observer import NamedObserver, one_by_one
 from soccero_gym.envs.positions import Positions
@@ -20,8 +19,7 @@ from soccero_gym.managers import Manager, ask
 from soccero_gym.managers.kinds import name_of
 from soccero_gym.observations.kinds import byte_rows
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import take
-from soccero_gym.stepping.checks import as_actions, checked_actions
+from soccero_gym.states import as_actions, checked_actions, take
 
 _REPORTED = ("illegal_action", "goals_for", "goals_against", "outcome", "opponent", "rules")  # keys of `info`
 

@@ -18,8 +18,7 @@ from soccero_gym.errors import one_of, whole_number
 from soccero_gym.game import Game
 from soccero_gym.games import MAX_MATCHES, Games
 from soccero_gym.managers import Manager, RandomManager, ask, manager_from
-from soccero_gym.states import action_masks, as_bytes, take
-from soccero_gym.stepping.checks import checked_actions
+from soccero_gym.states import action_masks, as_bytes, checked_actions, take
 
 SIDES = {"home": HOME, "away": AWAY, "random": RANDOM_SIDE}
 

@@ -12,7 +12,7 @@ from soccero_gym.envs.rule_sets import RuleSets
 from soccero_gym.errors import InputError, shown
 from soccero_gym.games import Games
 from soccero_gym.observations.kinds import NO_OBSERVATION, kind_number, observation_space, observe
-from soccero_gym.stepping.checks import as_array
+from soccero_gym.states import as_array
 
 _OF_ARRAYS = (spaces.Box, spaces.Discrete, spaces.MultiBinary, spaces.MultiDiscrete)
 

@@ -14,7 +14,7 @@ from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.turns import outcome
 from soccero_gym.errors import InputError
 from soccero_gym.games import Games
-from soccero_gym.stepping.checks import as_array
+from soccero_gym.states import as_array
 
 REWARDS = ("goals", "outcome", "shaped")
 GOALS, OUTCOME, SHAPED = range(3)

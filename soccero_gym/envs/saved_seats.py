@@ -9,7 +9,7 @@ from pydantic import Field, Strict
 from soccero_gym.engine.names import OVER
 from soccero_gym.envs.matches import Matches
 from soccero_gym.errors import InputError, shown
-from soccero_gym.files.models import Model, Whole, reading
+from soccero_gym.files import Model, Whole, reading
 from soccero_gym.game import Game
 from soccero_gym.states import as_bytes, stack
 

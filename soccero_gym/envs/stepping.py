@@ -3,8 +3,7 @@
 Moving and observing are one pass, since a second would fetch every match from memory again.
 """
 
-from soccero_gym.compiling import Array, Flag, Float, Int64, compiled, kernel, record_dtype
-from soccero_gym.compiling.prefetching import prefetch
+from soccero_gym.compiling import Array, Flag, Float, Int64, compiled, kernel, prefetch, record_dtype
 from soccero_gym.engine.actions import is_legal, random_legal, write_mask
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import OVER

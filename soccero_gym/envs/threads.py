@@ -14,8 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import JIT_ENABLED, Array, compiled, kernel
-from soccero_gym.compiling.atomics import atomic_load, atomic_raise_to, pause
+from soccero_gym.compiling import JIT_ENABLED, Array, atomic_load, atomic_raise_to, compiled, kernel, pause
 from soccero_gym.envs.stepping import advance
 
 # Threads share a job through `control`: the number of the newest job, and then, for each chunk of

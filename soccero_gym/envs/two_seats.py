@@ -21,9 +21,7 @@ from soccero_gym.errors import InputError, shown
 from soccero_gym.game import Game
 from soccero_gym.games import Games
 from soccero_gym.seeds import checked_seed, stream_from
-from soccero_gym.states import as_bytes, take
-from soccero_gym.stepping.checks import as_array, checked_actions, distinct_rows
-from soccero_gym.stepping.moves import play_moves
+from soccero_gym.states import as_array, as_bytes, checked_actions, distinct_rows, play_moves, take
 
 _OTHER_ARGUMENTS = ("opponent", "observation", "observation_space", "observe_rules", "reward", "illegal_action")
 

@@ -17,10 +17,10 @@ from soccero_gym.envs.batch import Buffers
 from soccero_gym.envs.per_match import ManyMatches
 from soccero_gym.envs.positions import OPTIONS, positions_in
 from soccero_gym.errors import InputError, one_of, shown, whole_number
-from soccero_gym.files.text import plain_name
+from soccero_gym.files import plain_name
 from soccero_gym.game import Game
 from soccero_gym.render import RENDER_METADATA
-from soccero_gym.stepping.checks import as_array
+from soccero_gym.states import as_array
 
 _MODES = {
     "next_step": AutoresetMode.NEXT_STEP,

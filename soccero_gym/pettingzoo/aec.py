@@ -18,7 +18,7 @@ from soccero_gym.envs.positions import positions_in
 from soccero_gym.envs.rewards import GOALS, OUTCOME, REWARDS, standing
 from soccero_gym.envs.rule_sets import RuleSets
 from soccero_gym.errors import one_of
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 from soccero_gym.game import Game, checked_action
 from soccero_gym.observations.kinds import observation_space
 from soccero_gym.render import RENDER_METADATA, Renderer

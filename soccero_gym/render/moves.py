@@ -8,7 +8,7 @@ from soccero_gym.engine import names
 from soccero_gym.engine.board import in_frame, in_line, in_zone, step_towards
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.players import player_at
-from soccero_gym.engine.routes import judge_route
+from soccero_gym.engine.routes import judge_route, keeper_reaches_out
 from soccero_gym.game import Game
 from soccero_gym.rules.compile import tables_of
 
@@ -39,7 +39,7 @@ def route_to(game: Game, target: int) -> tuple[int, ...]:
     state, tables, ball = game.record, tables_of(game.rules), int(game.record["ball"])
     if in_line(tables, ball, target):
         return ball, target
-    defence, reaches_out = 1 - state["to_move"], game.rules.intercept or state["restart"] == names.PENALTY
+    defence, reaches_out = 1 - state["to_move"], keeper_reaches_out(state, tables)
     start, end = max(
         ((ball, target), (target, ball)),
         key=lambda way: judge_route(state, tables, defence, way[0], way[1], state["in_air"], reaches_out),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from soccero_gym.errors import InputError, listed, shown
-from soccero_gym.files.models import check_format, reading
+from soccero_gym.files import check_format, reading
 from soccero_gym.game import Game
 from soccero_gym.rules import Rules
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from soccero_gym.envs.attributes import BatchEnv
 from soccero_gym.envs.batch import Batch
 from soccero_gym.errors import InputError, shown, whole_number
-from soccero_gym.files.text import AnyPath, user_path
+from soccero_gym.files import AnyPath, user_path
 from soccero_gym.game import Game
 from soccero_gym.render.scene import DEFAULT_NAMES
 from soccero_gym.replay.replay import Replay

@@ -6,9 +6,8 @@ from typing import Any, Self
 
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.errors import InputError, OutOfDiceError, shown, whole_number
-from soccero_gym.files.atomic import write_atomically
-from soccero_gym.files.models import read_json, reading
-from soccero_gym.files.text import AnyPath, user_path
+from soccero_gym.files import AnyPath, read_json, reading, user_path, write_output
+from soccero_gym.files import write_output as write_file  # noqa: F401 SHIM
 from soccero_gym.game import Game
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import moves_from, play
@@ -64,7 +63,7 @@ class Replay:
 
     def save(self, path: AnyPath) -> None:
         """Write the file, whole or not at all."""
-        write_file(path, bytes(self))
+        write_output(path, bytes(self))
 
     def save_gif(self, path: AnyPath, *, first: int = 1, last: int | None = None, width: int | None = None) -> None:
         """Write an animation of the moves from `first` to `last`, counted from 1, `width` pixels wide."""
@@ -74,7 +73,7 @@ class Replay:
             raise InputError("the replay has no moves to animate")
         first = whole_number("first", first, 1, len(self))
         last = len(self) if last is None else whole_number("last", last, first, len(self))
-        write_file(path, animate(self.game(first - 1), self.moves[first - 1 : last], self.names, width))
+        write_output(path, animate(self.game(first - 1), self.moves[first - 1 : last], self.names, width))
 
     def game(self, moves: int | None = None) -> Game:
         """A new `Game` as it stood after that many moves; by default, after them all."""
@@ -99,18 +98,6 @@ class Replay:
 
     def __repr__(self) -> str:
         return "<Replay {} {}-{} {}, {} moves>".format(self.names[0], *self.score, self.names[1], len(self))
-
-
-def write_file(path: AnyPath, data: bytes) -> None:
-    """Make its folder if need be. An error names the file that the user asked for."""
-    file = user_path(path)
-    if file.is_dir():
-        raise InputError(f"{path} is a folder; give the name of a file")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, data)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _played(game: Game, number: int) -> Entry:

@@ -1,5 +1,6 @@
 """The board and the formations, and the checks that keep a match on them from getting stuck."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -9,7 +10,7 @@ from pydantic import Field, model_validator
 from soccero_gym.compiling import Array
 from soccero_gym.engine import names
 from soccero_gym.errors import listed
-from soccero_gym.files.models import Model, Whole
+from soccero_gym.files import Model, Whole
 
 MAX_SIDE = 100
 MAX_WIDTH = 48  # trained managers keep a row of the board, and a shot's width beyond it, in 63 bits
@@ -92,6 +93,11 @@ class Board(Model):
         """The sizes that differ. Formations do not count: a manager can play from any."""
         keys = [key for key in Board.model_fields if key not in _LINE_UPS]
         return [key for key in keys if getattr(self, key) != getattr(other, key)]
+
+    def checksum(self) -> int:
+        """Of the sizes, from 1 to 32,767."""
+        sizes = [getattr(self, key) for key in Board.model_fields if key not in _LINE_UPS]
+        return 1 + zlib.crc32(bytes(sizes)) % 32_767
 
     def centred(self, width: int, first_row: int, last_row: int) -> Array:
         """A rectangle about the middle column, as booleans by y and x."""

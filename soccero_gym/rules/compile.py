@@ -11,7 +11,7 @@ from soccero_gym.engine.moves import NO_MOVE, move
 from soccero_gym.engine.state import STATE
 from soccero_gym.engine.tables import TABLES
 from soccero_gym.rules.board import Board
-from soccero_gym.rules.referee import SUMS, ruling
+from soccero_gym.rules.officials import SUMS, ruling
 from soccero_gym.rules.settings import Rules
 
 _DIRECTIONS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
@@ -27,6 +27,7 @@ def as_set(members: Array) -> Array:
 def _fill_board(tables: Any, board: Board) -> None:
     for key in ("width", "height", "squares", "players", "fewest_players", "goal_area_depth"):
         tables[key] = getattr(board, key)
+    tables.board = board.checksum()
     tables.words = -(-board.actions // names.WORD_BITS)
     tables.goal_left = (board.width - board.goal_width) // 2
     tables.goal_right = tables.goal_left + board.goal_width - 1
@@ -59,9 +60,10 @@ def tables_of(rules: Rules) -> Any:
     return tables
 
 
-def blank_state() -> Any:
+def blank_state(rules: Rules) -> Any:
     """A state with nobody on the board. Shirts that the board does not have count as sent off."""
     state = np.zeros(1, STATE)[0]
+    state.board = tables_of(rules).board
     state.square = names.SENT_OFF
     state.runner = state.back_pass = state.restart_taker = state.booked = names.NOBODY
     return state
@@ -70,7 +72,7 @@ def blank_state() -> Any:
 @functools.lru_cache(maxsize=256)
 def kick_off_of(rules: Rules) -> bytes:
     """The `State` that every match starts from, apart from its stream."""
-    state = blank_state()
+    state = blank_state(rules)
     state.square.reshape(2, -1)[:, : rules.board.players] = names.TAKEN_OFF
     state.half, state.turn = 1, -1  # as if a turn before the first had just awarded the kick-off
     state.phase, state.next_side, state.next_restart = names.TURN_OVER, names.HOME, names.KICK_OFF

@@ -8,18 +8,42 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from soccero_gym.errors import InputError, one_of, shown
-from soccero_gym.files.models import Model, Switch, Whole, describe, read_json, reading
-from soccero_gym.files.shipped import locate
-from soccero_gym.files.text import AnyPath, plain_name, user_path
-from soccero_gym.files.toml import read_toml
+from soccero_gym.files import (
+    AnyPath,
+    Model,
+    Switch,
+    Whole,
+    describe,
+    locate,
+    plain_name,
+    read_json,
+    read_toml,
+    reading,
+    shipped,
+    user_path,
+)
 from soccero_gym.rules.board import Board
-from soccero_gym.rules.chart import ChartSetting, read_chart
-from soccero_gym.rules.referee import SUMS, RefereeCard, read_card, ruling
+from soccero_gym.rules.officials import SUMS, ChartSetting, RefereeCard, read_card, read_chart, ruling
 
 MAX_TURNS = 10_000
 MAX_STORED_BYTES = 50_000_000
 EXTENDED_RULES = ("intercept", "air", "headers", "deflection", "fouls", "set_pieces", "start_kick")
 NEEDS = {"headers": "air", "start_kick": "set_pieces", "referee": "fouls", "chart": "referee"}
+
+# Where each setting comes from, by the tags of docs/rules.md.
+TAGS = {
+    "P": "printed rules",
+    "PH": "printed rules, with house rulings",
+    "SH": "Soccer Blast, with house rulings",
+    "H": "house ruling",
+}
+SOURCES = {
+    **dict.fromkeys(("intercept", "more_goals", "air", "headers", "deflection", "start_kick"), "P"),
+    **dict.fromkeys(("set_pieces", "offside"), "PH"),
+    **dict.fromkeys(("referee", "goal_review", "penalty_chart", "shootout"), "SH"),
+    **dict.fromkeys(("fouls", "chart", "turns_per_half", "possession_turns", "carry_turns"), "H"),
+    **dict.fromkeys(("max_headers", "max_free_moves"), "H"),
+}
 
 _BASES = {"basic": {}, "extended": dict.fromkeys(EXTENDED_RULES, True)}
 _FILES = {"referee": ("referees", read_card), "chart": ("charts", read_chart)}
@@ -71,13 +95,16 @@ class Rules(Model):
     def extended(cls, **settings: Any) -> Self:
         return cls(**{**_BASES["extended"], **settings})
 
-    def replace(self, **settings: Any) -> Self:
-        """These rules with some settings changed."""
+    def replace(self, /, **settings: Any) -> Self:
+        """These rules with some settings changed. A mapping for `board` changes only the keys that it has."""
+        if isinstance(changes := settings.get("board"), Mapping):
+            kept = {key: value for key, value in self.board if not ("formation" in changes and "formation" in key)}
+            settings["board"] = {**kept, **changes}
         return type(self)(**{**dict(self), **settings})
 
     @classmethod
     def from_file(cls, path: AnyPath) -> Self:
-        """A TOML file with `base = "basic"` or `"extended"`, any settings, and perhaps a `[board]` table."""
+        """A TOML file with a shipped rule set as its `base`, any settings, and perhaps a `[board]` table."""
         file = user_path(path)
         table = read_toml(file)
         with reading(path):
@@ -91,8 +118,10 @@ class Rules(Model):
             hint = "".join(f" (is {key!r} meant to be base?)" for key in settings if key not in cls.model_fields)
             raise InputError(f'base is missing{hint[:100]}; write base = "basic" or base = "extended" first')
         base = settings.pop("base")
-        base = one_of("base", plain_name(base) if isinstance(base, str) else base, _BASES)
-        return cls(**{**_BASES[base], **_with_files_read(settings, file)})
+        bases = shipped("rules")
+        base = one_of("base", plain_name(base) if isinstance(base, str) else base, bases)
+        plain = cls(**_BASES[base]) if base in _BASES else cls.from_file(bases[base])
+        return plain.replace(**_with_files_read(settings, file))
 
     @classmethod
     def load(cls, source: "Rules | AnyPath", within: Path | None = None) -> "Rules":

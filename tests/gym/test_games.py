@@ -234,3 +234,27 @@ def test_any_action_that_is_not_legal_has_no_outcomes_and_stops_the_whole_step(r
         with pytest.raises(InputError, match="action"):
             call(actions)
     assert games.states.tobytes() == before
+
+
+def test_the_rules_of_matches_cannot_be_set():
+    for matches in (Games.new("basic", 1), Game("basic")):
+        with pytest.raises(AttributeError, match="rules"):
+            matches.rules = Rules.extended()
+
+
+def test_dice_dealt_by_zero_are_dice():
+    games = Games.new("five_a_side", 2, seed=0)
+    games.deal(0, 0)
+    games = Games(list(games))
+    games.play_out("random", "random", turns=1)
+    assert games.happened("turn_end").all()
+
+
+@pytest.mark.parametrize("other", ["five_a_side", Rules(board={"goal_width": 3})])
+def test_another_boards_states_are_refused(other):
+    games = Games([Game.from_state(Game(other).state())])
+    with pytest.raises(InputError, match="another board"):
+        Games.wrap("basic", games.states)
+    with pytest.raises(InputError, match="another board"):
+        Game.wrap("basic", bytearray(games.states.tobytes()))
+    assert Games.wrap("extended", Games.new("basic", 1).states).rules == Rules.extended()

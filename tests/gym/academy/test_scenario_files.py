@@ -5,7 +5,7 @@ import pytest
 
 from soccero_gym import InputError, Rules
 from soccero_gym.academy import SCENARIOS, Scenario
-from soccero_gym.files.shipped import shipped
+from soccero_gym.files import shipped
 from tests.places import FIXTURES
 
 FIXTURE = FIXTURES / "scenario-v1.toml"

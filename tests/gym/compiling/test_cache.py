@@ -132,10 +132,10 @@ def test_it_says_that_it_compiles_on_a_console_of_any_encoding(home, monkeypatch
     assert "Compiling" in (home / "console").read_text()
 
 
-def test_a_long_compilation_says_how_far_it_has_come(home, monkeypatch, capsys):
+def test_a_long_compilation_says_how_far_it_has_come(home, monkeypatch, caplog):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
     play(1)
-    assert "compiled 1 of 2 functions" in capsys.readouterr().err
+    assert "compiled 1 of 2 functions" in caplog.text
 
 
 def test_without_the_compiler_everything_plays_the_same():

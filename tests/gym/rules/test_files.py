@@ -191,3 +191,13 @@ def test_a_name_may_start_with_a_tilde_and_a_tilde_may_mean_home(tmp_path, monke
 
 def test_a_cards_columns_may_be_any_iterable():
     assert Rules.extended(referee={"home": iter(ENTRIES), "away": np.array(CLEAN.referee.away)}) == CLEAN
+
+
+def test_a_board_changes_only_in_what_is_named(tmp_path):
+    small = Rules.load("five_a_side")
+    wide = small.replace(board={"goal_width": 5})
+    assert wide.board.differences(small.board) == ["goal_width"] and wide.turns_per_half == small.turns_per_half
+    assert Rules.load(written(tmp_path, "wide.toml", 'base = "Five a side"\n[board]\ngoal_width = 5')) == wide
+    line = ((6, 1), (2, 5), (4, 5), (8, 5), (10, 5))
+    assert small.replace(board={"formation": line}).board.away_formation == line
+    assert small.replace(board={"home_formation": line}).board.away_formation == small.board.away_formation

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from soccero_gym import Board, InputError, Rules
-from soccero_gym.files.shipped import shipped
-from soccero_gym.rules.referee import SUMS
-from soccero_gym.rules.sources import SOURCES
+from soccero_gym.files import shipped
+from soccero_gym.rules.officials import SUMS
+from soccero_gym.rules.settings import SOURCES
 
 
 def test_the_two_rule_sets():
