@@ -83,7 +83,7 @@ class Serialized:
         self._modules = sorted(pickler.modules & modules.keys() - {"__main__"})
 
     def load(self) -> Any:
-        """The copy. Where the user's modules can be imported they are, only so that they set up what they usually do."""
+        """The copy. The user's modules are imported where they can be, only to set up what they usually do."""
         for name in self._modules:
             with contextlib.suppress(Exception, SystemExit):
                 importlib.import_module(name)
