@@ -1,31 +1,51 @@
-"""A model of Stable-Baselines3 as a manager, with the statistics that it was trained under."""
+"""A model of Stable-Baselines3 as a manager. A model is its policy and the wrappers that it learnt behind."""
 
 import functools
 import inspect
+import sys
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
 
 from soccero_gym.compiling import Array
+from soccero_gym.engine.names import PHASES
 from soccero_gym.errors import InputError, shown
 from soccero_gym.files.text import AnyPath
-from soccero_gym.managers.asking import without_torch
-from soccero_gym.managers.functions import FunctionManager
-from soccero_gym.managers.modules import playing, sample
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_space
+from soccero_gym.managers.modules import NetworkAdapter, Output, playing
+from soccero_gym.managers.protocol import without_torch
+from soccero_gym.observations.kinds import OBSERVATIONS, observation_space, observe
 from soccero_gym.rules import Rules
+from soccero_gym.states import action_masks, kick_offs
+
+_PAIRED = {"observation", "action_mask"}  # the keys behind `MaskInObservation`
+_OWN_WAY = (
+    "if you can compute what it saw, give soccero_gym.managers.ModelManager(model, rules, observation=function), "
+    "where function(games, sides) returns the observations"
+)
 
 
 class MissingStatisticsError(InputError):
     """The model learnt from normalised observations, and would play nonsense on raw ones."""
 
 
-class ModelManager:
-    """Samples among the legal actions with the caller's generator, so that results repeat.
+def is_model(source: Any) -> bool:
+    return hasattr(source, "predict") and hasattr(getattr(source, "policy", source), "obs_to_tensor")
 
-    `statistics` is the `VecNormalize` that the model was trained under; by default, the one that it is attached to.
-    `observation` is preferred if several kinds have the model's shape. A Q-network always plays its best action.
+
+class ModelManager(NetworkAdapter):
+    """A model of Stable-Baselines3 as a manager. It samples among the legal actions, with the caller's generator.
+
+    Its choices are checked against the model's own `predict`. One that learnt behind a wrapper that changes
+    observations or actions is refused, unless that is `VecNormalize` or `MaskInObservation`.
+
+    Args:
+        model: An algorithm or its policy. A recurrent one remembers, and a Q-network always plays its best action.
+        rules: A name, a path or a `Rules`.
+        statistics: The `VecNormalize` that it was trained under. By default, the one that it is attached to.
+        deterministic: Always play the likeliest legal action.
+        observation: The kind to prefer if several have its space, or a function `(games, sides)` that makes them.
     """
 
     def __init__(
@@ -38,96 +58,142 @@ class ModelManager:
         observation: Any = "vector",
     ) -> None:
         rules = Rules.load(rules)
-        if not _is_model(model):
+        if not is_model(model):
             raise InputError(f"{shown(model)} is not a model of Stable-Baselines3")
         self.name = type(model).__name__
-        self.policy = getattr(model, "policy", model)
-        self.deterministic = deterministic or not hasattr(self.policy, "get_distribution")
-        self.observation = _observation(self.policy, rules, observation)
+        self.policy = policy = getattr(model, "policy", model)
+        if not any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net")):
+            raise InputError(f"{type(policy).__name__} has neither a distribution nor Q-values to choose an action by")
+        self.deterministic = deterministic or not hasattr(policy, "get_distribution")
+        self.observation, self.is_paired = _observation(policy, rules, observation)
         if statistics is None and hasattr(model, "get_vec_normalize_env"):
             statistics = model.get_vec_normalize_env()
-        if statistics is None and _saw_other_observations(model, rules, self.observation):
-            raise MissingStatisticsError(
-                "the model was trained on normalised observations, and is meaningless without their statistics; give "
-                "soccero_gym.managers.ModelManager(model, rules, statistics=VecNormalize.load(file, env))"
+        self.normalise = None if statistics is None else _normaliser(statistics, model)
+        if statistics is None or not statistics.norm_obs:
+            _require_plain_observations(model, rules, self.observation, self.is_paired)
+        if not callable(self.observation):
+            _require_plain_wrappers(model, rules, self.observation)
+        # An algorithm of one's own may change the choice. Theirs only pass it on, and hold what cannot be pickled.
+        is_stock = model.predict.__module__.partition(".")[0] in ("stable_baselines3", "sb3_contrib")
+        self._predict = policy.predict if is_stock else model.predict
+        if hasattr(policy, "lstm_actor"):
+            self.initial_state = self._initial_state
+        env = model.get_env() if hasattr(model, "get_env") else None
+        reward = env.get_attr("reward", 0)[0] if env is not None and env.has_attr("reward") else None
+        self.reward = reward if isinstance(reward, str) else None
+        self._returns = (statistics.ret_rms, statistics.epsilon) if statistics and statistics.norm_reward else None
+
+    def _value_scale(self) -> float:
+        return 1.0 if self._returns is None else float(np.sqrt(self._returns[0].var + self._returns[1]))
+
+    def _initial_state(self, count: int) -> Array:
+        lstm = self.policy.lstm_actor
+        return np.zeros((count, 2, lstm.num_layers, lstm.hidden_size), np.float32)
+
+    def prepare(self, observations: Any, masks: Array) -> Any:
+        """What the policy is shown, behind its wrappers."""
+        seen = {"observation": observations, "action_mask": masks.astype(np.int8)} if self.is_paired else observations
+        return seen if self.normalise is None else self.normalise(seen)
+
+    def _output(self, observations: Any, masks: Array, state: Array | None, with_values: bool = False) -> Output:
+        policy, torch = self.policy, sys.modules["torch"]
+        with playing(policy):
+            seen = policy.obs_to_tensor(self.prepare(observations, masks))[0]
+            if not hasattr(policy, "get_distribution"):
+                scores = policy.q_net(seen) if hasattr(policy, "q_net") else policy.quantile_net(seen).mean(dim=1)
+                return Output(without_torch(scores))
+            if state is not None:
+                memory = tuple(torch.tensor(each, device=policy.device) for each in _as_lstm(state))
+                distribution, memory = policy.get_distribution(seen, memory, torch.zeros_like(memory[0][0, :, 0]))
+                after = np.stack([without_torch(each) for each in memory]).transpose(2, 0, 1, 3)
+                return Output(without_torch(distribution.distribution.logits), None, after)
+            logits = policy.get_distribution(seen, **_masks_for(policy.get_distribution, masks)).distribution.logits
+            if not with_values:
+                return Output(without_torch(logits))
+            values = policy.predict_values(seen, **_masks_for(policy.predict_values, masks))
+            return Output(without_torch(logits), self._value_scale() * without_torch(values).reshape(-1))
+
+    def _check(self, observations: Any, masks: Array, state: Array | None, output: Output) -> None:
+        """What `predict` chooses must be the best of our scores, since a subclass may replace any part beneath it."""
+        keywords = _masks_for(self._predict, masks)
+        if state is not None:
+            keywords |= {"state": _as_lstm(state), "episode_start": np.zeros(len(masks), bool)}
+        scores = np.where(masks, output.first, -np.inf) if "action_masks" in keywords else output.first
+        with playing(self.policy), sys.modules["torch"].random.fork_rng(devices=[]):
+            own = self._predict(self.prepare(observations, masks), deterministic=True, **keywords)[0]
+        chosen, best = scores[np.arange(len(masks)), np.reshape(own, -1)], scores.max(axis=1)
+        if (chosen < best - 1e-3 * np.maximum(1, np.abs(best))).any():
+            raise InputError(
+                f"the predict of {self.name} chooses otherwise than its distribution or Q-values, so a subclass "
+                "overrides one of them; to play by predict, give a function (observation, action_mask) that calls it"
             )
-        self._normalise = None if statistics is None else _normaliser(statistics, model)
-
-    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        masks = np.asarray(masks, bool)
-        if self._normalise is not None:
-            observations = self._normalise(observations)
-        with playing(self.policy):
-            scores = without_torch(self._scores(self.policy.obs_to_tensor(observations)[0], masks))
-        return np.where(masks, scores, -np.inf).argmax(axis=1) if self.deterministic else sample(scores, masks, rng)
-
-    def _scores(self, observations: Any, masks: Array) -> Any:
-        """Logits, or the values of the actions."""
-        if hasattr(self.policy, "q_net"):
-            return self.policy.q_net(observations)
-        if hasattr(self.policy, "quantile_net"):
-            return self.policy.quantile_net(observations).mean(dim=1)
-        takes_masks = "action_masks" in inspect.signature(self.policy.get_distribution).parameters
-        return self.policy.get_distribution(observations, *[masks] * takes_masks).distribution.logits
 
 
-def model_manager(source: Any, rules: Rules, observation: Any) -> Any:
-    """The manager for a model, for its `predict`, or for anything else that predicts. Otherwise None."""
-    keywords = source.keywords if isinstance(source, functools.partial) else {}
-    method = source.func if isinstance(source, functools.partial) else source
-    model = getattr(method, "__self__", None) if getattr(method, "__name__", None) == "predict" else source
-    if _is_model(model):
-        return ModelManager(model, rules, deterministic=keywords.get("deterministic", False), observation=observation)
-    if not callable(source) and callable(getattr(source, "predict", None)):
-        return _Predictor(source, observation)
-    return None
+def _as_lstm(state: Array) -> tuple[Array, ...]:
+    """From a row a match to the hidden and cell states, by layer and match."""
+    return tuple(np.ascontiguousarray(state.transpose(1, 2, 0, 3)))
 
 
-class _Predictor(FunctionManager):
-    """Any other object with `predict`, which may return `(action, state)`."""
-
-    def __init__(self, model: Any, observation: Any) -> None:
-        super().__init__(model.predict, observation)
-        self.name = type(model).__name__
-
-    def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> list[int]:
-        return [each[0] if isinstance(each, tuple) else each for each in super().act(observations, masks, rng)]
+def _masks_for(method: Any, masks: Array) -> dict[str, Any]:
+    return {"action_masks": masks} if "action_masks" in inspect.signature(method).parameters else {}
 
 
-def _is_model(source: Any) -> bool:
-    return hasattr(source, "predict") and hasattr(getattr(source, "policy", source), "obs_to_tensor")
-
-
-def _observation(policy: Any, rules: Rules, preferred: Any) -> Any:
-    """What to show the policy. It is refused if it does not fit the rules."""
-    if hasattr(policy, "lstm_actor"):
-        raise InputError("a recurrent model needs a memory for each match, and a manager is not told which is which")
-    shape = _shape(policy.observation_space)
-    if getattr(policy.action_space, "n", None) == rules.board.actions:
+def _observation(policy: Any, rules: Rules, preferred: Any) -> tuple[Any, bool]:
+    """What to show the policy, and whether the mask goes with it. Bounds and dtype must fit, as well as the shape."""
+    whole = policy.observation_space
+    is_paired = isinstance(whole, spaces.Dict) and set(whole) == _PAIRED
+    actions = getattr(policy.action_space, "n", None)
+    if actions == rules.board.actions:
+        if callable(preferred) and getattr(preferred, "space", whole) == whole:
+            return preferred, False
         for kind in (getattr(policy, "observation", None), preferred, *OBSERVATIONS):
             space = observation_space(rules.board, kind) if kind in OBSERVATIONS else getattr(kind, "space", None)
-            if _shape(space) == shape:
-                return kind
-        if callable(preferred) and not hasattr(preferred, "space"):
-            return preferred
-    raise InputError(f"it is for another board or a wrapped environment: it observes {shape}")
+            if space is not None and space == (whole["observation"] if is_paired else whole):
+                return kind, is_paired
+    raise InputError(
+        f"it is for another board or a wrapped environment: it observes {shown(whole)} and has {actions} actions; "
+        + _OWN_WAY
+    )
 
 
-def _shape(space: Any) -> Any:
-    if isinstance(space, spaces.Dict):
-        return {key: _shape(each) for key, each in space.items()}
-    return getattr(space, "shape", None)
-
-
-def _saw_other_observations(model: Any, rules: Rules, kind: Any) -> bool:
-    """A saved model does not say that it was normalised, but it keeps the last observations that it learnt from."""
+def _require_plain_observations(model: Any, rules: Rules, kind: Any, is_paired: bool) -> None:
+    """A saved model does not say what it learnt behind, but it keeps the last observations that it saw."""
     last = getattr(model, "_last_obs", None)
-    if last is None:  # loading with an environment clears them; only `VecNormalize` leaves originals on policy
-        return getattr(model, "_last_original_obs", None) is not None and not hasattr(model, "replay_buffer")
-    if callable(kind):
-        return getattr(model, "_last_original_obs", None) is not None
-    space = observation_space(rules.board, kind)
-    return bool(((last < space.low) | (last > space.high)).any())
+    has_originals = getattr(model, "_last_original_obs", None) is not None  # on policy, only under `VecNormalize`
+    if last is None or callable(kind):  # loading with an environment clears them
+        attached = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+        if not has_originals or hasattr(model, "replay_buffer") or attached is not None:
+            return
+    else:
+        last, space = last["observation"] if is_paired else last, observation_space(rules.board, kind)
+        phases = last[:, : len(PHASES)] if kind == "vector" else None
+        is_one_phase = phases is None or (np.isin(phases, (0, 1)).all() and (phases.sum(axis=1) == 1).all())
+        if is_one_phase and not ((last < space.low) | (last > space.high)).any():
+            return
+        if not has_originals:
+            raise InputError(f'its last observations are not "{kind}" ones, so a wrapper changed them; {_OWN_WAY}')
+    raise MissingStatisticsError(
+        "the model was trained on normalised observations, and is meaningless without their statistics; give "
+        "soccero_gym.managers.ModelManager(model, rules, statistics=VecNormalize.load(file, env))"
+    )
+
+
+def _require_plain_wrappers(model: Any, rules: Rules, kind: str) -> None:
+    """While it has its environment, the wrappers there must leave a kick-off and its legal actions as they are."""
+    env = model.get_env() if hasattr(model, "get_env") else None
+    if env is None:
+        return
+    start = kick_offs(rules, 1)
+    if env.env_is_wrapped(gymnasium.ObservationWrapper, 0)[0]:
+        plain = observe(rules, start, kind)[0]
+        if not np.array_equal(env.env_method("observation", plain.copy(), indices=0)[0], plain):
+            raise InputError(f"it learnt behind a wrapper that changes the observations; {_OWN_WAY}")
+    if env.env_is_wrapped(gymnasium.ActionWrapper, 0)[0]:
+        masks = (
+            env.env_method("action_masks", indices=0)[0] if env.has_attr("action_masks") else action_masks(rules, start)
+        )
+        if any(env.env_method("action", action, indices=0)[0] != action for action in np.flatnonzero(masks)):
+            raise InputError("it learnt behind a wrapper that changes the actions; give a function that does the same")
 
 
 def _normaliser(statistics: Any, model: Any) -> Any:
@@ -136,14 +202,15 @@ def _normaliser(statistics: Any, model: Any) -> Any:
         raise InputError(f"statistics must be a VecNormalize, not {shown(statistics)}")
     if not statistics.norm_obs:
         return None
-    moments = statistics.obs_rms
-    shapes = _shape(model.observation_space)
+    moments, space, steps = statistics.obs_rms, model.observation_space, getattr(model, "num_timesteps", 0)
     for key, each in moments.items() if isinstance(moments, dict) else [(None, moments)]:
-        if each.mean.shape != (shapes.get(key) if isinstance(shapes, dict) else shapes):
-            raise InputError(f"the statistics have the shape {each.mean.shape}, and the model observes {shapes}")
-        if each.count < 1 and getattr(model, "num_timesteps", 0):
+        shape = getattr(space.spaces.get(key) if isinstance(space, spaces.Dict) else space, "shape", None)
+        if each.mean.shape != shape:
+            raise InputError(f"the statistics have the shape {each.mean.shape}, and the model observes {shape}")
+        if steps and each.count < (steps / 2 if statistics.training else 1):
             raise MissingStatisticsError(
-                "the VecNormalize is new; use VecNormalize.load for the one that trained the model"
+                f"the VecNormalize has seen {each.count:,.0f} observations and the model {steps:,}, so these are not "
+                "the statistics that it learnt under; use VecNormalize.load for the one that trained it"
             )
     return functools.partial(_normalised, moments, statistics.epsilon, statistics.clip_obs)
 

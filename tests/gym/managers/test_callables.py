@@ -11,7 +11,7 @@ import pytest
 
 from soccero_gym import Game, Games, InputError, load_manager
 from soccero_gym.errors import blame_for
-from soccero_gym.managers import ask, manager_from
+from soccero_gym.managers import FunctionManager, Seated, manager_from
 from tests.pitch import BASIC
 
 GAMES = Games.new(BASIC, 3, seed=0)
@@ -27,9 +27,8 @@ HIGHEST = [highest(None, mask) for mask in MASKS]
 
 def answers(source):
     streams = np.arange(3, dtype=np.uint64)
-    return list(
-        ask(manager_from(source, "basic"), BASIC, GAMES.states, streams, np.arange(3), np.random.default_rng(0))
-    )
+    seated, rows = Seated(manager_from(source, "basic"), 3), np.arange(3)
+    return list(seated.ask(GAMES.fresh_copies(rows, streams), rows, np.random.default_rng(0)))
 
 
 class Agent:
@@ -62,7 +61,7 @@ class Whole:
 FORMS = {
     "default mask": lambda observation, mask=None: highest(observation, mask),
     "all defaults": lambda observation=None, action_mask=None: highest(observation, action_mask),
-    "terse names": lambda x, m=None: highest(x, m),
+    "terse names": FunctionManager(lambda x, m=None: highest(x, m)),
     "keyword only": lambda observation, *, mask: highest(observation, mask),
     "mask last": lambda x, greedy=True, action_masks=None: greedy and highest(x, action_masks),
     "no mask": lambda observation: HIGHEST[0],
@@ -77,7 +76,6 @@ FORMS = {
     "class from the rules": Whole,
     "its act": Whole(BASIC).act,
     "factory": lambda rules, depth=2: Whole(rules, depth),
-    "terse factory": lambda r, m=2: Whole(r, m),
     "factory from nothing": lambda observation="grid": highest,
     "reference": f"{__name__}:highest",
 }
@@ -86,6 +84,27 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_it_plays(form):
     assert answers(FORMS[form]) == HIGHEST
+
+
+@pytest.mark.parametrize("unclear", [lambda x, m=None: 1 / 0, lambda r, depth=2: 1 / 0, lambda x: 1 / 0])
+def test_what_only_a_trial_could_tell_is_not_called(unclear):
+    with pytest.raises(InputError, match="name its first parameter `observation` or `rules`"):
+        manager_from(unclear, BASIC)
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [
+        ({"act": lambda self, observation: 0}, r"FunctionManager\(agent.act\)"),
+        ({"act": lambda self, observation, mask, deterministic=False: 0}, "not a manager's act"),
+        ({"act": lambda self, observations, masks, rng, state: 0}, "initial_state"),
+        ({"act": lambda self, observations, masks, rng: 0, "initial_state": np.zeros}, "remembers"),
+        ({"__call__": lambda self, observation, hidden=None: 0}, "would play without its memory"),
+    ],
+)
+def test_another_calling_convention_is_refused(members, words):
+    with pytest.raises(InputError, match=words):
+        manager_from(type("Agent", (), members)(), BASIC)
 
 
 def test_a_builtin_without_a_signature_is_given_the_observation_and_the_mask():
