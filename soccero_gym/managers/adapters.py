@@ -16,7 +16,7 @@ from soccero_gym.managers.models import ModelManager, is_model
 from soccero_gym.managers.modules import ModuleManager, forward_parameters, is_torch_module, playing
 from soccero_gym.managers.protocol import SHOWN, name_of, remembers, without_torch
 from soccero_gym.rules import Rules
-from soccero_gym.stepping.checks import as_array
+from soccero_gym.states import as_array
 
 _SEEN = re.compile(r"_?(obs.*|ob|seen|state|game|features|position)")  # a policy's first parameter
 _NOT_A_GENERATOR = re.compile(r"deterministic|greedy|explore|eps.*|temperature|training|state|hidden|memory")

@@ -6,7 +6,7 @@ import numpy as np
 
 from soccero_gym.managers.protocol import refuse_memory, without_torch  # noqa: F401 SHIM
 from soccero_gym.managers.seats import Seated
-from soccero_gym.stepping.dice import fresh_copies
+from soccero_gym.states import fresh_copies
 
 
 def show(manager: Any, rules: Any, copies: Any, rng: Any) -> Any:

@@ -12,7 +12,7 @@ from gymnasium import spaces
 from soccero_gym.compiling import Array
 from soccero_gym.engine.names import PHASES
 from soccero_gym.errors import InputError, shown
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 from soccero_gym.managers.modules import NetworkAdapter, Output, playing
 from soccero_gym.managers.protocol import without_torch
 from soccero_gym.observations.kinds import OBSERVATIONS, observation_space, observe

@@ -13,13 +13,12 @@ from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import STATE
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import InputError
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 from soccero_gym.game import Game
 from soccero_gym.observations.kinds import OBSERVATIONS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
-from soccero_gym.states import as_bytes, from_bytes, stack
-from soccero_gym.stepping.checks import as_array
+from soccero_gym.states import as_array, as_bytes, from_bytes, stack
 
 # A `Games`. That class lets managers play, so this package is handed one and never imports it.
 Matches = Any

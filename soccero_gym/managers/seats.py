@@ -12,8 +12,7 @@ from soccero_gym.errors import InputError, blaming, shown, whole_number
 from soccero_gym.managers.protocol import Manager, Matches, StateManager, close, name_of, remembers, without_torch
 from soccero_gym.managers.spec import manager_from
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import as_bytes, as_games
-from soccero_gym.stepping.checks import as_actions, as_array, checked_actions
+from soccero_gym.states import as_actions, as_array, as_bytes, as_games, checked_actions
 
 
 class Asked(Protocol):

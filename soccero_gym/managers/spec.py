@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from soccero_gym.errors import InputError, one_of, unknown
-from soccero_gym.files.text import AnyPath, user_path
+from soccero_gym.files import AnyPath, user_path
 from soccero_gym.managers.adapters import as_manager
 from soccero_gym.managers.protocol import SHOWN, Manager, RandomManager, StateManager, name_of
 from soccero_gym.managers.zipped import checksum, load_zip, zip_files
