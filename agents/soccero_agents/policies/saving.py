@@ -8,8 +8,8 @@ from torch import nn
 
 from soccero_agents.folders import is_litter
 from soccero_agents.managers.designs import OWN_DESIGN
-from soccero_agents.managers.exported.graph import RETURNS, VALUES
-from soccero_agents.managers.exported.network import RESULT_ALONE
+from soccero_agents.managers.graphs import RESULT_ALONE
+from soccero_agents.managers.onnx_file import RETURNS, VALUES
 from soccero_agents.managers.saved import CARD, OWN_FILE, write_manager
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.own.export import export

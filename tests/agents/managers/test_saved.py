@@ -52,7 +52,7 @@ def test_a_manager_for_another_board_is_refused(run):
         (lambda card, weights: weights.write_bytes(weights.read_bytes()[:-1] + b"x"), "checksum"),
         (lambda card, weights: weights.unlink(), "no such file"),
         (lambda card, weights: card.write_text(card.read_text()[:50]), "not JSON"),
-        (lambda card, weights: card.write_text(json.dumps(json.loads(card.read_text()) | {"version": 3})), "version 3"),
+        (lambda card, weights: card.write_text(json.dumps(json.loads(card.read_text()) | {"version": 4})), "version 4"),
         (
             lambda card, weights: card.write_text(json.dumps(json.loads(card.read_text()) | {"design": "mlp"})),
             "missing",

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from soccero_agents.managers.common.design import GRAPH, Weights
-from soccero_agents.managers.exported.graph import LOGITS, MASK, OBSERVATION, Graph
+from soccero_agents.managers.onnx_file import LOGITS, MASK, OBSERVATION, Graph
 from soccero_agents.policies.own.checks import inputs_for, observation_of, outputs_on, trial_games
 from soccero_gym import Games, InputError, Rules
 from soccero_gym.errors import describe_error, shown
@@ -101,11 +101,12 @@ def _compare(network: nn.Module, data: bytes, games: Games, value_name: str) -> 
     logits, values = outputs_on(network, games)
     masks = games.action_masks()
     try:
-        graph = Graph(data, games.rules.board)
-        outputs = graph(games.observations(graph.observation), masks)
+        graph = Graph(data, games.rules)
+        found, found_values, _ = graph(games.observations(graph.observation), masks)
     except InputError as error:
         raise InputError(f"its export to ONNX does not work ({error}); {advice}") from None
-    pairs = {"logits": (outputs[LOGITS][masks], logits), "values": (outputs.get(value_name, values), values)}
+    pairs = {"logits": (graph.played(found, masks)[masks], logits)}
+    pairs["values"] = (values if found_values is None else found_values, values)
     for name, (exported, own) in pairs.items():
         if not np.allclose(exported, own, rtol=TOLERANCE, atol=TOLERANCE):
             gap = np.abs(exported - own).max()

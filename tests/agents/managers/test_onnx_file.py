@@ -62,10 +62,10 @@ def test_it_plays_in_the_arena_and_has_the_variants(tmp_path):
     ("options", "words"),
     [
         ({"names": ("obs", "logits")}, "inputs must be observation.*not obs"),
-        ({"mask": ("state", TensorProto.FLOAT)}, "inputs must be observation.*state"),
+        ({"mask": ("state", TensorProto.FLOAT)}, "needs both the input state and"),
         ({"names": ("observation", "action")}, "needs an output named logits, and has action"),
         ({"size": SIZE - 1}, "another board or observation"),
-        ({"actions": 9}, r"logits have shape \(2, 9\)"),
+        ({"actions": 9}, r"logits has shape \(32, 9\)"),
         ({"actions": 9, "mask": ("action_mask", TensorProto.BOOL)}, "another board: action_mask"),
         ({"bias": np.nan}, "NaN"),
     ],
