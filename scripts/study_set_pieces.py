@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.arena.tables import markdown
-from soccero_agents.managers.common.design import END, NARROWEST
-from soccero_agents.managers.common.objective import Objective
-from soccero_agents.managers.common.plans import ball_plans, play_plans
-from soccero_agents.managers.planner.network import PLAYING_WIDTH
+from soccero_agents.core.plans import END, ball_plans, play_plans
+from soccero_agents.core.units import Objective
+from soccero_agents.managers.networks import NARROWEST
+from soccero_agents.managers.planner import PLAYING_WIDTH
 from soccero_agents.policies.planner.review import review
 from soccero_gym import Games, Rules, load_manager
 from soccero_gym.compiling import Array

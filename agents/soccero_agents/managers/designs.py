@@ -4,12 +4,12 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
-from soccero_agents.managers.common.design import Network, Settings
-from soccero_agents.managers.corrector.network import CorrectorNetwork, CorrectorSettings
-from soccero_agents.managers.exported.network import ExportedNetwork, OwnSettings
+from soccero_agents.managers.corrector import CorrectorNetwork, CorrectorSettings
+from soccero_agents.managers.graphs import ExportedNetwork, OwnSettings
 from soccero_agents.managers.mlp import MlpNetwork, MlpSettings
-from soccero_agents.managers.planner.network import PlannerNetwork, PlannerSettings
-from soccero_agents.managers.scorer.network import ScorerNetwork, ScorerSettings
+from soccero_agents.managers.networks import Network, Settings
+from soccero_agents.managers.planner import PlannerNetwork, PlannerSettings
+from soccero_agents.managers.scorer import ScorerNetwork, ScorerSettings
 from soccero_gym.errors import one_of
 
 

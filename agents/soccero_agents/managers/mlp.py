@@ -1,11 +1,11 @@
 """Stable-Baselines3's `MlpPolicy` on the "vector" observation, as a design."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from soccero_agents.managers.common.design import Network, Scores, Settings, Units, Weights, legal_scores
-from soccero_agents.managers.common.layers import Layers
+from soccero_agents.core.plans import Scores, legal_scores
+from soccero_agents.managers.networks import Layers, Network, Settings, Units, Weights
 from soccero_gym import Rules
 from soccero_gym.compiling import Array
 from soccero_gym.observations.kinds import observation_shape, observe
@@ -15,8 +15,23 @@ POLICY_LAYERS, VALUE_LAYERS = "mlp_extractor.policy_net", "mlp_extractor.value_n
 
 
 class MlpSettings(Settings):
-    width: Units = 64
-    units: Units = 64
+    shared_defaults: ClassVar[dict[str, Any]] = {
+        "matches": 512,
+        "learning_rate": 0.002,
+        "entropy": 0.003,
+        "decay_steps": 5_000_000,
+        "discount": 0.96,
+        "gae_lambda": 0.93,
+        "averaging": 0.996,
+        "shaping": 2.0,
+        "winning": 0.0,
+        "fade_steps": 1_000_000_000,
+        "league": 0.0,
+        "snapshot_steps": 3_000_000,
+    }
+
+    width: Units = 128
+    units: Units = 128
 
     @classmethod
     def to_continue(cls, weights: Weights) -> dict[str, Any]:

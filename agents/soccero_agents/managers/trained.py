@@ -1,4 +1,4 @@
-"""A trained network as a manager, and as an evaluator."""
+"""A trained network as a manager, as an evaluator, and as the manager `NAME+search`."""
 
 import copy
 from collections.abc import Iterable
@@ -6,20 +6,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from soccero_agents.managers.common.choosing import choose
-from soccero_agents.managers.common.clock import likely_result, turns_to_play
-from soccero_agents.managers.common.design import END, FULL_WIDTH, NARROWEST, Scores, Weights
-from soccero_agents.managers.common.forecast import Forecast, forecast
-from soccero_agents.managers.common.objective import Objective
+from soccero_agents.core import END, EvaluatingManager, Evaluation, Evaluator, Objective, Scores, choose, rollout
+from soccero_agents.core.opinions import UNLISTED
+from soccero_agents.core.playing_on import on_trial
+from soccero_agents.core.units import forecast, likely_result, turns_to_play
 from soccero_agents.managers.designs import DESIGNS
-from soccero_agents.managers.playouts import PlayoutManager
-from soccero_gym import Game, Rules
+from soccero_agents.managers.networks import FULL_WIDTH, NARROWEST, Network, Weights
+from soccero_gym import Game, Games, Rules
 from soccero_gym.compiling import Array
-from soccero_gym.managers import StateManager
+from soccero_gym.errors import whole_number
 from soccero_gym.toolkit import tables_of
 
 BATCH = 256  # decisions scored at once, which bounds the memory for their features
-UNLISTED = -30.0  # the logit of an action that the network does not consider
+SEARCHED_AT_ONCE = 32
+CANDIDATES = 4  # of a decision, that `+search` tries
+LEAST_PROBABILITY = 0.02  # a less likely action is not tried
 
 
 class Assessment(NamedTuple):
@@ -27,7 +28,12 @@ class Assessment(NamedTuple):
     outlook: Array  # the result that the side to move can expect, from -1 to 1
 
 
-class NetworkManager(StateManager):
+class Outlook(NamedTuple):  # waits for the last user of `forecast`
+    result: Array
+    goal_difference: Array
+
+
+class NetworkManager(EvaluatingManager):
     """Samples its actions from the policy. `width` is the search width, and FULL_WIDTH the design's own."""
 
     def __init__(self, rules: Rules, design: str, weights: Weights, name: str, width: int = FULL_WIDTH) -> None:
@@ -40,81 +46,146 @@ class NetworkManager(StateManager):
         # The settings that it was trained with, which give its values a meaning.
         self.winning = 0.0
         self.shaping = 0.0
+        self.trained_for: Rules | None = None
         self._greedy = False
 
     def greedy(self) -> Self:
         """The same manager, always playing its likeliest action."""
         manager = copy.copy(self)
-        manager.name = f"{self.name}+greedy"
+        manager.name = self.name if self._greedy else f"{self.name}+greedy"
         manager._greedy = True
         return manager
 
-    def search(self, simulations: int = 64) -> StateManager:
+    def search(self, simulations: int = 64) -> "PlayoutManager":
         """The same manager, checking its likeliest actions with that many playouts a decision."""
-        guide = self.greedy()
-        guide.width = self.network.playout_width
-        manager = PlayoutManager(self.network, guide.plan, Objective.of(self.winning), simulations)
-        manager.name = f"{self.name}+search"
-        manager.fingerprint = self.fingerprint
-        return manager
+        return PlayoutManager(self, simulations)
+
+    def evaluator(self) -> Evaluator:
+        return _OfNetwork(self)
 
     def decide(self, states: Array) -> Array:
         return self.plan(states)[:, 0].copy()
 
     def plan(self, states: Array) -> Array:
-        """For each match, the action and those that it means to follow with, padded with END."""
-        if not len(states):
-            return np.full((0, 1), END)
-        # Uniform draws from the top 53 bits of each stream. A draw of -1 picks the likeliest option.
-        draws = np.full(len(states), -1.0) if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
-        plans = []
-        for part in _batches(len(states)):
-            scores = self.network.score(states[part], self.width, with_values=False)
-            _, chosen = choose(scores.logits, scores.starts, draws[part])
-            plans.append(scores.plans[chosen])
-        return np.concatenate(plans, dtype=np.int64)
+        # Uniform draws from the top 53 bits of each stream.
+        draws = None if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
+        return _drawn_plans(self.network, states, self.width, draws)
 
-    def evaluate(self, games: Iterable[Game]) -> tuple[Array, Array]:
-        """The evaluator for a search. For the side to move: logits by action, and expected results from -1 to 1."""
-        states = self.states_of(games)
-        probabilities, returns = self._policy_and_returns(states)
-        logits = np.log(np.maximum(probabilities, np.exp(UNLISTED)), dtype=np.float32)
-        return logits, self._forecast(states, returns).result
-
-    def forecast(self, games: Iterable[Game]) -> Forecast:
-        """The result and the goal difference that the side to move can expect. Quicker than `evaluate`."""
-        states = self.states_of(games)
-        returns = np.empty(len(states))
-        for part in _batches(len(states)):
-            returns[part] = self.network.score(states[part], NARROWEST, with_values=True).values
-        return self._forecast(states, returns)
+    def forecast(self, games: Iterable[Game]) -> Outlook:
+        copies = Games.wrap(self.rules, self.states_of(games))
+        found = self.evaluator()(copies, logits=False)
+        return Outlook(found.result, found.goals + (copies.score @ [1, -1]) * (1 - 2 * copies.to_move))
 
     def assess(self, games: Iterable[Game]) -> Assessment:
-        """For unfinished games. The outlook is what the lead, plus the network's value, gives in the time left."""
+        """The probabilities that it plays by. The outlook is what the lead, plus its value, gives in the time left."""
         states = self.states_of(games)
-        probabilities, returns = self._policy_and_returns(states)
+        probabilities, returns = _policy_and_returns(self.network, states, 1.0)
         leads = (states["score"][:, 0] - states["score"][:, 1]) * (1 - 2 * states["to_move"])
         turns = [turns_to_play(state, tables_of(self.rules)) for state in states]
         return Assessment(probabilities, np.array(list(map(likely_result, leads + np.clip(returns, -1, 1), turns))))
 
-    def _policy_and_returns(self, states: Array) -> tuple[Array, Array]:
-        probabilities = np.zeros((len(states), self.rules.board.actions))
-        returns = np.empty(len(states), np.float32)
-        for part in _batches(len(states)):
-            scores = self.network.score(states[part], FULL_WIDTH, with_values=True)
-            _spread(scores, probabilities[part])
-            returns[part] = scores.values
-        return probabilities, returns
 
-    def _forecast(self, states: Array, returns: Array) -> Forecast:
-        return forecast(self.rules, states, returns, Objective.of(self.winning, self.shaping))
+class _OfNetwork(Evaluator):
+    def __init__(self, manager: NetworkManager) -> None:
+        super().__init__(manager.rules, manager.name)
+        self._network = manager.network
+        self.objective = Objective.of(manager.winning, manager.shaping)
+        self.has_values = manager.network.has_values
+        self.trained_for = manager.trained_for
+
+    def _evaluate(self, games: Games, logits: bool) -> Evaluation:
+        if logits:
+            probabilities, returns = _policy_and_returns(self._network, games.states, self._network.sharpness)
+            found = np.log(np.maximum(probabilities, np.exp(UNLISTED)), dtype=np.float32)
+        else:
+            found, returns = None, self._returns(games)
+        return Evaluation(found, *forecast(self.rules, games.states, returns, self.objective))
+
+    def _returns(self, games: Games) -> Array:
+        parts = _batches(len(games))
+        return np.concatenate([self._network.score(games.states[part], NARROWEST, True).values for part in parts])
+
+    def options(self, games: Games) -> Scores:
+        scores = self._network.score(games.states, FULL_WIDTH, with_values=False)
+        return scores._replace(logits=scores.logits / self._network.sharpness)
+
+    def plans(self, games: Games) -> Array:
+        return _drawn_plans(self._network, games.states, self._network.playout_width, None)
 
 
-def _batches(count: int) -> list[slice]:
-    return [slice(first, first + BATCH) for first in range(0, count, BATCH)]
+class PlayoutManager(EvaluatingManager):
+    """`NAME+search`: it plays on to the end of the turn, on copies with fresh dice, and then asks its value.
+
+    Its budget is a number of simulations, not a time, so its games repeat.
+    """
+
+    def __init__(self, manager: NetworkManager, simulations: int) -> None:
+        super().__init__(manager.rules)
+        self.name, self.fingerprint, self.files = f"{manager.name}+search", manager.fingerprint, manager.files
+        self._judge = manager.evaluator()
+        self._trust = manager.network.trust
+        self._trials = whole_number("simulations", simulations, CANDIDATES, 4096) // CANDIDATES
+
+    def evaluator(self) -> Evaluator:
+        return self._judge
+
+    def decide(self, states: Array) -> Array:
+        games = Games.wrap(self.rules, np.require(states, requirements=["C", "W"]))
+        parts = [self._decide(games[part]) for part in _batches(len(games), SEARCHED_AT_ONCE)]
+        return np.concatenate([np.empty(0, np.int64), *parts])
+
+    def _decide(self, games: Games) -> Array:
+        scores, likeliest = self._judge.options(games), np.full(len(games), -1.0)
+        probabilities, best = choose(scores.logits, scores.starts, likeliest)
+        owners = scores.owners
+        tried = scores.best(probabilities, CANDIDATES)
+        tried = tried[probabilities[tried] >= LEAST_PROBABILITY * probabilities[best][owners[tried]]]
+        tried = tried[np.bincount(owners[tried])[owners[tried]] > 1]
+        if len(tried):
+            merits = np.full(len(owners), -np.inf)
+            merits[best] = -1e9
+            gains = self._gains(games, owners[tried], scores.plans[tried])
+            merits[tried] = gains + self._trust * np.log(probabilities[tried])
+            best = choose(merits, scores.starts, likeliest)[1]
+        return scores.actions[best]
+
+    def _gains(self, games: Games, rows: Array, plans: Array) -> Array:
+        """Of each action over the first of its decision: the average, less its standard error."""
+        starts = on_trial(games[rows], 1)
+        ends = rollout(starts, self._judge.plans, first=plans)
+        worths = self._judge.worths(ends)[:, None].repeat(self._trials, axis=1)
+        again = np.isin(rows, rows[ends.states["stream"] != starts.states["stream"]])  # the others roll no dice
+        if again.any() and self._trials > 1:
+            ends = rollout(games[rows[again]], self._judge.plans, first=plans[again], trials=np.arange(1, self._trials))
+            worths[again, 1:] = self._judge.worths(ends).reshape(-1, self._trials - 1)
+        worths *= 1 - 2 * games.to_move[rows, None]
+        gains = worths - worths[np.searchsorted(rows, rows)]
+        return gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(self._trials)
 
 
-def _spread(scores: Scores, probabilities: Array) -> None:
-    """Write each option's probability at its first action."""
-    rows = np.repeat(np.arange(len(probabilities)), np.diff(scores.starts))
-    probabilities[rows, scores.actions] = choose(scores.logits, scores.starts, np.zeros(len(probabilities)))[0]
+def _batches(count: int, size: int = BATCH) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def _drawn_plans(network: Network, states: Array, width: int, draws: Array | None) -> Array:
+    """Without draws, the likeliest."""
+    if not len(states):
+        return np.full((0, 1), END)
+    draws = np.full(len(states), -1.0) if draws is None else draws
+    plans = []
+    for part in _batches(len(states)):
+        scores = network.score(states[part], width, with_values=False)
+        plans.append(scores.plans[choose(scores.logits, scores.starts, draws[part])[1]])
+    return np.concatenate(plans, dtype=np.int64)
+
+
+def _policy_and_returns(network: Network, states: Array, temperature: float) -> tuple[Array, Array]:
+    """Each option's probability is at its first action."""
+    probabilities = np.zeros((len(states), network.rules.board.actions))
+    returns = np.empty(len(states), np.float32)
+    for part in _batches(len(states)):
+        scores = network.score(states[part], FULL_WIDTH, with_values=True)
+        chances = choose(scores.logits / temperature, scores.starts, np.zeros(len(scores.values)))[0]
+        probabilities[part][scores.owners, scores.actions] = chances
+        returns[part] = scores.values
+    return probabilities, returns

@@ -4,43 +4,50 @@ import math
 
 import numpy as np
 
-from soccero_agents.search.chance import expected_value, play_visit
 from soccero_agents.search.gumbel import (
+    NONE,
+    ROOT,
+    Edge,
+    Node,
+    SearchSettings,
+    Trees,
     advantage_of,
     baseline_of,
     choose_at_root,
     choose_below_root,
     choose_to_play,
+    expected_value,
     improved_value,
     largest_bonus,
+    play_visit,
+    point_of_view,
+    tree_of,
     weight_of,
 )
-from soccero_agents.search.tree import NONE, ROOT, Edge, Node, Settings, Trees, point_of_view, tree_of
 from soccero_gym.compiling import Array, compiled, kernel
-from soccero_gym.engine.turns import outcome
 from soccero_gym.outcomes import same_position
-from soccero_gym.stepping.dice import fresh_stream
-from soccero_gym.toolkit import AWAY, HOME, OVER, State, Tables, list_legal
+from soccero_gym.states import fresh_stream
+from soccero_gym.toolkit import AWAY, OVER, State, Tables, list_legal
 
 LEAST_WIDTH = 3  # this many edges are kept, however unlikely the policy finds them
 TIE_BREAK = 1e-4  # the noise on any logit, so that equal ones are tried in a random order
 
 
 @compiled
-def start_node(node: Node, state: State, parent: int, edge: int, sibling: int) -> None:
+def start_node(node: Node, state: State, parent: int, edge: int, sibling: int, result: int) -> None:
     node.parent = parent
     node.edge = edge
     node.sibling = sibling
     node.sign = -1 if state.to_move == AWAY else 1
     node.edges, node.tried, node.visits, node.arrivals = 0, 0, 0, 0
-    node.first_value = node.value = outcome(state, HOME)
+    node.first_value = node.value = result
 
 
 @kernel
 def plant(trees: Trees, roots: Array) -> None:
     for match in range(len(roots)):
         trees.states[match, ROOT] = roots[match]
-        start_node(trees.nodes[match, ROOT], roots[match], NONE, 0, NONE)
+        start_node(trees.nodes[match, ROOT], roots[match], NONE, 0, NONE, 0)
 
 
 # Down
@@ -54,20 +61,20 @@ def follow(tree: Trees, tables: Tables, parent: int, index: int, free: int) -> i
         return edge.child
     tree.states[free] = tree.states[parent]
     state = tree.states[free]
-    play_visit(state, tables, edge.action, edge.visits)
+    dice, result = play_visit(state, tables, tree.ending, edge.action, edge.visits)
     child = edge.child
     while child != NONE and not same_position(tree.words, child, free):
         child = tree.nodes[child].sibling
     if child != NONE:
         return child
-    start_node(tree.nodes[free], state, parent, index, edge.child)
+    start_node(tree.nodes[free], state, parent, index, edge.child, result)
     edge.child = free
-    edge.dice = state.rolled
+    edge.dice = max(edge.dice, dice)
     return free
 
 
 @compiled
-def find_leaf(tree: Trees, tables: Tables, settings: Settings, free: int, odds: Array) -> int:
+def find_leaf(tree: Trees, tables: Tables, settings: SearchSettings, free: int, odds: Array) -> int:
     """A new node, or one where the match is over."""
     node = follow(tree, tables, ROOT, choose_at_root(tree.nodes[ROOT], tree.edges[ROOT], settings), free)
     while tree.nodes[node].edges > 0:
@@ -77,7 +84,7 @@ def find_leaf(tree: Trees, tables: Tables, settings: Settings, free: int, odds: 
 
 @kernel
 def descend(
-    trees: Trees, tables_array: Array, settings: Settings, free: int, odds: Array, leaves: Array, matches: Array
+    trees: Trees, tables_array: Array, settings: SearchSettings, free: int, odds: Array, leaves: Array, matches: Array
 ) -> int:
     """Copy out the leaves to be judged, with their matches, and count them. A result is backed up at once."""
     count = 0
@@ -123,7 +130,7 @@ def insert_edge(node: Node, edges: Array, action: int, score: float) -> None:
 
 
 @compiled
-def drop_unlikely(node: Node, edges: Array, settings: Settings) -> None:
+def drop_unlikely(node: Node, edges: Array, settings: SearchSettings) -> None:
     """They would take visits from the likely actions, and win mostly by noise. A longer search keeps more of them."""
     least = edges[0].score - math.log(2 * math.sqrt(settings.simulations))
     while node.edges > LEAST_WIDTH and edges[node.edges - 1].score < least:
@@ -131,16 +138,21 @@ def drop_unlikely(node: Node, edges: Array, settings: Settings) -> None:
 
 
 @compiled
-def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Array, settings: Settings) -> None:
+def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Array, settings: SearchSettings) -> None:
     """The likeliest of the actions, but none that is further behind the first than any bonus could make up."""
     noise = settings.noise if node.parent == NONE else 0.0
     gap = largest_bonus(node, settings, settings.simulations)
     top = -math.inf
     for action in actions:
         top = max(top, logits[action])
+    first = 0.0
+    if noise > 0:  # the gap is from the first with its noise, or the choice would be no sample of the policy
+        first = -math.inf
+        for action in actions:
+            first = max(first, logits[action] - top + noise_on(state, action, noise))
     for action in actions:
         score = logits[action] - top + noise_on(state, action, noise)
-        if score > -gap or logits[action] == top:
+        if score >= first - gap:
             insert_edge(node, edges, action, score)
     drop_unlikely(node, edges, settings)
     for index in range(node.edges):
@@ -149,14 +161,14 @@ def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Ar
 
 @compiled
 def start_edge(edge: Edge, logit: float) -> None:
-    edge.visits = 0
+    edge.visits, edge.dice = 0, 0
     edge.child = NONE
     edge.prior = math.exp(max(logit, -80.0))
     edge.value = 0.0
 
 
 @compiled
-def back_up(tree: Trees, leaf: int, settings: Settings) -> None:
+def back_up(tree: Trees, leaf: int, settings: SearchSettings) -> None:
     node = tree.nodes[leaf]
     while node.parent != NONE:
         node.arrivals += 1
@@ -182,7 +194,7 @@ def has_finite_logit(actions: Array, logits: Array) -> bool:
 def expand(
     trees: Trees,
     tables_array: Array,
-    settings: Settings,
+    settings: SearchSettings,
     leaf: int,
     matches: Array,
     logits: Array,
@@ -197,7 +209,8 @@ def expand(
         if not has_finite_logit(actions, logits[row]):
             return False
         add_edges(node, tree.edges[leaf], state, actions, logits[row], settings)
-        node.first_value = node.value = point_of_view(node, values[row])
+        value = point_of_view(node, values[row])
+        node.first_value = node.value = max(0.0, value) if len(tree.ending) else value  # nothing is worse than failure
         back_up(tree, leaf, settings)
     return True
 
@@ -207,7 +220,7 @@ def expand(
 
 @kernel
 def conclude(
-    trees: Trees, settings: Settings, actions: Array, baselines: Array, weights: Array, advantages: Array
+    trees: Trees, settings: SearchSettings, actions: Array, baselines: Array, weights: Array, advantages: Array
 ) -> None:
     """For the side to move at each root: the action to play, and the parts of the improved policy."""
     for match in range(len(actions)):

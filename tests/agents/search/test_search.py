@@ -122,6 +122,30 @@ def test_the_logits_decide_where_the_values_are_equal_and_noise_samples_from_the
     )
 
 
+@pytest.mark.parametrize("value_scale", [0, 1e-4, 0.01, 0.1])
+@pytest.mark.parametrize("chance", [0.55, 0.9])
+def test_noise_samples_from_the_policy_however_little_the_values_count(value_scale, chance):
+    def evaluate(games):
+        logits, values = know_nothing(games)
+        logits[:, ONE] = np.log(chance / (1 - chance))
+        return logits, values
+
+    manager = SearchManager(BASIC, evaluate, 2, noise=1, value_scale=value_scale)
+    assert np.mean(manager.act(Games.new(BASIC, 4000, seed=0), None, rng()) == ONE) == pytest.approx(chance, abs=0.02)
+
+
+def test_no_simulation_is_spent_on_a_forced_decision():
+    games, choices = positions(EXTENDED, 0, most=400), []
+    assert (games.action_masks().sum(axis=1) == 1).any()
+
+    def evaluate(leaves):
+        choices.append(leaves.action_masks().sum(axis=1).min())
+        return know_nothing(leaves)
+
+    SearchManager(EXTENDED, evaluate, 16).act(games, None, rng())
+    assert min(choices) > 1
+
+
 def test_sequential_halving_gives_each_round_an_equal_share():
     assert [visits_due(4, 16, each) for each in range(16)] == [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
     assert [visits_due(1, 3, each) for each in range(3)] == [0, 1, 2]
@@ -258,8 +282,8 @@ def test_bad_settings_are_refused(arguments):
 
 def test_bad_arguments_are_refused():
     manager = SearchManager(BASIC, know_nothing)
-    with pytest.raises(InputError, match="evaluator must be a function"):
-        SearchManager(BASIC, "champion")
+    with pytest.raises(InputError, match="has no values"):
+        SearchManager(BASIC, "hard")
     with pytest.raises(InputError, match="rules basic, not extended"):
         manager.analyse(Games.new(EXTENDED, 1), rng())
     with pytest.raises(InputError, match="rng must be"):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from soccero_agents.managers.common.design import REPLIES
+from soccero_agents.managers.networks import REPLIES
 from soccero_agents.managers.saved import load_saved_manager
 from soccero_agents.managers.trained import NetworkManager
 from soccero_gym import Board, InputError, Rules
@@ -18,7 +18,10 @@ def champion_v0(rules: Rules) -> NetworkManager:
     """That of the rule set that these rules are nearer to."""
     if keys := Board().differences(rules.board):
         raise InputError(f"champion is for another board (this one differs in {keys[0]}); train a manager for it")
-    return load_saved_manager(Path(__file__).parent / f"{rules.changes()[0]}-v0", rules, "champion-v0")
+    nearest = rules.changes()[0]
+    manager = load_saved_manager(Path(__file__).parent / f"{nearest}-v0", rules, "champion-v0")
+    manager.trained_for = Rules.load(nearest)
+    return manager
 
 
 def champion_v1(rules: Rules) -> NetworkManager:
@@ -27,5 +30,5 @@ def champion_v1(rules: Rules) -> NetworkManager:
     weights = first.weights | {REPLIES: np.array([V1_REPLIES], np.int64)}
     manager = NetworkManager(rules, first.design, weights, "champion-v1")
     manager.fingerprint = hashlib.sha256(safetensors.numpy.save(weights)).hexdigest()
-    manager.winning = first.winning
+    manager.winning, manager.trained_for = first.winning, first.trained_for
     return manager

@@ -1,1 +1,1 @@
-"""What two or more managers share."""
+# SHIM

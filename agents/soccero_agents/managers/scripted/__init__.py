@@ -1,15 +1,27 @@
 """The scripted ladder. Each manager is frozen: a change to its play makes a new version, beside this one."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from soccero_agents.managers.scripted.habits import decide_by_habit
-from soccero_agents.managers.scripted.learners import decide_by_skills, skills_record
-from soccero_agents.managers.scripted.planning import decide_by_planning
-from soccero_agents.managers.scripted.style import HARD, STALLING, style_record
+from soccero_agents.managers.scripted.habits import (
+    by_habit,
+    by_skills,
+    decide_by_habit,
+    decide_by_skills,
+    skills_record,
+)
+from soccero_agents.managers.scripted.judgement import HARD, STALLING, style_record
+from soccero_agents.managers.scripted.tryouts import by_style, decide_by_style
 from soccero_gym import Rules
 from soccero_gym.compiling import Array
 from soccero_gym.managers import StateManager
 from soccero_gym.toolkit import tables_of
+
+__all__ = ["amateur", "beginner", "easy", "hard", "medium", "novice", "staller"]
+
+Compiled = tuple[Callable[..., int], Any]  # a function `(state, tables, settings) -> action`, and those settings
 
 
 class LearnerManager(StateManager):
@@ -18,6 +30,11 @@ class LearnerManager(StateManager):
         self.name = name
         self._skills = skills_record(*skills)
         self._tables = tables_of(rules)
+
+    @property
+    def compiled(self) -> Compiled:
+        """With this, an environment plays its whole turn inside one step."""
+        return by_skills, self._skills
 
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)
@@ -32,6 +49,10 @@ class HabitManager(StateManager):
         self._careful = careful
         self._tables = tables_of(rules)
 
+    @property
+    def compiled(self) -> Compiled:
+        return by_habit, self._careful
+
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)
         decide_by_habit(states, self._tables, self._careful, actions)
@@ -45,11 +66,14 @@ class PlanningManager(StateManager):
         self._tables = tables_of(rules)
         self._styles = style_record(style), style_record(when_leading)
 
+    @property
+    def compiled(self) -> Compiled:
+        """Its arrays to work in are new each time, so each thread asks for its own."""
+        return by_style, (*self._styles, np.empty(self.rules.board.squares), np.empty((13, 3)))
+
     def decide(self, states: Array) -> Array:
         actions = np.empty(len(states), np.int64)
-        notes = np.empty(self.rules.board.squares)
-        book = np.empty((13, 3))
-        decide_by_planning(states, self._tables, *self._styles, notes, book, actions)
+        decide_by_style(states, self._tables, self.compiled[1], actions)
         return actions
 
 

@@ -1,26 +1,16 @@
-"""`easy` and `medium`: rules of thumb, with no look-ahead.
+"""The managers that play by rules of thumb, from `beginner` to `medium`, and how they all read the game."""
 
-Both win the ball, carry it at the goal, and shoot. A `careful` manager, which `medium` is, also
-looks for a sight of goal, tackles from a distance, blocks, and brings a player up for a restart.
-"""
+from typing import Any
 
-from soccero_agents.managers.common.footwork import can_stand, run_towards
-from soccero_agents.managers.scripted.reading import (
-    barred_by_kick,
-    closest_player,
-    header_chance,
-    read_shot,
-    rows_to_goal,
-    scoring_chance,
-    steps_to,
-    towards_goal,
-    turns_left,
-    way_to_goal,
-)
-from soccero_gym.compiling import Array, compiled, kernel
+import numpy as np
+
+from soccero_agents.managers.shared import can_stand, run_towards
+from soccero_gym.compiling import Array, Flag, compiled, kernel, record_dtype
 from soccero_gym.toolkit import (
     AIM,
+    BLOCKED,
     BORDER,
+    CLEAR,
     DECLARE,
     DONE,
     FAR_GOAL,
@@ -33,11 +23,13 @@ from soccero_gym.toolkit import (
     NOBODY,
     NOWHERE,
     ONE,
+    OPEN_PLAY,
     PENALTY,
     PLACE,
     RUN,
     SELECT,
     SHOOT,
+    SHOOTING_RANGE,
     TAKER,
     TWO,
     State,
@@ -45,23 +37,142 @@ from soccero_gym.toolkit import (
     can_pass_over,
     count_at,
     count_placed,
+    distance,
     holds_ball,
     in_frame,
+    in_line,
     in_zone,
     is_keeper,
     is_legal,
+    judge_route,
     judge_shot,
     keeper_of,
+    keeper_reaches_out,
     may_carry,
     may_tackle,
     nearest_field_player,
     next_legal,
     next_to_place,
     offside_line,
+    offside_players,
     player_at,
     reach_of,
+    square_at,
     squared_distance,
+    two_dice_reach,
+    x_of,
+    y_of,
 )
+
+# Reading the game: the questions that every scripted manager asks of a position.
+
+FAR_AWAY = 1000
+
+
+@compiled
+def rows_to_goal(tables: Tables, side: int, square: int) -> int:
+    return tables.height - 1 - y_of(tables, in_frame(tables, side, square))
+
+
+@compiled
+def off_centre(tables: Tables, square: int) -> float:
+    return abs(x_of(tables, square) - (tables.width - 1) / 2)
+
+
+@compiled
+def way_to_goal(tables: Tables, side: int, square: int) -> float:
+    """The squares that the ball still has to travel, with a surcharge for a narrow angle."""
+    wide = off_centre(tables, square)
+    return max(rows_to_goal(tables, side, square), wide - (tables.goal_right - tables.goal_left) / 2) + 0.3 * wide
+
+
+@compiled
+def towards_goal(tables: Tables, side: int, square: int, steps: int, short_by: int) -> int:
+    """Where that many steps at the middle of the goal lead, stopping `short_by` rows before the goal line."""
+    x, y = x_of(tables, in_frame(tables, side, square)), y_of(tables, in_frame(tables, side, square))
+    column = x + min(steps, max(-steps, (tables.width - 1) // 2 - x))
+    return square_at(tables, side, column, max(1, min(y + steps, tables.height - 1 - short_by)))
+
+
+@compiled
+def steps_to(state: State, tables: Tables, side: int, square: int, ignored: int) -> int:
+    """From the side's closest player who is not among the `ignored` bits."""
+    fewest = FAR_AWAY
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
+        counts = (state.square[player] >= 0) & ((ignored >> player) & 1 == 0)
+        fewest = min(fewest, distance(tables, state.square[player], square) if counts else FAR_AWAY)
+    return fewest
+
+
+@compiled
+def closest_player(state: State, tables: Tables, side: int, square: int, ignored: int) -> int:
+    closest, fewest = NOBODY, FAR_AWAY
+    for player in range(keeper_of(side), keeper_of(side) + tables.players):
+        counts = (state.square[player] >= 0) & ((ignored >> player) & 1 == 0)
+        steps = distance(tables, state.square[player], square) if counts else FAR_AWAY
+        closest, fewest = (player, steps) if steps < fewest else (closest, fewest)
+    return closest
+
+
+@compiled
+def barred_by_kick(state: State, tables: Tables) -> int:
+    """Who may not touch the ball if the side to move plays it now, one bit each."""
+    taker = 0 if state.restart == OPEN_PLAY else 1 << player_at(state, state.ball)
+    return offside_players(state, tables, state.to_move) | taker
+
+
+@compiled
+def scoring_chance(tables: Tables, route: int) -> float:
+    """Of a ball that reaches the goal by such a route."""
+    return 0.0 if route == BLOCKED else 1.0 if route == CLEAR else 4 / 6 if tables.more_goals else 3 / 6
+
+
+@compiled
+def read_shot(state: State, tables: Tables, side: int, ball: int) -> tuple[float, float]:
+    """The chance that an announced shot from the square scores, and the share of its routes that are open."""
+    if not in_zone(tables, side, ball, SHOOTING_RANGE):
+        return 0.0, 0.0
+    straight, bent, open_routes = 0.0, 0.0, 0.0
+    for column in range(tables.goal_left, tables.goal_right + 1):
+        target = square_at(tables, side, column, tables.height - 1)
+        first = last = scoring_chance(
+            tables, judge_route(state, tables, 1 - side, ball, target, False, tables.intercept)
+        )
+        reaches = two_dice_reach(distance(tables, ball, target))
+        if in_line(tables, ball, target):
+            straight = max(straight, first * reaches)
+        else:
+            last = scoring_chance(tables, judge_route(state, tables, 1 - side, target, ball, False, tables.intercept))
+        bent = max(bent, max(first, last) * reaches)
+        open_routes += first + last
+    chance = (straight + bent) / 2
+    if tables.air:  # a double flies over everyone
+        chance = (5 * chance + 0.7 * two_dice_reach(rows_to_goal(tables, side, ball))) / 6
+    return chance, open_routes / (2 * (tables.goal_right - tables.goal_left + 1))
+
+
+@compiled
+def header_chance(state: State, tables: Tables, side: int, ball: int) -> float:
+    """That a header from the square scores."""
+    x, length, best = x_of(tables, in_frame(tables, side, ball)), rows_to_goal(tables, side, ball), 0.0
+    for slant in range(-1, 2 if length <= 6 else -1):
+        if tables.goal_left <= x + slant * length <= tables.goal_right:
+            target = square_at(tables, side, x + slant * length, tables.height - 1)
+            route = judge_route(state, tables, 1 - side, ball, target, True, tables.intercept)
+            best = max(best, scoring_chance(tables, route) * (7 - length) / 6)
+    return best
+
+
+@compiled
+def turns_left(state: State, tables: Tables) -> int:
+    """In this half, this one included."""
+    return tables.turns_per_half - state.turn
+
+
+# `easy` and `medium`: rules of thumb, with no look-ahead.
+#
+# Both win the ball, carry it at the goal, and shoot. A `careful` manager, which `medium` is, also looks for a sight of
+# goal, tackles from a distance, blocks, and brings a player up for a restart.
 
 
 @compiled
@@ -165,7 +276,7 @@ def rate_target(state: State, tables: Tables, target: int, barred: int, careful:
     side = state.to_move
     ground = -way_to_goal(tables, side, target)
     if in_zone(tables, side, target, FAR_GOAL):
-        reaches_out = tables.intercept or state.restart == PENALTY
+        reaches_out = keeper_reaches_out(state, tables)
         route = judge_shot(state, tables, 1 - side, state.ball, target, state.in_air, reaches_out)
         return 100 + (scoring_chance(tables, route) if careful else 0.0)
     if in_zone(tables, side, target, BORDER | FAR_GOAL_AREA) or count_at(state, 1 - side, target):
@@ -253,3 +364,76 @@ def by_habit(state: State, tables: Tables, careful: bool) -> int:
 def decide_by_habit(states: Array, tables: Tables, careful: bool, actions: Array) -> None:
     for index in range(len(states)):
         actions[index] = by_habit(states[index], tables, careful)
+
+
+# `beginner`, `novice` and `amateur`: `easy` before it had learnt the game. Their faults are habits, never chance.
+#
+# All three jog to the ball on one die, make one run a turn and waste the other points, and nobody else moves.
+
+
+class Skills:
+    passes: Flag  # kicks on two dice, to a teammate or into space; without it, pokes the ball on one die
+    angles: Flag  # shoots from an angle; without it, only from straight before the middle of the goal
+    presses: Flag  # goes for a holder anywhere; without it, only in its own half
+    dribbles: Flag
+
+
+SKILLS = record_dtype(Skills)
+
+
+def skills_record(*learnt: str) -> Any:
+    skills = np.zeros(1, SKILLS)[0]
+    for name in learnt:
+        skills[name] = True
+    return skills
+
+
+@compiled
+def dares_shoot(state: State, tables: Tables, skills: Skills) -> bool:
+    is_near = rows_to_goal(tables, state.to_move, state.ball) <= tables.goal_area_depth + 5
+    return is_near and (skills.angles or off_centre(tables, state.ball) < 1)
+
+
+@compiled
+def stands_and_watches(state: State, tables: Tables, skills: Skills) -> bool:
+    in_far_half = 2 * rows_to_goal(tables, state.to_move, state.ball) < tables.height
+    return in_far_half and holds_ball(state, 1 - state.to_move) and not skills.presses
+
+
+@compiled
+def declare_by_skills(state: State, tables: Tables, skills: Skills) -> int:
+    if is_legal(state, tables.squares + SHOOT) and (state.restart == PENALTY or dares_shoot(state, tables, skills)):
+        return SHOOT
+    return TWO if skills.passes and holds_ball(state, state.to_move) else ONE
+
+
+@compiled
+def poke(state: State, tables: Tables) -> int:
+    """As near to the goal as the ball will go, whoever stands there."""
+    best, least = -1, 1e9
+    action = next_legal(state, tables, 0)
+    while action >= 0:
+        way = way_to_goal(tables, state.to_move, in_frame(tables, state.to_move, action))
+        if way < least:
+            best, least = action, way
+        action = next_legal(state, tables, action + 1)
+    return best
+
+
+@compiled
+def by_skills(state: State, tables: Tables, skills: Skills) -> int:
+    if state.phase == DECLARE:
+        return tables.squares + declare_by_skills(state, tables, skills)
+    if state.phase == SELECT and (state.spent or stands_and_watches(state, tables, skills)):
+        return tables.squares + DONE
+    if state.phase == SELECT and not skills.dribbles and is_legal(state, tables.squares + KICK):
+        return tables.squares + KICK
+    if state.phase == AIM and not skills.passes:
+        return poke(state, tables)
+    return by_habit(state, tables, False)
+
+
+@kernel
+def decide_by_skills(states: Array, tables: Tables, skills: Skills, actions: Array) -> None:
+    for index in range(len(states)):
+        actions[index] = by_skills(states[index], tables, skills)

@@ -1,8 +1,8 @@
 """A position's description, worked out interpreted so that it can be read."""
 
-from soccero_agents.managers.common.records import blank
 from soccero_agents.managers.planner.features.description import DESCRIPTION, describe
-from soccero_agents.managers.planner.features.geometry import geometry_of
+from soccero_agents.managers.planner.features.perspective import geometry_of
+from soccero_agents.managers.shared import blank
 from soccero_gym.states import stack
 from soccero_gym.toolkit import tables_of
 

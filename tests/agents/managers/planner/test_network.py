@@ -1,6 +1,6 @@
 import pickle
 
-from soccero_agents.managers.planner.network import PlannerSettings
+from soccero_agents.managers.planner import PlannerSettings
 from soccero_gym import Game
 from soccero_gym.states import stack
 from tests.pitch import EXTENDED

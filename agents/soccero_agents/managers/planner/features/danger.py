@@ -8,12 +8,22 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.common.odds import TWO_DICE_CASES, two_dice
-from soccero_agents.managers.common.records import padded_dtype
-from soccero_agents.managers.planner.features.geometry import ROW_MASK, Geometry, goal_columns, pitch_columns
-from soccero_agents.managers.planner.features.layout import ATTACK, COUNTER_AT, DANGER_AT, DEFENCE, RANGE
-from soccero_agents.managers.planner.features.sparse import Features, add_facts
-from soccero_agents.managers.planner.features.view import View, rows_from_target
+from soccero_agents.managers.planner.features.perspective import (
+    ATTACK,
+    COUNTER_AT,
+    DANGER_AT,
+    DEFENCE,
+    RANGE,
+    ROW_MASK,
+    Features,
+    Geometry,
+    View,
+    add_facts,
+    goal_columns,
+    pitch_columns,
+    rows_from_target,
+)
+from soccero_agents.managers.shared import TWO_DICE_CASES, padded_dtype, two_dice
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.strips import (
     STRIP,

@@ -4,12 +4,28 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.common.records import padded_dtype
-from soccero_agents.managers.planner.features.layout import SQUARES
-from soccero_agents.managers.planner.lookahead.decision import WORST, Decision, Room, copy_of, give_dice, jitter, worth
-from soccero_agents.managers.planner.lookahead.options import CLEARING, OPTIONS, PASSING, SCORING, Options, offer
-from soccero_agents.managers.planner.lookahead.ranking import NO_CEILING, item_in, key_below, key_of
-from soccero_agents.managers.planner.value.evaluator import Evaluator
+from soccero_agents.managers.planner.features.perspective import SQUARES
+from soccero_agents.managers.planner.lookahead.decision import (
+    CLEARING,
+    NO_CEILING,
+    OPTIONS,
+    PASSING,
+    SCORING,
+    WORST,
+    Decision,
+    OptionList,
+    Room,
+    copy_of,
+    give_dice,
+    item_in,
+    jitter,
+    key_below,
+    key_of,
+    offer,
+    worth,
+)
+from soccero_agents.managers.planner.value_network import Valuer
+from soccero_agents.managers.shared import padded_dtype
 from soccero_gym.compiling import Array, Int64, compiled
 from soccero_gym.compiling.vectors import least_gap
 from soccero_gym.toolkit import (
@@ -19,7 +35,6 @@ from soccero_gym.toolkit import (
     FAR_GOAL,
     HEADED_BALL,
     HOME,
-    PENALTY,
     State,
     Tables,
     allow_targets,
@@ -31,6 +46,7 @@ from soccero_gym.toolkit import (
     in_zone,
     is_deflection,
     judge_shot,
+    keeper_reaches_out,
     next_legal,
     play_ball,
     reach_decision,
@@ -46,7 +62,7 @@ OUTCOMES = 2 * SQUARES
 
 
 class Kicks:
-    options: Annotated[Options, OPTIONS]  # the targets of the last aim that were tried
+    options: Annotated[OptionList, OPTIONS]  # the targets of the last aim that were tried
     aiming: Room
     outcome: Room
     clearances: Int64  # the targets of the last aim that are neither a pass nor a shot
@@ -69,7 +85,7 @@ def forget_outcomes(kicks: Kicks) -> None:
 def outcome_number(state: State, tables: Tables, target: int) -> int:
     side = state.to_move
     if in_zone(tables, side, target, FAR_GOAL):
-        reaches_out = tables.intercept or state.restart == PENALTY
+        reaches_out = keeper_reaches_out(state, tables)
         is_clear = judge_shot(state, tables, 1 - side, state.ball, target, state.in_air, reaches_out) == CLEAR
         return CLEAR_SHOT if is_clear else COVERED_SHOT
     if in_zone(tables, side, target, BORDER):
@@ -89,28 +105,26 @@ def after_play(state: State, tables: Tables, target: int, keepers_die: int, room
 
 @compiled
 def worth_over_saves(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, target: int, room: Room
+    state: State, tables: Tables, valuer: Valuer, decision: Decision, target: int, room: Room
 ) -> float:
     """On average over the keeper's die, if he rolls one."""
     after = after_play(state, tables, target, 1, room)
-    beaten = worth(after, tables, evaluator, decision)
+    beaten = worth(after, tables, valuer, decision)
     if not after.events & events.KEEPER_BEATEN:
         return beaten
     goals = 4 if tables.more_goals else 3
-    tipped = worth(after_play(state, tables, target, 5, room), tables, evaluator, decision)
-    held = worth(after_play(state, tables, target, 6, room), tables, evaluator, decision)
+    tipped = worth(after_play(state, tables, target, 5, room), tables, valuer, decision)
+    held = worth(after_play(state, tables, target, 6, room), tables, valuer, decision)
     return (goals * beaten + (5 - goals) * tipped + held) / 6
 
 
 @compiled
-def target_worth(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, action: int, kicks: Kicks
-) -> float:
+def target_worth(state: State, tables: Tables, valuer: Valuer, decision: Decision, action: int, kicks: Kicks) -> float:
     target = in_frame(tables, state.to_move, action)
     number = outcome_number(state, tables, target)
     if kicks.valued_in[number] != kicks.decisions:
         kicks.valued_in[number] = kicks.decisions
-        kicks.worths[number] = worth_over_saves(state, tables, evaluator, decision, target, kicks.outcome)
+        kicks.worths[number] = worth_over_saves(state, tables, valuer, decision, target, kicks.outcome)
     return kicks.worths[number]
 
 
@@ -125,7 +139,7 @@ def clearance_key(tables: Tables, decision: Decision, action: int) -> int:
 
 
 @compiled
-def try_passes_and_shots(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, kicks: Kicks) -> float:
+def try_passes_and_shots(state: State, tables: Tables, valuer: Valuer, decision: Decision, kicks: Kicks) -> float:
     """And deflections. The other targets are ranked as clearances. Returns the best worth, or WORST."""
     kicks.options.count = kicks.clearances = 0
     best = WORST
@@ -136,7 +150,7 @@ def try_passes_and_shots(state: State, tables: Tables, evaluator: Evaluator, dec
         is_goal = in_zone(tables, HOME, action, FAR_GOAL)
         is_pass = count_at(state, state.to_move, target) == 1
         if is_goal or is_pass or (is_out and is_deflection(state, tables, state.ball, target)):
-            found = target_worth(state, tables, evaluator, decision, action, kicks)
+            found = target_worth(state, tables, valuer, decision, action, kicks)
             offer(action, found, SCORING if is_out else PASSING, 0, kicks.options)
             best = max(best, found)
         else:
@@ -148,32 +162,32 @@ def try_passes_and_shots(state: State, tables: Tables, evaluator: Evaluator, dec
 
 @compiled
 def try_clearances(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, wanted: int, kicks: Kicks
+    state: State, tables: Tables, valuer: Valuer, decision: Decision, wanted: int, kicks: Kicks
 ) -> float:
     """The best ranked. Returns the best worth, or WORST."""
     best = WORST
     key = NO_CEILING
     for _ in range(min(kicks.clearances, wanted)):
         key = key_below(kicks.clearance_keys, kicks.clearances, key)
-        found = target_worth(state, tables, evaluator, decision, item_in(key), kicks)
+        found = target_worth(state, tables, valuer, decision, item_in(key), kicks)
         offer(item_in(key), found, CLEARING, 0, kicks.options)
         best = max(best, found)
     return best
 
 
 @compiled
-def find_targets(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, kicks: Kicks) -> None:
+def find_targets(state: State, tables: Tables, valuer: Valuer, decision: Decision, kicks: Kicks) -> None:
     """For the aim that is being decided."""
-    try_passes_and_shots(state, tables, evaluator, decision, kicks)
-    try_clearances(state, tables, evaluator, decision, 2 * decision.width, kicks)
+    try_passes_and_shots(state, tables, valuer, decision, kicks)
+    try_clearances(state, tables, valuer, decision, 2 * decision.width, kicks)
 
 
 @compiled
-def aim_worth(state: State, tables: Tables, evaluator: Evaluator, decision: Decision, kicks: Kicks) -> float:
+def aim_worth(state: State, tables: Tables, valuer: Valuer, decision: Decision, kicks: Kicks) -> float:
     """Of an aim that may follow the decision, for which fewer clearances are tried. WORST if it has no target."""
-    best = try_passes_and_shots(state, tables, evaluator, decision, kicks)
+    best = try_passes_and_shots(state, tables, valuer, decision, kicks)
     wanted = 2 + decision.width // 2 if best == WORST else 1 + decision.width // 6
-    return max(best, try_clearances(state, tables, evaluator, decision, wanted, kicks))
+    return max(best, try_clearances(state, tables, valuer, decision, wanted, kicks))
 
 
 @compiled
@@ -186,7 +200,7 @@ def take_aim(copy: State, tables: Tables) -> None:
 
 @compiled
 def kick_worth(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, no_target: float, kicks: Kicks
+    state: State, tables: Tables, valuer: Valuer, decision: Decision, no_target: float, kicks: Kicks
 ) -> float:
     """With the points rolled, on average over the kick die. A kick without a target is worth `no_target`."""
     copy = copy_of(state, kicks.aiming)
@@ -194,15 +208,13 @@ def kick_worth(
     for bends in range(2):  # the kick die only says whether the ball may bend, on half of its faces
         copy.may_bend = bends == 1
         take_aim(copy, tables)
-        found = aim_worth(copy, tables, evaluator, decision, kicks)
+        found = aim_worth(copy, tables, valuer, decision, kicks)
         total += no_target if found == WORST else found
     return total / 2
 
 
 @compiled
-def lofted_worth(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, roll: int, kicks: Kicks
-) -> float:
+def lofted_worth(state: State, tables: Tables, valuer: Valuer, decision: Decision, roll: int, kicks: Kicks) -> float:
     """Of a header or a throw, on average over its die."""
     copy = copy_of(state, kicks.aiming)
     copy.roll = roll
@@ -213,5 +225,5 @@ def lofted_worth(
     for die in range(1, 7):
         copy.points = die
         take_aim(copy, tables)
-        total += aim_worth(copy, tables, evaluator, decision, kicks)
+        total += aim_worth(copy, tables, valuer, decision, kicks)
     return total / 6

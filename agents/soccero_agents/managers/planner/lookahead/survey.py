@@ -1,51 +1,140 @@
-"""A quick estimate of what each square promises a player, from the value's gradient. Only the best are tried in full.
-
-The promises are those of the position that the evaluator valued last, which `load_for_survey` makes the right one.
-"""
+"""A quick estimate of what each square promises a player, which decides whose runs are tried."""
 
 from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.common.odds import two_dice
-from soccero_agents.managers.common.records import padded_dtype
 from soccero_agents.managers.planner.features.danger import danger_at, threat_at
 from soccero_agents.managers.planner.features.description import Description
-from soccero_agents.managers.planner.features.geometry import MAX_HEIGHT, columns_between, steps_of
-from soccero_agents.managers.planner.features.layout import (
+from soccero_agents.managers.planner.features.passing import is_open, pass_chance, shot_from, tackle_risk
+from soccero_agents.managers.planner.features.perspective import (
     ATTACK,
     BALL,
     DEFENCE,
+    DIAGONAL_FIRST,
+    DIAGONAL_LAST,
     KEEPERS,
+    LOOSE,
     MARKED_PASS,
+    MAX_HEIGHT,
     MAY_CARRY,
     PASS,
     PLAYERS,
     RANGE,
     SQUARES,
+    View,
+    along_route,
+    around_row,
+    board_square,
+    columns_between,
+    flip,
+    is_straight,
+    plane_row,
+    rows_to_goal,
+    steps_of,
 )
-from soccero_agents.managers.planner.features.routes import pass_chance, tackle_risk
-from soccero_agents.managers.planner.features.shot_maps import shot_from
-from soccero_agents.managers.planner.features.sparse import around_row, plane_row
-from soccero_agents.managers.planner.features.view import View, board_square, flip
+from soccero_agents.managers.planner.features.shooting import open_goal
 from soccero_agents.managers.planner.lookahead import tuning
-from soccero_agents.managers.planner.lookahead.decision import Decision, Room, copy_of, jitter
-from soccero_agents.managers.planner.lookahead.lanes import lane_index, mark_lanes
-from soccero_agents.managers.planner.lookahead.ranking import NO_KEY, key_of, score_in
-from soccero_agents.managers.planner.lookahead.runners import (
+from soccero_agents.managers.planner.lookahead.decision import (
     HOLDER,
     KEEPER,
+    NO_CEILING,
+    NO_KEY,
     ROLES,
+    Decision,
+    Room,
+    copy_of,
+    jitter,
+    key_of,
     player_of,
     reach_of,
     role_of,
+    score_in,
     start_of,
 )
-from soccero_agents.managers.planner.value.evaluator import Evaluator, feature_gain, find_gradient, value
-from soccero_gym.compiling import Array, compiled
-from soccero_gym.compiling.bits import lowest_bit
+from soccero_agents.managers.planner.value_network import Valuer, feature_gain, find_gradient, value
+from soccero_agents.managers.shared import padded_dtype, two_dice
+from soccero_gym.compiling import Array, Float, Int64, compiled, count_bits, lowest_bit
 from soccero_gym.compiling.vectors import LANES
-from soccero_gym.toolkit import DECLARE, LIFT, OPEN_PLAY, SQUARE_MASK, State, Tables, in_frame, x_of, y_of
+from soccero_gym.toolkit import (
+    DECLARE,
+    LIFT,
+    MAX_TEAM,
+    NOWHERE,
+    OPEN_PLAY,
+    RUN,
+    SQUARE_MASK,
+    State,
+    Tables,
+    in_frame,
+    x_of,
+    y_of,
+)
+
+# What a defender gains by standing in the way of a shot or a pass, by square of the view.
+
+
+@compiled
+def lane_index(tables: Tables, x: int, y: int) -> int:
+    return (y * tables.width + x) & SQUARE_MASK
+
+
+@compiled
+def mark_lane(tables: Tables, view: View, route: int, dx: int, dy: int, gain: float, lanes: Array) -> None:
+    for steps in range(1, steps_of(dx, dy)):
+        x, y = along_route(route, dx, dy, steps)
+        lanes[lane_index(tables, view.ball_x + x, view.ball_y + y)] += gain
+
+
+@compiled
+def mark_shot_lanes(tables: Tables, description: Description, stake: float, lanes: Array) -> None:
+    view = description.attack_view
+    rows = rows_to_goal(tables, view)
+    ways = 0
+    for route in range(2):
+        ways += count_bits(open_goal(tables, view, description.shot, route))
+    for route in range(2):
+        targets = open_goal(tables, view, description.shot, route)
+        while targets:
+            dx = lowest_bit(targets) - RANGE
+            targets &= targets - 1
+            share = (0.8 if is_straight(dx, rows) else 0.4) * two_dice(steps_of(dx, rows)) / ways
+            share *= 0.2 if view.situation == LOOSE else 1.0
+            mark_lane(tables, view, route, dx, rows, tuning.SHOT_LANE * share * stake, lanes)
+
+
+@compiled
+def mark_pass_lanes(tables: Tables, valuer: Valuer, gradient: Array, stake: float, lanes: Array) -> None:
+    view = valuer.description.attack_view
+    for shirt in range(tables.players):
+        x, y = view.x[ATTACK, shirt], view.y[ATTACK, shirt]
+        chance = pass_chance(tables, view, x, y) if y <= view.onside else 0.0
+        if chance > 0:
+            shot = shot_from(tables, valuer.description.shot_maps, ATTACK, x, y)
+            threat = threat_at(tables, valuer.description.chart, x, y)
+            loss = stake * (tuning.PASS_LANE_SHOT * shot + tuning.PASS_LANE_THREAT * threat)
+            loss -= feature_gain(valuer, gradient, plane_row(tables, PASS + 1, x, y))
+            dx, dy = x - view.ball_x, y - view.ball_y
+            has_two_routes = is_open(view, DIAGONAL_FIRST, dx, dy) == is_open(view, DIAGONAL_LAST, dx, dy)
+            share = 0.5 if is_straight(dx, dy) else 0.3 if has_two_routes else 1.0
+            for route in range(2):
+                if is_open(view, route, dx, dy):
+                    mark_lane(tables, view, route, dx, dy, share * chance * loss, lanes)
+
+
+@compiled
+def mark_lanes(tables: Tables, valuer: Valuer, gradient: Array, stake: float, lanes: Array) -> None:
+    """In the position last valued."""
+    for square in range(tables.squares):
+        lanes[square] = 0
+    if valuer.description.shot.chance > 0:
+        mark_shot_lanes(tables, valuer.description, stake, lanes)
+    mark_pass_lanes(tables, valuer, gradient, stake, lanes)
+
+
+# A quick estimate of what each square promises a player, from the value's gradient. Only the best are tried in full.
+#
+# The promises are those of the position that the evaluator valued last, which `load_for_survey` makes the right one.
 
 UNIT = 1e-5  # of a promise, in stakes
 NO_PROMISE = -(1 << 19)
@@ -63,18 +152,18 @@ SURVEY = padded_dtype(Survey)
 
 
 @compiled
-def load_for_survey(state: State, tables: Tables, evaluator: Evaluator, side: int, room: Room) -> None:
+def load_for_survey(state: State, tables: Tables, valuer: Valuer, side: int, room: Room) -> None:
     """Fills the evaluator's description and activations for the position with the other side to move."""
     copy = copy_of(state, room)
     copy.phase = LIFT if state.restart != OPEN_PLAY and state.to_move == state.turn_side else DECLARE
     copy.to_move = 1 - state.to_move
-    value(copy, tables, evaluator, side)
+    value(copy, tables, valuer, side)
 
 
 @compiled
-def promise_with_ball(tables: Tables, evaluator: Evaluator, survey: Survey, stake: float, x: int, y: int) -> float:
-    description = evaluator.description
-    learnt = feature_gain(evaluator, survey.gradient, plane_row(tables, BALL, min(x, tables.width - 1 - x), y))
+def promise_with_ball(tables: Tables, valuer: Valuer, survey: Survey, stake: float, x: int, y: int) -> float:
+    description = valuer.description
+    learnt = feature_gain(valuer, survey.gradient, plane_row(tables, BALL, min(x, tables.width - 1 - x), y))
     gain = danger_at(tables, description.chart, x, y)
     gain += tuning.CARRY_SHOT * shot_from(tables, description.shot_maps, ATTACK, x, y)
     gain -= tuning.CARRY_RISK * tackle_risk(description.attack_view, x, y)
@@ -82,12 +171,12 @@ def promise_with_ball(tables: Tables, evaluator: Evaluator, survey: Survey, stak
 
 
 @compiled
-def promise_as_receiver(tables: Tables, evaluator: Evaluator, survey: Survey, stake: float, x: int, y: int) -> float:
+def promise_as_receiver(tables: Tables, valuer: Valuer, survey: Survey, stake: float, x: int, y: int) -> float:
     """If a pass reaches him."""
-    description = evaluator.description
+    description = valuer.description
     risk = tackle_risk(description.attack_view, x, y)
-    learnt = feature_gain(evaluator, survey.gradient, plane_row(tables, PASS + description.attack_view.moving, x, y))
-    learnt += risk * feature_gain(evaluator, survey.gradient, plane_row(tables, MARKED_PASS, x, y))
+    learnt = feature_gain(valuer, survey.gradient, plane_row(tables, PASS + description.attack_view.moving, x, y))
+    learnt += risk * feature_gain(valuer, survey.gradient, plane_row(tables, MARKED_PASS, x, y))
     threat = threat_at(tables, description.chart, x, y) * (1 - tuning.MARKED * risk)
     more_threat = max(0.0, threat - tuning.OTHER_PASSES * description.pass_threat)
     shot = shot_from(tables, description.shot_maps, ATTACK, x, y)
@@ -111,24 +200,24 @@ def team_of(view: View, side: int) -> int:
 
 @compiled
 def promise_without_ball(
-    tables: Tables, evaluator: Evaluator, decision: Decision, survey: Survey, role: int, x: int, y: int
+    tables: Tables, valuer: Valuer, decision: Decision, survey: Survey, role: int, x: int, y: int
 ) -> float:
-    view = evaluator.description.attack_view
+    view = valuer.description.attack_view
     team = team_of(view, decision.side)
     plane = (KEEPERS if role == KEEPER else PLAYERS) + team
-    total = feature_gain(evaluator, survey.gradient, plane_row(tables, plane, x, y))
+    total = feature_gain(valuer, survey.gradient, plane_row(tables, plane, x, y))
     dx, dy = x - view.ball_x, y - view.ball_y
     if steps_of(dx, dy) <= RANGE:
-        total += feature_gain(evaluator, survey.gradient, around_row(team, dx, dy))
+        total += feature_gain(valuer, survey.gradient, around_row(team, dx, dy))
     if team == DEFENCE:
         if view.situation == MAY_CARRY:
-            total += decision.stake * promise_as_guard(tables, evaluator.description, x, y)
+            total += decision.stake * promise_as_guard(tables, valuer.description, x, y)
         total += survey.lanes[lane_index(tables, x, y)]
     elif y <= view.onside:
-        total += tuning.WAITING_THREAT * decision.stake * threat_at(tables, evaluator.description.chart, x, y)
+        total += tuning.WAITING_THREAT * decision.stake * threat_at(tables, valuer.description.chart, x, y)
         chance = pass_chance(tables, view, x, y)
         if chance > 0:
-            total += chance * promise_as_receiver(tables, evaluator, survey, decision.stake, x, y)
+            total += chance * promise_as_receiver(tables, valuer, survey, decision.stake, x, y)
     return total
 
 
@@ -150,22 +239,22 @@ def mark_wanted(state: State, tables: Tables, view: View, shirt_mask: int, point
 
 
 @compiled
-def mark_promises(tables: Tables, evaluator: Evaluator, decision: Decision, role: int, survey: Survey) -> None:
-    view = evaluator.description.attack_view
+def mark_promises(tables: Tables, valuer: Valuer, decision: Decision, role: int, survey: Survey) -> None:
+    view = valuer.description.attack_view
     scale = 1 / (UNIT * decision.stake)
     spread = (tuning.HOLDERS_JITTER if role == HOLDER else tuning.JITTER) / UNIT
     for square in range(tables.squares):
         survey.promises[role, square] = NO_PROMISE
     for y in range(1, tables.height - 1):
-        closed = view.taken[y] | (0 if role == KEEPER else evaluator.geometry.goal_areas[y])
+        closed = view.taken[y] | (0 if role == KEEPER else valuer.geometry.goal_areas[y])
         columns = survey.wanted[role, y] & ~closed
         while columns:
             x = lowest_bit(columns)
             columns &= columns - 1
             if role == HOLDER:
-                gain = promise_with_ball(tables, evaluator, survey, decision.stake, x, y)
+                gain = promise_with_ball(tables, valuer, survey, decision.stake, x, y)
             else:
-                gain = promise_without_ball(tables, evaluator, decision, survey, role, x, y)
+                gain = promise_without_ball(tables, valuer, decision, survey, role, x, y)
             square = board_square(tables, view, x, y)
             promise = max(-MOST_PROMISE, min(MOST_PROMISE, gain * scale))
             survey.promises[role, square & SQUARE_MASK] = int(promise + spread * jitter(decision, square))
@@ -173,25 +262,25 @@ def mark_promises(tables: Tables, evaluator: Evaluator, decision: Decision, role
 
 @compiled
 def survey_squares(
-    state: State, tables: Tables, evaluator: Evaluator, decision: Decision, shirt_mask: int, points: int, survey: Survey
+    state: State, tables: Tables, valuer: Valuer, decision: Decision, shirt_mask: int, points: int, survey: Survey
 ) -> None:
     """Scores the squares that the players of the mask can reach with so many points."""
-    view = evaluator.description.attack_view
-    find_gradient(evaluator, decision.side, survey.gradient)
+    view = valuer.description.attack_view
+    find_gradient(valuer, decision.side, survey.gradient)
     if team_of(view, decision.side) == DEFENCE:
-        mark_lanes(tables, evaluator, survey.gradient, decision.stake, survey.lanes)
+        mark_lanes(tables, valuer, survey.gradient, decision.stake, survey.lanes)
     mark_wanted(state, tables, view, shirt_mask, points, survey.wanted)
     for role in range(ROLES):
-        mark_promises(tables, evaluator, decision, role, survey)
+        mark_promises(tables, valuer, decision, role, survey)
 
 
 @compiled
-def own_promise(tables: Tables, evaluator: Evaluator, decision: Decision, survey: Survey, role: int, shirt: int) -> int:
+def own_promise(tables: Tables, valuer: Valuer, decision: Decision, survey: Survey, role: int, shirt: int) -> int:
     """What his present square promises a player without the ball."""
-    view = evaluator.description.attack_view
+    view = valuer.description.attack_view
     team = team_of(view, decision.side)
     x, y = view.x[team, shirt], view.y[team, shirt]
-    return int(promise_without_ball(tables, evaluator, decision, survey, role, x, y) / (UNIT * decision.stake))
+    return int(promise_without_ball(tables, valuer, decision, survey, role, x, y) / (UNIT * decision.stake))
 
 
 @compiled
@@ -209,3 +298,82 @@ def next_square_key(tables: Tables, promises: Array, start: int, reach: int, pri
             key = key_of(promises[square] - NO_PROMISE - price * steps_of(column - x, row - y), square)
             best = max(best, key if key < ceiling else NO_KEY)
     return best if score_in(best) > 0 else NO_KEY
+
+
+# Shares the tries among the players without the ball, as in an auction.
+#
+# A player's bid is the estimated gain of his best untried square, less a part of what his present square gives. The
+# highest bidder's run is tried next.
+
+NO_BID = -(1 << 40)
+
+
+class Bids:
+    survey: Annotated[Survey, SURVEY]
+    surveyed_ball: Int64  # where the ball was then; NOWHERE if the survey will not serve again
+    surveyed_worth: Float
+    # By shirt:
+    starts: Annotated[Array, np.int64, MAX_TEAM]
+    last_keys: Annotated[Array, np.int64, MAX_TEAM]  # of the last square that he tried from his start
+    next_keys: Annotated[Array, np.int64, MAX_TEAM]
+    priorities: Annotated[Array, np.int64, MAX_TEAM]
+
+
+BIDS = padded_dtype(Bids)
+
+
+@compiled
+def forget_survey(bids: Bids) -> None:
+    bids.surveyed_ball = NOWHERE
+
+
+@compiled
+def untried_square_key(state: State, tables: Tables, bids: Bids, shirt: int) -> int:
+    """The key of the best square that the player has not tried, or NO_KEY."""
+    player = player_of(state.to_move, shirt)
+    role = role_of(state, player)
+    reach = reach_of(role, state.points)
+    price = int((tuning.CARRY_PRICE if role == HOLDER else tuning.STEP_PRICE) / UNIT)
+    return next_square_key(
+        tables, bids.survey.promises[role], state.square[player], reach, price, bids.last_keys[shirt]
+    )
+
+
+@compiled
+def open_bids(
+    state: State, tables: Tables, valuer: Valuer, decision: Decision, shirt_mask: int, worth: float, bids: Bids
+) -> None:
+    """Sets each bid for the position last valued. It surveys anew only if the ball has moved or the worth jumped."""
+    is_stale = state.ball != bids.surveyed_ball or abs(worth - bids.surveyed_worth) > tuning.STALE * decision.stake
+    if is_stale:
+        survey_squares(state, tables, valuer, decision, shirt_mask, state.points, bids.survey)
+        bids.surveyed_ball = NOWHERE if state.phase == RUN else state.ball  # in that phase, it covers one player
+        bids.surveyed_worth = worth
+    for shirt in range(tables.players):
+        player = player_of(decision.side, shirt)
+        role = role_of(state, player)
+        if is_stale or bids.starts[shirt] != state.square[player]:
+            bids.starts[shirt] = state.square[player]
+            bids.last_keys[shirt] = NO_CEILING
+        key = untried_square_key(state, tables, bids, shirt) if (shirt_mask >> shirt) & 1 and role != HOLDER else NO_KEY
+        bids.next_keys[shirt] = key
+        bids.priorities[shirt] = NO_BID
+        if key != NO_KEY:
+            given_up = tuning.OWN_SQUARE * own_promise(tables, valuer, decision, bids.survey, role, shirt)
+            bids.priorities[shirt] = score_in(key) - int(given_up)
+
+
+@compiled
+def highest_bidder(tables: Tables, bids: Bids) -> int:
+    best = 0
+    for shirt in range(tables.players):
+        best = shirt if bids.priorities[shirt] > bids.priorities[best] else best
+    return best
+
+
+@compiled
+def bid_again(state: State, tables: Tables, shirt: int, bids: Bids) -> None:
+    """Moves the player's bid on to his next best square."""
+    last = bids.last_keys[shirt] = bids.next_keys[shirt]
+    key = bids.next_keys[shirt] = untried_square_key(state, tables, bids, shirt)
+    bids.priorities[shirt] += NO_BID if key == NO_KEY else score_in(key) - score_in(last)

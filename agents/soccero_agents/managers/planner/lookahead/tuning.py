@@ -7,7 +7,7 @@ goal is worth, given the score and the clock.
 
 # The next 27 were found together, by a search for the best turns in the least time.
 
-# Weights of the terms in a square's promise to the holder (survey.py). Its danger has the weight 1.
+# Weights of the terms in a square's promise to the holder. Its danger has the weight 1.
 CARRY_GRADIENT = 0.85  # a factor on the gradient's gain for the ball standing there
 CARRY_SHOT = 0.053  # for the chance of scoring from there
 CARRY_RISK = 0.032  # against the chance of a tackle there
@@ -29,14 +29,14 @@ PASS_LANE_THREAT = 0.13  # for that receiver's threat
 GUARD = 0.019  # for the danger of the square, if the holder can reach it
 IN_THE_WAY = 0.056  # for the threat that the holder would gain there, a step
 
-# Who gets the next try (bids.py, picks.py).
+# Who gets the next try.
 CARRY_PRICE = 0.0015  # taken from a promise for each step with the ball
 STEP_PRICE = 0.0026  # and for each step without it
 OWN_SQUARE = 0.63  # the share of his present square's promise that a runner gives up
 CROWDING = 0.014  # what a try takes from his later bids, divided by the search width
 STALE = 0.03  # the gain after which the squares are surveyed anew
 
-# How many tries a stage gets, for each unit of search width (picks.py).
+# How many tries a stage gets, for each unit of search width.
 FIRST_CARRIES = 3.6  # carries, as the turn's first run
 FURTHER_CARRIES = 1.6  # after a carry
 LATER_CARRIES = 1.2  # after other runs
@@ -46,12 +46,12 @@ DEFENDING = 2.2  # a factor on the last two, while the other side holds the ball
 
 # The rest were set one at a time.
 
-# Which stages are searched further (stages.py, tries.py).
+# Which stages are searched further.
 LEAST_GAIN = 0.006  # the least gain for each extra point over a cheaper stage, divided by the search width
 MOST_GAIN = 0.0056  # the most that a dearer stage may gain for each extra point, times the search width
 STAGE_BLOCK_BONUS = 0.07  # for each unit of scoring chance that the unspent points could block
 
-# What a roll is worth before it is made (rolls.py, planning.py, tries.py).
+# What a roll is worth before it is made.
 POINT = 0.001  # for each point left after the first run
 ROLL_BLOCK_BONUS = 0.6  # for each unit of scoring chance that those points could block
 LONGEST_RUN = 10  # in points: the longest first run that is tried
@@ -59,13 +59,13 @@ EVERY_ROLL_WIDTH = 12  # the search width from which a kick is tried with every 
 LEAST_SHOT = 0.06  # a lesser chance of scoring is not looked into
 UNPLANNED = 0.04  # what ONE is taken to lose against TWO, if neither is looked into
 
-# The second look (replies.py, rolls.py).
+# The second look.
 REPLY_MARGIN = 0.06  # a plan further behind the best is not looked at
 REPLY_WIDTH = 10  # the search width of the opponent's reply
 REPLY_POINTS = 9  # the most that it spends: with more, the search passes over the replies of low rolls
 REPLY_TRUST = 0.8  # the share of what it finds that counts: about the slope of later returns on it
 
-# The policy's prior (shortlist.py). An option a tolerance behind the best has 1 / 2 ** PRIOR_SLOPE of its odds.
+# The policy's prior. An option a tolerance behind the best has 1 / 2 ** PRIOR_SLOPE of its odds.
 PRIOR_SLOPE = 3
 TOLERANCE = 0.002
 DECLARING_TOLERANCE = 0.02

@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from soccero_agents.managers.common.records import blank
-from soccero_agents.managers.planner.features.blocks import BLOCKS, find_blocks
-from soccero_agents.managers.planner.features.geometry import geometry_of
-from soccero_agents.managers.planner.features.routes import open_columns, pass_chance
+from soccero_agents.managers.planner.features.passing import open_columns, pass_chance
+from soccero_agents.managers.planner.features.perspective import geometry_of
+from soccero_agents.managers.planner.features.shooting import BLOCKS, find_blocks
+from soccero_agents.managers.shared import blank
 from tests.agents.managers.planner.described import described
 from tests.pitch import BASIC, EXTENDED, KICK, SHOOT, TWO, at, play, setup, squares
 

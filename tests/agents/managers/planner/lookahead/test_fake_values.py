@@ -3,14 +3,11 @@
 import numpy as np
 import pytest
 
-from soccero_agents.managers.common.design import END
-from soccero_agents.managers.common.records import blank
-from soccero_agents.managers.planner.features.geometry import geometry_of
-from soccero_agents.managers.planner.features.layout import BALL, FACTS, MODES, PLAYERS
-from soccero_agents.managers.planner.features.sparse import plane_row
+from soccero_agents.core.plans import END
+from soccero_agents.managers.planner.features.perspective import BALL, FACTS, MODES, PLAYERS, geometry_of, plane_row
 from soccero_agents.managers.planner.lookahead.shortlist import shortlist
-from soccero_agents.managers.planner.value.evaluator import ValueFunction
-from soccero_agents.managers.planner.value.layers import DIFFERENCE, NETWORK
+from soccero_agents.managers.planner.value_network import DIFFERENCE, NETWORK, ValueFunction
+from soccero_agents.managers.shared import blank
 from soccero_gym.states import stack
 from soccero_gym.toolkit import tables_of
 from tests.pitch import BASIC, KICK, ONE, SHOOT, TWO, action_for, at, ball, play, setup, where

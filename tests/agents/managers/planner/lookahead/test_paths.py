@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from soccero_agents.managers.common.records import blank
-from soccero_agents.managers.planner.features.geometry import geometry_of
-from soccero_agents.managers.planner.lookahead.paths import NO_WAY, PATH, find_path, forget_flood
+from soccero_agents.managers.planner.features.perspective import geometry_of
+from soccero_agents.managers.planner.lookahead.tries import NO_WAY, PATH, find_path, forget_flood
+from soccero_agents.managers.shared import blank
 from soccero_gym.states import stack
 from soccero_gym.toolkit import tables_of
 from tests.pitch import BASIC, TWO, at, play, setup, squares, where

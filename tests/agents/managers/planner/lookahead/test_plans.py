@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from soccero_agents.managers.common.design import END
+from soccero_agents.core.plans import END
 from soccero_agents.managers.planner.lookahead.shortlist import shortlist
 from soccero_gym import Game
 from soccero_gym.states import stack

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from soccero_agents.managers.planner.features.layout import BALL, PLAYERS
-from soccero_agents.managers.planner.features.sparse import plane_row
+from soccero_agents.managers.planner.features.perspective import BALL, PLAYERS, plane_row
 from soccero_agents.managers.planner.lookahead.shortlist import shortlist
-from soccero_agents.managers.planner.value.evaluator import Evaluator, build_value, feature_gain, find_gradient, value
+from soccero_agents.managers.planner.value_network import Valuer, build_value, feature_gain, find_gradient, value
 from soccero_gym import Game, InputError
 from soccero_gym.states import stack
 from soccero_gym.toolkit import tables_of
@@ -14,7 +13,7 @@ TABLES = tables_of(EXTENDED)
 
 
 def interpreted(function):
-    return Evaluator(*(each[0] for each in function.with_scratch()))
+    return Valuer(*(each[0] for each in function.with_scratch()))
 
 
 def test_the_interpreted_value_equals_the_compiled_one(champion):
@@ -27,15 +26,15 @@ def test_the_interpreted_value_equals_the_compiled_one(champion):
 @pytest.mark.parametrize("side", [0, 1])
 def test_the_gradient_predicts_a_small_change_of_the_first_layer(champion, side):
     state = stack([setup(EXTENDED, {1: (6, 16), 2: (8, 20)}, {1: (7, 19)}, 1)])[0]
-    evaluator = interpreted(build_value(champion.weights, EXTENDED.board))
-    before = value(state, TABLES, evaluator, side)
+    valuer = interpreted(build_value(champion.weights, EXTENDED.board))
+    before = value(state, TABLES, valuer, side)
     gradient = np.empty(64, np.float32)
-    find_gradient(evaluator, side, gradient)
+    find_gradient(valuer, side, gradient)
     present, absent = plane_row(TABLES, PLAYERS, 8, 20), plane_row(TABLES, BALL, 8, 22)
-    gain = feature_gain(evaluator, gradient, absent)
-    evaluator.network.first[present] += 0.02 * evaluator.network.first[absent]
+    gain = feature_gain(valuer, gradient, absent)
+    valuer.network.first[present] += 0.02 * valuer.network.first[absent]
     assert abs(gain) > 1e-3
-    assert value(state, TABLES, evaluator, side) - before == pytest.approx(0.02 * gain, rel=0.05)
+    assert value(state, TABLES, valuer, side) - before == pytest.approx(0.02 * gain, rel=0.05)
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,167 @@
-"""What the holder's passes offer: their chances, and what each receiver could do next."""
+"""The features of passes: where the ball can go, who can get at it, and what its receiver could do."""
 
 from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.common.odds import TWO_DICE_CASES, two_dice
-from soccero_agents.managers.common.records import padded_dtype
 from soccero_agents.managers.planner.features.danger import GOAL, Chart, threat_at
-from soccero_agents.managers.planner.features.geometry import along_route, is_straight, steps_of
-from soccero_agents.managers.planner.features.layout import (
+from soccero_agents.managers.planner.features.perspective import (
     ATTACK,
     CUTS_AT,
     DEFENCE,
+    DIAGONAL_FIRST,
+    DIAGONAL_LAST,
+    MAPS_AT,
     MARKED_PASS,
     MAY_CARRY,
+    OUT_OF_RANGE,
     PASS,
     PASSES_AT,
     RANGE,
     RECEIVERS_AT,
+    ROW_MASK,
+    Features,
+    Geometry,
+    View,
+    add_facts,
+    add_row,
+    along_route,
+    columns_between,
+    goal_columns,
+    is_straight,
+    nearest_column,
+    pitch_columns,
+    plane_row,
+    rows_from_target,
+    shadow_word,
+    steps_of,
 )
-from soccero_agents.managers.planner.features.routes import is_open, pass_chance, rolls_to, tackle_risk
-from soccero_agents.managers.planner.features.shot_maps import ShotMaps, shot_from
-from soccero_agents.managers.planner.features.sparse import Features, add_facts, add_row, plane_row
-from soccero_agents.managers.planner.features.view import View
-from soccero_gym.compiling import Array, Float, Int64, compiled, record_dtype
+from soccero_agents.managers.shared import DOUBLE_CHANCES, TWO_DICE_CASES, TWO_DICE_CHANCES, padded_dtype, two_dice
+from soccero_gym.compiling import Array, Float, Int64, compiled, count_bits, record_dtype
 from soccero_gym.compiling.strips import Strip, add_up, from_bits, load, most
 from soccero_gym.compiling.vectors import least_gap
 from soccero_gym.toolkit import MAX_TEAM, Tables
+
+# Where the ball can go from its square, and who can get at it.
+
+CLOSED, BY_AIR, BY_GROUND = range(3)
+# By the way that is open, whether it is straight, and the distance. Half of all kicks may bend.
+PASS_CHANCES = np.array([[each / 2, each] for each in (0 * TWO_DICE_CHANCES, DOUBLE_CHANCES, TWO_DICE_CHANCES)])
+PASS_CHANCES[..., 0] = 0
+
+
+@compiled
+def is_open(view: View, route: int, dx: int, dy: int) -> bool:
+    return (view.shadows[shadow_word(route, dy)] >> (dx + RANGE)) & 1 == 0
+
+
+@compiled
+def rolls_to(view: View, dx: int, dy: int) -> bool:
+    """Whether either route is open along the ground."""
+    return is_open(view, DIAGONAL_FIRST, dx, dy) | is_open(view, DIAGONAL_LAST, dx, dy)
+
+
+@compiled
+def open_columns(view: View, y: int) -> int:
+    """Of a row within range, the squares that a route reaches, which is also the way of a carry."""
+    dy = y - view.ball_y
+    closed = int(view.shadows[shadow_word(DIAGONAL_FIRST, dy)] & view.shadows[shadow_word(DIAGONAL_LAST, dy)])
+    return ~(closed << view.ball_x >> RANGE)
+
+
+@compiled
+def pass_chance(tables: Tables, view: View, x: int, y: int) -> float:
+    """That two dice and the kick die allow a pass to the square."""
+    dx, dy = x - view.ball_x, y - view.ball_y
+    gap = steps_of(dx, dy)
+    if gap > RANGE:
+        return 0.0
+    way = BY_GROUND if rolls_to(view, dx, dy) else BY_AIR if tables.air else CLOSED
+    return PASS_CHANCES[way, 1 if is_straight(dx, dy) else 0, gap & 15]
+
+
+@compiled
+def tackle_risk(view: View, x: int, y: int) -> float:
+    """The chance that one die brings a defender to the square along a line, whoever stands between."""
+    gap = least_gap(view.x, view.y, DEFENCE, x, y, True)
+    return max(0, 7 - gap) * (1 / 6)  # `one_die` rounds 5/6 the other way
+
+
+# For both goals, the squares from which a shot along the ground is open, traced outwards from the goal.
+
+
+class ShotMaps:
+    """The columns that have a shot: by team, and by rows from the goal that it attacks."""
+
+    straight: Annotated[Array, np.int64, 2, OUT_OF_RANGE + 1]
+    bent: Annotated[Array, np.int64, 2, OUT_OF_RANGE + 1]  # or straight
+
+
+SHOT_MAPS = padded_dtype(ShotMaps)
+
+
+@compiled
+def trace_shots(tables: Tables, geometry: Geometry, view: View, team: int, maps: ShotMaps) -> None:
+    """Keeps the routes that are heading left, ahead and right: those still straight, and those that have bent."""
+    pitch = pitch_columns(tables)
+    left = ahead = right = goal_columns(tables)
+    bent_left = bent_ahead = bent_right = 0
+    for rows in range(1, min(RANGE, tables.height - 2) + 1):
+        bent_left = (bent_left | ahead) >> 1
+        bent_ahead = bent_ahead | left | right
+        bent_right = (bent_right | ahead) << 1
+        left, right = left >> 1, right << 1
+        shooters = pitch & ~geometry.goal_areas[rows]
+        maps.straight[team, rows] = (left | ahead | right) & shooters
+        maps.bent[team, rows] = (left | ahead | right | bent_left | bent_ahead | bent_right) & shooters
+        free = pitch & ~view.taken[rows_from_target(tables, team, rows) & ROW_MASK]
+        left, ahead, right = left & free, ahead & free, right & free
+        bent_left, bent_ahead, bent_right = bent_left & free, bent_ahead & free, bent_right & free
+
+
+@compiled
+def shot_from(tables: Tables, maps: ShotMaps, team: int, x: int, y: int) -> float:
+    """About the chance that the team would score from a square of the view."""
+    rows = min(OUT_OF_RANGE, rows_from_target(tables, team, y)) & 15
+    return 0.5 * two_dice(rows) * (((maps.straight[team, rows] >> x) & 1) + ((maps.bent[team, rows] >> x) & 1))
+
+
+@compiled
+def add_map(tables: Tables, view: View, maps: ShotMaps, team: int, features: Features) -> None:
+    """How open the goal is: from anywhere, from near the ball, and from the best square that a carry could reach."""
+    ball_rows = rows_from_target(tables, team, view.ball_y)
+    near = columns_between(view.ball_x - 3, view.ball_x + 3)
+    straight = bent = nearby = best_straight = best_bent = 0.0
+    for rows in range(1, RANGE + 1):
+        y = rows_from_target(tables, team, rows)
+        lines = maps.straight[team, rows] & ~view.taken[y & ROW_MASK]
+        curves = maps.bent[team, rows] & ~view.taken[y & ROW_MASK]
+        chance = two_dice(rows)
+        straight += chance * count_bits(lines)
+        bent += chance * count_bits(curves)
+        away = abs(rows - ball_rows)
+        if away < RANGE:
+            nearby += chance * two_dice(away) * (count_bits(lines & near) + count_bits(curves & near))
+            ways = open_columns(view, y)
+            best_straight = max(best_straight, chance * two_dice(max(away, nearest_column(lines & ways, view.ball_x))))
+            best_bent = max(best_bent, chance * two_dice(max(away, nearest_column(curves & ways, view.ball_x))))
+    here = shot_from(tables, maps, team, view.ball_x, view.ball_y)
+    add_facts(MAPS_AT + 6 * team, (straight / 40, bent / 60, nearby / 40, best_straight, best_bent, here), features)
+
+
+@compiled
+def add_shot_maps(tables: Tables, geometry: Geometry, view: View, maps: ShotMaps, features: Features) -> None:
+    for team in range(2):
+        trace_shots(tables, geometry, view, team, maps)
+        add_map(tables, view, maps, team, features)
+    lurking = 0.0  # the best shot that a defender would have, if the ball came to him
+    for shirt in range(1, tables.players):
+        if view.x[DEFENCE, shirt] >= 0:
+            lurking = max(lurking, shot_from(tables, maps, DEFENCE, view.x[DEFENCE, shirt], view.y[DEFENCE, shirt]))
+    add_facts(MAPS_AT + 12, (lurking,), features)
+
+
+# What the holder's passes offer: their chances, and what each receiver could do next.
 
 MARKED_LOSS = 0.5  # the share of a receiver's threat that a tackler beside him takes away
 CASES = TWO_DICE_CASES.astype(np.int16)[None]  # as a strip

@@ -8,9 +8,8 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.common.odds import reach
-from soccero_gym.compiling import Array, Int32, compiled, record_dtype
-from soccero_gym.compiling.bits import count_bits, highest_bit, lowest_bit
+from soccero_agents.managers.shared import reach
+from soccero_gym.compiling import Array, Int32, compiled, count_bits, highest_bit, lowest_bit, record_dtype
 from soccero_gym.observations.squares.shots import (
     AHEAD,
     ANY,
@@ -43,7 +42,7 @@ OWN, OTHER = 0, 1
 MAX_ROUTES = 50  # two for each column within 12 of the ball
 
 
-class Scene:
+class Surroundings:
     count: Annotated[Array, np.int32, 2]  # by team: the players on the board, the runner apart
     player: Annotated[Array, np.int32, 2, MAX_TEAM]
     x: Annotated[Array, np.int32, 2, MAX_TEAM]
@@ -66,7 +65,7 @@ class Scene:
     key_y: Int32
 
 
-SCENE = record_dtype(Scene)
+SCENE = record_dtype(Surroundings)
 
 
 @compiled
@@ -76,7 +75,7 @@ def rows_from_goal(tables: Tables, team: int, y: int) -> int:
 
 
 @compiled
-def list_players(state: State, tables: Tables, scene: Scene) -> None:
+def list_players(state: State, tables: Tables, scene: Surroundings) -> None:
     for team in range(2):
         count = 0
         side = state.to_move ^ team
@@ -91,7 +90,7 @@ def list_players(state: State, tables: Tables, scene: Scene) -> None:
 
 
 @compiled
-def find_free_squares(tables: Tables, scene: Scene, shooter: int) -> None:
+def find_free_squares(tables: Tables, scene: Surroundings, shooter: int) -> None:
     """The holder is left out: he moves with the ball."""
     clear_pitch(tables, scene.free[shooter])
     for team in range(2):
@@ -102,7 +101,7 @@ def find_free_squares(tables: Tables, scene: Scene, shooter: int) -> None:
 
 
 @compiled
-def map_team_shots(state: State, tables: Tables, scene: Scene, team: int) -> None:
+def map_team_shots(state: State, tables: Tables, scene: Surroundings, team: int) -> None:
     keeper = keeper_of(state.to_move ^ team ^ 1)
     keeper_row = 0
     covered = 0
@@ -120,13 +119,13 @@ def map_team_shots(state: State, tables: Tables, scene: Scene, team: int) -> Non
 
 
 @compiled
-def column_of_route(scene: Scene, route: int, y: int) -> int:
+def column_of_route(scene: Surroundings, route: int, y: int) -> int:
     """Where one of the other team's routes crosses a row between the ball and the goal."""
     return route_column(scene.ball_x, scene.ball_y, scene.route_dx[route], scene.route_early[route] != 0, y)
 
 
 @compiled
-def blocked_share(scene: Scene, x: int, y: int) -> tuple[float, float]:
+def blocked_share(scene: Surroundings, x: int, y: int) -> tuple[float, float]:
     """Of the other team's open routes, and of all its routes, by a player on the square."""
     if not 0 < y < scene.ball_y or abs(x - scene.ball_x) > scene.ball_y - y:
         return 0.0, 0.0
@@ -140,7 +139,7 @@ def blocked_share(scene: Scene, x: int, y: int) -> tuple[float, float]:
 
 
 @compiled
-def list_routes(tables: Tables, scene: Scene) -> None:
+def list_routes(tables: Tables, scene: Surroundings) -> None:
     """A straight route is listed twice, and counts double besides, since it needs no kick die."""
     rows = scene.ball_y
     scene.routes = 0
@@ -160,7 +159,7 @@ def list_routes(tables: Tables, scene: Scene) -> None:
 
 
 @compiled
-def find_key_square(scene: Scene) -> None:
+def find_key_square(scene: Surroundings) -> None:
     scene.key_x = scene.ball_x
     scene.key_y = max(1, scene.ball_y - 1)
     most = 0.0
@@ -172,7 +171,7 @@ def find_key_square(scene: Scene) -> None:
 
 
 @compiled
-def read_scene(state: State, tables: Tables, scene: Scene) -> None:
+def read_scene(state: State, tables: Tables, scene: Surroundings) -> None:
     side = state.to_move
     ball = in_frame(tables, side, state.ball if state.ball >= 0 else in_frame(tables, side, tables.goal_mouth))
     scene.ball_x = x_of(tables, ball)
@@ -192,7 +191,7 @@ def read_scene(state: State, tables: Tables, scene: Scene) -> None:
 
 
 @compiled
-def read_shot(tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[float, float, float]:
+def read_shot(tables: Tables, scene: Surroundings, team: int, x: int, y: int) -> tuple[float, float, float]:
     """The chance that the team's shot from the square scores, whether it has a straight route, and its ways out."""
     row = rows_from_goal(tables, team, y)
     if not 0 < row < SHOT_ROWS:
@@ -205,7 +204,7 @@ def read_shot(tables: Tables, scene: Scene, team: int, x: int, y: int) -> tuple[
 
 
 @compiled
-def carry_threat(tables: Tables, scene: Scene, team: int, x: int, y: int) -> float:
+def carry_threat(tables: Tables, scene: Surroundings, team: int, x: int, y: int) -> float:
     """The chance that two dice carry the ball to a square with a straight shot, and two more score from there."""
     here = rows_from_goal(tables, team, y)
     best = 0.0
@@ -218,7 +217,7 @@ def carry_threat(tables: Tables, scene: Scene, team: int, x: int, y: int) -> flo
 
 
 @compiled
-def open_squares(scene: Scene, team: int, kind: int, first_row: int, last_row: int) -> float:
+def open_squares(scene: Surroundings, team: int, kind: int, first_row: int, last_row: int) -> float:
     """How many squares of those rows have such a shot, in rough units of all of them."""
     count = 0
     for row in range(first_row, last_row + 1):
