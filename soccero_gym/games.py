@@ -13,6 +13,7 @@ from soccero_gym.engine.state import STATE
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files import AnyPath
 from soccero_gym.game import Game
+from soccero_gym.managers.seats import PlayOut
 from soccero_gym.observations.kinds import observe
 from soccero_gym.outcomes import outcomes_of
 from soccero_gym.rules import Rules
@@ -48,7 +49,7 @@ class Games:
     of dice stays with its `Game`: the copy of such a game cannot step until `reseed` has given it dice.
     """
 
-    __slots__ = ("_may_lack_dice", "_rules", "_states", "_tables")
+    __slots__ = ("_may_lack_dice", "_play_out", "_rules", "_states", "_tables")
 
     SANDGLASS = SANDGLASS  # in place of an action, for `step_or_punish`
 
@@ -225,9 +226,9 @@ class Games:
 
     def play_out(self, home: Any, away: Any, turns: int | None = None) -> None:
         """Two managers, in any form, play on to full time, or until that many turns have ended in each match."""
-        from soccero_gym.managers.playing import play_out  # managers are shown `Games`, so they import this module
-
-        play_out(self, home, away, turns)
+        if not hasattr(self, "_play_out"):
+            self._play_out = PlayOut()  # which keeps the managers' memories from one call to the next
+        self._play_out(self, home, away, turns)
 
     # Dice
 
