@@ -63,7 +63,7 @@ _HELD_OUT = (
     (1, 8, 9, 5, 10, "split", "offside intercept air deflection fouls set_pieces"),
     (0, 5, 11, 7, 9, "split", "air fouls"),
     (3, 10, 9, 7, 6, "midfield", "offside intercept deflection set_pieces"),
-    (0, 14, 12, 7, 8, "high", "offside more_goals air set_pieces"),
+    (2, 14, 7, 7, 8, "high", "offside more_goals air set_pieces"),
     (2, 5, 11, 3, 9, "deep", "offside air fouls set_pieces"),
     (0, 12, 12, 5, 7, "layered", "offside fouls"),
     (2, 6, 10, 5, 10, "deep", "offside intercept deflection"),

@@ -1,4 +1,7 @@
-"""The one table of observations. A new kind needs a line in `KINDS` and a branch in `observe_into`, and no more."""
+"""The one table of observations. A new kind needs a line in `KINDS` and a branch in `observe_into`, and no more.
+
+"tactics" stands apart: it goes with other actions, and only those who use it wait for its code to compile.
+"""
 
 import functools
 from collections.abc import Callable
@@ -17,10 +20,13 @@ from soccero_gym.observations.squares.layout import COLUMNS
 from soccero_gym.observations.vector import vector_space, write_vector
 from soccero_gym.rules import Board, Rules
 from soccero_gym.rules.compile import tables_of
+from soccero_gym.tactics import observe_tactics, tactics_space
 
 KINDS: dict[str, Callable[[Board], spaces.Box]] = {"vector": vector_space, "grid": grid_space, "squares": squares_space}
 OBSERVATIONS = tuple(KINDS)
 VECTOR, GRID, SQUARES = range(len(KINDS))
+TACTICAL = len(KINDS)
+ALL_KINDS = (*OBSERVATIONS, "tactics")
 NO_OBSERVATION = -1  # a kind for which `observe_into` writes nothing
 
 
@@ -39,22 +45,23 @@ def observe_into(state: State, tables: Tables, side: int, kind: int, row: Array)
 
 
 def kind_number(kind: str) -> int:
-    return OBSERVATIONS.index(one_of("observation", kind, OBSERVATIONS))
+    return ALL_KINDS.index(one_of("observation", kind, ALL_KINDS))
 
 
 def observation_space(board: Board, kind: str) -> spaces.Box:
-    return KINDS[one_of("observation", kind, OBSERVATIONS)](board)
+    """The space of one match's observation, such as "vector", on that board."""
+    return KINDS.get(one_of("observation", kind, ALL_KINDS), tactics_space)(board)
 
 
 _shared_space = functools.lru_cache(maxsize=64)(observation_space)
 
 
 def observation_shape(board: Board, kind: str) -> tuple[int, ...]:
-    return _shared_space(board, one_of("observation", kind, OBSERVATIONS)).shape
+    return _shared_space(board, one_of("observation", kind, ALL_KINDS)).shape
 
 
 def observation_dtype(board: Board, kind: str) -> Any:
-    return _shared_space(board, one_of("observation", kind, OBSERVATIONS)).dtype
+    return _shared_space(board, one_of("observation", kind, ALL_KINDS)).dtype
 
 
 def byte_rows(observations: Array) -> Array:
@@ -69,16 +76,23 @@ def byte_rows(observations: Array) -> Array:
 
 
 @kernel
-def _observe_all(states: Array, tables: Tables, sides: Array, kind: int, rows: Array) -> None:
+def _observe_each(states: Array, tables_array: Array, rule_sets: Array, sides: Array, kind: int, rows: Array) -> None:
     for match in range(len(states)):
+        tables = tables_array[rule_sets[match] if len(tables_array) > 1 else 0]
         observe_into(states[match], tables, sides[match], kind, rows[match])
 
 
 def observe(rules: Rules, states: Array, kind: str = "vector", sides: Array | None = None) -> Array:
     """A new observation of each match: for `sides`, or else for the side to move (home, once it is over)."""
-    number = kind_number(kind)
+    if kind_number(kind) == TACTICAL:
+        return observe_tactics(rules, states, sides)
     space = _shared_space(rules.board, kind)
     observations = np.empty((len(states), *space.shape), space.dtype)
     sides = np.clip(states["to_move"] if sides is None else np.broadcast_to(sides, len(states)), 0, 1).astype(np.int64)
-    _observe_all(states, tables_of(rules), sides, number, byte_rows(observations))
+    observe_under(tables_of(rules).base, sides, states, kind, sides, observations)
     return observations
+
+
+def observe_under(tables_array: Array, rule_sets: Array, states: Array, kind: str, sides: Array, out: Array) -> None:
+    """Fill the start of each row of `out`. If there are several `Tables`, `rule_sets` has each match's index."""
+    _observe_each(states, tables_array, rule_sets, sides, OBSERVATIONS.index(kind), byte_rows(out))

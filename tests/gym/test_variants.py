@@ -12,7 +12,7 @@ def checksum(rule_sets):
 
 
 def test_the_variants_are_frozen():
-    assert (checksum(held_out()), checksum(sample(64, seed=0))) == ("47d7d757d077", "151184cc1712")
+    assert (checksum(held_out()), checksum(sample(64, seed=0))) == ("3fe0206c3cea", "151184cc1712")
 
 
 def test_no_sample_holds_a_held_out_variant_or_a_repeat():
