@@ -74,7 +74,7 @@ def test_a_rollout_stops_after_its_turns_or_where_it_is_told():
 def test_a_rollout_plays_plans_and_punishes_offences():
     games = attack()[[0, 0, 0]]
     ends = rollout(games, never, first=[[TWO, DONE], [Games.SANDGLASS, END], [0, END]], turns=0)
-    assert ends.happened("timeout").tolist() == [False, True, False] and ends.to_move[:2].tolist() == [1, 1]
+    assert ends.happened("timeout").tolist() == [False, True, True] and ends.to_move.tolist() == [1, 1, 1]
 
 
 def test_finished_matches_and_none():
@@ -87,15 +87,17 @@ def test_finished_matches_and_none():
 
 def test_a_policy_draws_anew_at_each_decision():
     """Between two rolls the dice to come stay the same, and a draw that followed them would pick alike each time."""
-    policy, games = policy_of("random", BASIC), attack()[np.zeros(2000, int)]
-    games.reseed(0)
-    games.step(np.full(2000, TWO))
-    places = []
-    for _ in range(2):
-        actions, masks = policy(games)[:, 0], games.action_masks()
-        places.append(masks.cumsum(axis=1)[np.arange(2000), actions] / masks.sum(axis=1))
-        games.step(actions)
-    assert abs(np.corrcoef(*places)[0, 1]) < 0.15
+    streams = []
+
+    class Watcher:
+        observation = "games"
+
+        def act(self, games, masks, rng):
+            streams.append(int(games.states["stream"][0]))
+            return MEDIUM(games)[:, 0]
+
+    ends = rollout(attack(), policy_of(Watcher(), BASIC), turns=6)
+    assert len({*streams, int(ends.states["stream"][0])}) == len(streams) + 1 > 12
 
 
 @pytest.mark.parametrize(
