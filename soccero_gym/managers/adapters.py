@@ -13,10 +13,22 @@ from soccero_gym.compiling import Array
 from soccero_gym.errors import InputError, blaming, shown
 from soccero_gym.managers.calling import MASK, by_match, given_a_mask, name_of_function, parameters_of, required, takes
 from soccero_gym.managers.models import ModelManager, is_model
-from soccero_gym.managers.modules import ModuleManager, forward_parameters, is_torch_module, playing
-from soccero_gym.managers.protocol import SHOWN, name_of, remembers, without_torch
+from soccero_gym.managers.modules import ModuleManager, forward_parameters, is_torch_module, playing, unwrapped
+from soccero_gym.managers.protocol import (
+    SHOWN,
+    Matches,
+    act_from,
+    close,
+    first_state,
+    name_of,
+    observed,
+    remembers,
+    without_torch,
+)
+from soccero_gym.observations import WithRules
 from soccero_gym.rules import Rules
-from soccero_gym.states import as_array
+from soccero_gym.states import as_actions, as_array
+from soccero_gym.tactics import LONGEST_PLAY, TACTICS, have_choice, plays_of
 
 _SEEN = re.compile(r"_?(obs.*|ob|seen|state|game|features|position)")  # a policy's first parameter
 _NOT_A_GENERATOR = re.compile(r"deterministic|greedy|explore|eps.*|temperature|training|state|hidden|memory")
@@ -39,7 +51,7 @@ def as_manager(source: Any, rules: Rules, observation: Any, may_make: bool = Tru
         if is_model(source):
             return ModelManager(source, rules, observation=observation)
         if is_torch_module(source):
-            return ModuleManager(source, observation)
+            return module_manager(source, rules, observation)
         if not callable(source) and callable(getattr(source, "predict", None)):
             return Predictor(source.predict, source, observation)
     if callable(source) and not _makes_a_manager(source):
@@ -50,6 +62,14 @@ def as_manager(source: Any, rules: Rules, observation: Any, may_make: bool = Tru
     with blaming(f"making the manager {name_of_function(source)}"):
         made = source(rules) if required(parameters_of(source)) else source()
     return as_manager(made, rules, observation, may_make=False)
+
+
+def module_manager(module: Any, rules: Rules, observation: Any = "vector") -> ModuleManager:
+    """A module that says `observe_rules`, as an environment takes it, is shown the rules too."""
+    manager, appended = ModuleManager(module, observation), getattr(unwrapped(module), "observe_rules", False)
+    if appended and isinstance(manager.observation, str):
+        manager.observation = WithRules(rules, manager.observation, board=appended == "board")
+    return manager
 
 
 def _with_our_act(source: Any) -> Any:
@@ -149,6 +169,49 @@ class Predictor:
         keywords = {"state": kept and kept[0], "episode_start": np.array([kept is None])}
         keywords |= {each.name: mask for each in self._others[1:]}
         return self._predict(observation, **{key: each for key, each in keywords.items() if key in self._names})
+
+
+class TacticsManager:
+    """One who chooses tactics, as a manager of ordinary actions. It remembers the rest of the tactic in hand.
+
+    As in the environment, the chooser is asked only when a tactic has been played out, and there is a choice.
+    """
+
+    observation = "games"
+
+    def __init__(self, chooser: Any) -> None:
+        self.chooser = chooser
+        self.name = name_of(chooser)
+        self.fingerprint, self.files = getattr(chooser, "fingerprint", None), getattr(chooser, "files", ())
+
+    def close(self) -> None:
+        close(self.chooser)
+
+    def initial_state(self, n: int) -> Array:
+        inner = first_state(self.chooser, n) if remembers(self.chooser) else np.zeros(n, bool)
+        state = np.zeros(n, [("play", int, LONGEST_PLAY), ("turn", int), ("inner", inner.dtype, inner.shape[1:])])
+        state["play"], state["inner"] = -1, inner
+        return state
+
+    def act(self, games: Matches, masks: Array, rng: np.random.Generator, state: Array) -> tuple[Array, Array]:
+        plays, turns = state["play"], 2 * games.states["turn"] + games.states["half"]
+        goes_on = (plays[:, 0] >= 0) & masks[np.arange(len(masks)), plays[:, 0]] & (state["turn"] == turns)
+        if len(rows := np.flatnonzero(~goes_on)):
+            tactics, states = np.zeros(len(rows), np.int64), games[rows].states
+            if (asked := have_choice(games.rules, states)).any():
+                tactics[asked] = self._choose(games, rows[asked], rng, state)
+            plays[rows] = plays_of(games.rules, states, tactics)
+        actions = plays[:, 0].copy()
+        plays[:, :-1], plays[:, -1], state["turn"] = plays[:, 1:].copy(), -1, turns
+        return actions, state
+
+    def _choose(self, games: Matches, rows: Array, rng: np.random.Generator, state: Array) -> Array:
+        question = (observed(self.chooser, games[rows]), np.ones((len(rows), len(TACTICS)), bool), rng)
+        if remembers(self.chooser):
+            answer, state["inner"][rows] = act_from(state["inner"][rows], self.chooser, *question)
+        else:
+            answer = self.chooser.act(*question)
+        return as_actions(without_torch(answer), len(rows), f"{self.name}'s ")
 
 
 def _not_started(count: int) -> Array:

@@ -2,7 +2,9 @@
 
 import functools
 import inspect
+import itertools
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
@@ -14,10 +16,12 @@ from soccero_gym.engine.names import PHASES
 from soccero_gym.errors import InputError, shown
 from soccero_gym.files import AnyPath
 from soccero_gym.managers.modules import NetworkAdapter, Output, playing
-from soccero_gym.managers.protocol import without_torch
+from soccero_gym.managers.protocol import chooses_tactics, without_torch
+from soccero_gym.observations import WithRules
 from soccero_gym.observations.kinds import OBSERVATIONS, observation_space, observe
 from soccero_gym.rules import Rules
 from soccero_gym.states import action_masks, kick_offs
+from soccero_gym.tactics import TACTICS
 
 _PAIRED = {"observation", "action_mask"}  # the keys behind `MaskInObservation`
 _OWN_WAY = (
@@ -45,7 +49,7 @@ class ModelManager(NetworkAdapter):
         rules: A name, a path or a `Rules`.
         statistics: The `VecNormalize` that it was trained under. By default, the one that it is attached to.
         deterministic: Always play the likeliest legal action.
-        observation: The kind to prefer if several have its space, or a function `(games, sides)` that makes them.
+        observation: A function `(games, sides)`, for a model of one's own observations. Ours are known by their space.
     """
 
     def __init__(
@@ -83,12 +87,15 @@ class ModelManager(NetworkAdapter):
         self.reward = reward if isinstance(reward, str) else None
         self._returns = (statistics.ret_rms, statistics.epsilon) if statistics and statistics.norm_reward else None
 
-    def _value_scale(self) -> float:
+    def value_scale(self) -> float:
+        """What `VecNormalize` divided its rewards by."""
         return 1.0 if self._returns is None else float(np.sqrt(self._returns[0].var + self._returns[1]))
 
     def _initial_state(self, count: int) -> Array:
         lstm = self.policy.lstm_actor
         return np.zeros((count, 2, lstm.num_layers, lstm.hidden_size), np.float32)
+
+    _value_scale = value_scale  # SHIM
 
     def prepare(self, observations: Any, masks: Array) -> Any:
         """What the policy is shown, behind its wrappers."""
@@ -111,7 +118,7 @@ class ModelManager(NetworkAdapter):
             if not with_values:
                 return Output(without_torch(logits))
             values = policy.predict_values(seen, **_masks_for(policy.predict_values, masks))
-            return Output(without_torch(logits), self._value_scale() * without_torch(values).reshape(-1))
+            return Output(without_torch(logits), self.value_scale() * without_torch(values).reshape(-1))
 
     def _check(self, observations: Any, masks: Array, state: Array | None, output: Output) -> None:
         """What `predict` chooses must be the best of our scores, since a subclass may replace any part beneath it."""
@@ -143,17 +150,24 @@ def _observation(policy: Any, rules: Rules, preferred: Any) -> tuple[Any, bool]:
     whole = policy.observation_space
     is_paired = isinstance(whole, spaces.Dict) and set(whole) == _PAIRED
     actions = getattr(policy.action_space, "n", None)
-    if actions == rules.board.actions:
-        if callable(preferred) and getattr(preferred, "space", whole) == whole:
-            return preferred, False
-        for kind in (getattr(policy, "observation", None), preferred, *OBSERVATIONS):
-            space = observation_space(rules.board, kind) if kind in OBSERVATIONS else getattr(kind, "space", None)
-            if space is not None and space == (whole["observation"] if is_paired else whole):
-                return kind, is_paired
+    is_own = callable(preferred) and not hasattr(preferred, "kind")
+    if is_own and actions == rules.board.actions and getattr(preferred, "space", whole) == whole:
+        return preferred, False
+    for kind, space in _observations(rules):
+        wanted = len(TACTICS) if chooses_tactics(kind) else rules.board.actions
+        if actions == wanted and space == (whole["observation"] if is_paired else whole):
+            return kind, is_paired
     raise InputError(
         f"it is for another board or a wrapped environment: it observes {shown(whole)} and has {actions} actions; "
         + _OWN_WAY
     )
+
+
+def _observations(rules: Rules) -> Iterator[tuple[Any, spaces.Box]]:
+    """Each that an environment can give, with its space."""
+    yield from ((kind, observation_space(rules.board, kind)) for kind in OBSERVATIONS)
+    for kind, board in itertools.product(OBSERVATIONS, (False, True)):
+        yield (observer := WithRules(rules, kind, board)), observer.space
 
 
 def _require_plain_observations(model: Any, rules: Rules, kind: Any, is_paired: bool) -> None:

@@ -12,13 +12,13 @@ from soccero_gym.engine.actions import random_legal
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import STATE
 from soccero_gym.engine.tables import Tables
-from soccero_gym.errors import InputError
+from soccero_gym.errors import InputError, blaming, shown
 from soccero_gym.files import AnyPath
 from soccero_gym.game import Game
 from soccero_gym.observations.kinds import OBSERVATIONS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
-from soccero_gym.states import as_array, as_bytes, from_bytes, stack
+from soccero_gym.states import as_array, as_bytes, as_games, from_bytes, stack
 
 # A `Games`. That class lets managers play, so this package is handed one and never imports it.
 Matches = Any
@@ -73,6 +73,47 @@ def refuse_memory(manager: Any, place: str) -> None:
     """
     if remembers(manager) and getattr(manager, "needs_memory", True):
         raise InputError(f"{name_of(manager)} remembers, and {place} cannot keep a memory for each match")
+
+
+def first_state(manager: Any, count: int) -> Array:
+    """The manager's `initial_state`, checked."""
+    with blaming(f"the manager {name_of(manager)}"):
+        state = without_torch(manager.initial_state(count))
+    if not isinstance(state, np.ndarray) or state.shape[:1] != (count,):
+        wanted = f"an array with {count} rows"
+        raise InputError(f"initial_state({count}) of {name_of(manager)} must be {wanted}, not {shown(state)}")
+    return state.copy()
+
+
+def act_from(state: Array, manager: Any, observations: Any, masks: Array, rng: Any) -> tuple[Any, Array]:
+    """The answer of a manager that remembers, and its next state, which is refused unless it can be kept whole."""
+    answer, name = manager.act(observations, masks, rng, state), name_of(manager)
+    if not isinstance(answer, tuple) or len(answer) != 2:
+        raise InputError(f"{name} has initial_state, so its act must return (actions, state), not {shown(answer)}")
+    after = without_torch(answer[1])
+    if state.dtype == object and state.ndim == 1 and isinstance(after, list | tuple):
+        after = np.fromiter(after, object, len(after))  # a list of lists is still one object a match
+    after = as_array(after)
+    casting: Any = "safe" if state.dtype.kind in "US" else "same_kind"
+    if after.shape != state.shape or not np.can_cast(after.dtype, state.dtype, casting):
+        wanted = f"{state.dtype} of shape {state.shape}, like its initial_state"
+        raise InputError(f"{name} returned a state of {after.dtype} and shape {after.shape}; it must be {wanted}")
+    return answer[0], after
+
+
+def observed(manager: Any, copies: Matches) -> Any:
+    """Those matches in the form that the manager's `observation` asks for."""
+    kind = getattr(manager, "observation", "vector")
+    if callable(kind):
+        return kind(copies, copies.to_move)
+    if kind == "games":
+        return copies
+    return as_games(copies.rules, copies.states) if kind == "game" else copies.observations(kind)
+
+
+def chooses_tactics(observation: Any) -> bool:
+    """Whether one who is shown that answers with a tactic's number."""
+    return bool(getattr(observation, "kind", observation) == "tactics")
 
 
 def close(manager: Any) -> None:

@@ -8,11 +8,22 @@ import numpy as np
 from soccero_gym.compiling import Array
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import NOBODY
-from soccero_gym.errors import InputError, blaming, shown, whole_number
-from soccero_gym.managers.protocol import Manager, Matches, StateManager, close, name_of, remembers, without_torch
+from soccero_gym.errors import blaming, whole_number
+from soccero_gym.managers.protocol import (
+    Manager,
+    Matches,
+    StateManager,
+    act_from,
+    close,
+    first_state,
+    name_of,
+    observed,
+    remembers,
+    without_torch,
+)
 from soccero_gym.managers.spec import manager_from
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import as_actions, as_array, as_bytes, as_games, checked_actions
+from soccero_gym.states import as_actions, as_bytes, checked_actions
 
 
 class Asked(Protocol):
@@ -34,14 +45,14 @@ class Seated:
 
     def __init__(self, manager: Manager, matches: int) -> None:
         self.manager: Any = manager
-        self.state = self._initial(2 * matches) if remembers(manager) else None
+        self.state = first_state(self.manager, 2 * matches) if remembers(manager) else None
         self._culprit = f"the manager {name_of(manager)}"
 
     def reset(self, rows: Array) -> None:
         """Those matches start anew."""
         if self.state is not None and len(rows):
             seats = (2 * np.asarray(rows)[:, None] + (0, 1)).ravel()
-            self.state[seats] = self._initial(len(seats))
+            self.state[seats] = first_state(self.manager, len(seats))
 
     def ask(self, copies: Matches, rows: Array, rng: Any) -> Any:
         """The manager's answer, unchecked, for the side to move in each of the copies.
@@ -60,42 +71,8 @@ class Seated:
             if self.state is None:
                 answer = manager.act(observations, masks, rng)
             else:
-                answer = self._remember(manager.act(observations, masks, rng, self.state[seats]), seats)
+                answer, self.state[seats] = act_from(self.state[seats], manager, observations, masks, rng)
             return list(answer) if isinstance(answer, Iterator) else without_torch(answer)
-
-    def _initial(self, count: int) -> Array:
-        with blaming(f"the manager {name_of(self.manager)}"):
-            state = without_torch(self.manager.initial_state(count))
-        if not isinstance(state, np.ndarray) or state.shape[:1] != (count,):
-            wanted = f"an array with {count} rows"
-            raise InputError(f"initial_state({count}) of {name_of(self.manager)} must be {wanted}, not {shown(state)}")
-        return state.copy()
-
-    def _remember(self, answer: Any, seats: Array) -> Any:
-        assert self.state is not None
-        name = name_of(self.manager)
-        if not isinstance(answer, tuple) or len(answer) != 2:
-            raise InputError(f"{name} has initial_state, so its act must return (actions, state), not {shown(answer)}")
-        state, kept = without_torch(answer[1]), self.state
-        if kept.dtype == object and kept.ndim == 1 and isinstance(state, list | tuple):
-            state = np.fromiter(state, object, len(state))  # a list of lists is still one object a match
-        state, shape = as_array(state), (len(seats), *kept.shape[1:])
-        casting: Any = "safe" if kept.dtype.kind in "US" else "same_kind"
-        if state.shape != shape or not np.can_cast(state.dtype, kept.dtype, casting):
-            wanted = f"{kept.dtype} of shape {shape}, like its initial_state"
-            raise InputError(f"{name} returned a state of {state.dtype} and shape {state.shape}; it must be {wanted}")
-        kept[seats] = state
-        return answer[0]
-
-
-def observed(manager: Any, copies: Matches) -> Any:
-    """Those matches in the form that the manager's `observation` asks for."""
-    kind = getattr(manager, "observation", "vector")
-    if callable(kind):
-        return kind(copies, copies.to_move)
-    if kind == "games":
-        return copies
-    return as_games(copies.rules, copies.states) if kind == "game" else copies.observations(kind)
 
 
 def outputs(manager: Any, games: Matches) -> tuple[Array, Array | None] | None:

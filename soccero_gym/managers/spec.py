@@ -16,8 +16,8 @@ from typing import Any, Self, cast
 
 from soccero_gym.errors import InputError, one_of, unknown
 from soccero_gym.files import AnyPath, user_path
-from soccero_gym.managers.adapters import as_manager
-from soccero_gym.managers.protocol import SHOWN, Manager, RandomManager, StateManager, name_of
+from soccero_gym.managers.adapters import TacticsManager, as_manager
+from soccero_gym.managers.protocol import SHOWN, Manager, RandomManager, StateManager, chooses_tactics, name_of
 from soccero_gym.managers.zipped import checksum, load_zip, zip_files
 from soccero_gym.references import REFERENCE, find_module, imported
 from soccero_gym.rules import Rules
@@ -129,7 +129,7 @@ class ManagerSpec:
             one_of("observation of a manager", kind, SHOWN)
         if isinstance(manager, StateManager) and manager.rules != self.rules:
             raise InputError(f"{manager.name} was loaded for the rules {manager.rules}, not {self.rules}")
-        return cast(Manager, manager)
+        return cast(Manager, TacticsManager(manager) if chooses_tactics(kind) else manager)
 
     def packed(self) -> Self:
         """The same with its manager inside, so that it loads on a machine that has none of its files."""

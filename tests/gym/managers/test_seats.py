@@ -1,10 +1,12 @@
 """A manager that remembers is handed its own seat's history, wherever it plays."""
 
+import gymnasium
 import numpy as np
 import pytest
 
 from soccero_gym import Games, IllegalActionError, InputError, Rules, load_manager
 from soccero_gym.managers import Seated, manager_from, play, refuse_memory
+from soccero_gym.tactics import TACTICS
 from tests.historian import Historian
 
 SHORT = Rules.load("five_a_side").replace(turns_per_half=6)
@@ -103,3 +105,29 @@ def test_a_state_that_cannot_be_kept_whole_is_refused(initial, returned, words):
 def test_a_place_without_memories_refuses_by_name():
     with pytest.raises(InputError, match="Historian remembers, and the league"):
         refuse_memory(Historian(), "the league")
+
+
+@pytest.mark.parametrize("rules", [SHORT, Rules.extended(turns_per_half=6)], ids=["small", "extended"])
+def test_a_manager_of_tactics_is_asked_where_the_environment_asks(rules):
+    class Cycling:
+        observation = "tactics"
+        initial_state = staticmethod(lambda n: np.zeros(n, int))
+
+        def act(self, observations, masks, rng, state):
+            assert masks.shape == (1, len(TACTICS))
+            shown.append(observations[0])
+            return state % len(TACTICS), state + 1
+
+    def first(observation, mask):
+        return mask.argmax()
+
+    first.observation, shown = "vector", []
+    env = gymnasium.make("Soccero/BasicTactics-v0", rules=rules, side="home", opponent=first)
+    steps, over = [env.reset(seed=3)[0]], False
+    games = Games([env.unwrapped.game])
+    while not over:
+        observation, _, over, _, _ = env.step((len(steps) - 1) % len(TACTICS))
+        steps.append(observation)
+    games.play_out(Cycling(), first)
+    assert np.array_equal(shown, steps[:-1])
+    assert games[0].position() == env.unwrapped.game.position()
