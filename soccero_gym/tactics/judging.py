@@ -238,6 +238,7 @@ def carry_share(tables: Tables, weights: Weights, sketch: Sketch, side: int) -> 
 @compiled
 def receiver_worth(tables: Tables, weights: Weights, sketch: Sketch, side: int, square: int) -> float:
     marked = weights.marking / max(1, steps_from(tables, sketch, 1 - side, square))
+    marked += weights.exposure * tackle_reach(tables, sketch, 1 - side, square)
     return weights.passing * ball_worth(tables, weights, side, square) * (1 - marked)
 
 
@@ -270,6 +271,8 @@ def pass_gain(tables: Tables, weights: Weights, sketch: Sketch, side: int, stuck
             continue
         reach = pass_reach(state, tables, square)
         if reach == 0:
+            continue
+        if reach * (weights.passing * ball_worth(tables, weights, side, square) - stuck) <= second:
             continue
         gain = reach * (receiver_worth(tables, weights, sketch, side, square) - stuck)
         if gain <= second or not is_open(state, tables, side, square):

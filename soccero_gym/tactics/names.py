@@ -56,6 +56,7 @@ class Weights:
     wall: Float  # what each player directly in its way takes away
     passing: Float  # the share of the receiver's worth that a pass keeps
     marking: Float  # what a marker takes from that
+    exposure: Float  # and an opponent who is in line for a tackle on him
     support: Float  # a quick sum over all receivers, against the best two
     stuck: Float  # the share of the ball's worth that is left with no shot, carry or pass
     choice: Float  # the share of the second-best option that counts too
@@ -67,6 +68,7 @@ class Weights:
     race: Float  # each step that a side is nearer to a loose ball
     shape: Float  # each square between a player and his post
     point: Float  # each point left for other players
+    spare: Float  # each point left after a carry, to bring help
     free_move: Float  # what a free move must gain, since it gives the opponent one too
     # The posts of defenders, midfielders and forwards.
     post_row: Annotated[Array, np.float64, 3]  # as a share of the pitch, with the ball on the own goal line
@@ -77,36 +79,38 @@ class Weights:
 
 WEIGHTS = np.zeros(1, record_dtype(Weights))
 for _name, _weight in {
-    "goal": 0.8,
-    "miss": 0.03,
-    "ball": 0.02,
-    "ground": 0.09,
-    "danger": 0.22,
-    "danger_range": 10.0,
-    "angle": 0.3,
-    "unblocked": (0.0, 0.15, 0.4, 0.55),
-    "point_blank": 0.25,
-    "direction": 0.04,
-    "carry": 1.2,
-    "crowd": 0.015,
-    "wall": 0.04,
-    "passing": 0.7,
-    "marking": 0.3,
-    "support": 0.6,
-    "stuck": 0.3,
-    "choice": 0.25,
-    "patience": 0.8,
-    "risk": 0.5,
-    "turnover": 1.3,
-    "press": 0.013,
-    "pick_up": 0.8,
-    "race": 0.001,
-    "shape": 0.0004,
-    "point": 0.0005,
-    "free_move": 0.004,
-    "post_row": (0.1, 0.17, 0.28),
-    "post_follows": (0.1, 0.5, 0.55),
-    "post_width": (0.45, 0.7, 0.8),
-    "post_slides": 0.15,
+    "goal": 0.911,
+    "miss": 0.0147,
+    "ball": 0.00769,
+    "ground": 0.0461,
+    "danger": 0.297,
+    "danger_range": 10.3,
+    "angle": 0.134,
+    "unblocked": (0.0, 0.15, 0.736, 1.24),
+    "point_blank": 0.41,
+    "direction": 0.0319,
+    "carry": 1.36,
+    "crowd": 0.00537,
+    "wall": 0.105,
+    "passing": 1.02,
+    "marking": 0.136,
+    "exposure": 0.287,
+    "support": 0.304,
+    "stuck": 0.456,
+    "choice": 0.432,
+    "patience": 0.816,
+    "risk": 0.525,
+    "turnover": 1.4,
+    "press": 0.0153,
+    "pick_up": 0.844,
+    "race": 0.00102,
+    "shape": 0.000232,
+    "point": 0.000288,
+    "spare": 0.000283,
+    "free_move": 0.00266,
+    "post_row": (0.0761, 0.301, 0.508),
+    "post_follows": (0.074, 0.937, 0.504),
+    "post_width": (0.286, 0.557, 0.859),
+    "post_slides": 0.288,
 }.items():
     WEIGHTS[_name] = _weight

@@ -97,9 +97,10 @@ def collect(tables: Tables, weights: Weights, sketch: Sketch) -> bool:
     sketch.points -= distance(tables, state.square[player], state.ball)
     shift(tables, sketch, player, state.ball)
     gain_ball(state, player)
-    gain = judge(tables, weights, sketch, state.to_move) - sketch.now[WORTH]
+    judge(tables, weights, sketch, state.to_move)
+    sketch.seen[WORTH] += weights.spare * sketch.points
     sketch.found &= ~(1 << GO_FOR_THE_BALL)
-    propose(sketch, GO_FOR_THE_BALL, player, sketch.via, state.ball, gain)
+    propose(sketch, GO_FOR_THE_BALL, player, sketch.via, state.ball, 0.0)
     keep_outlook(sketch, GO_FOR_THE_BALL)
     return True
 
@@ -132,7 +133,7 @@ def rate_carry(
     if state.carry_count + (0 if state.carried else 1) < tables.carry_turns:
         moved = either(weights, moved, worth)
     reach, shot = tackle_reach(tables, sketch, 1 - side, square), shot_worth(weights, chance)
-    rating = under_threat(tables, weights, side, square, either(weights, shot, moved), reach) + weights.point * left
+    rating = under_threat(tables, weights, side, square, either(weights, shot, moved), reach) + weights.spare * left
     if rows_to_goal(tables, side, square) < rows_to_goal(tables, side, state.ball):
         propose(sketch, DRIBBLE, holder, corner, square, rating)
     if directions > 0:
@@ -190,7 +191,9 @@ def survey_carries(tables: Tables, weights: Weights, sketch: Sketch) -> None:
         if applies(sketch, tactic):
             shift(tables, sketch, holder, sketch.square[tactic])
             carry(state, sketch.square[tactic])
-            sketch.rating[tactic] = judge(tables, weights, sketch, side) - sketch.now[WORTH]
+            judge(tables, weights, sketch, side)
+            spent = distance(tables, ball, sketch.corner[tactic]) + distance(tables, sketch.corner[tactic], state.ball)
+            sketch.seen[WORTH] += weights.spare * (sketch.points - spent)
             keep_outlook(sketch, tactic)
 
 
@@ -254,7 +257,7 @@ def survey_kicks(tables: Tables, weights: Weights, sketch: Sketch) -> None:
             actions &= actions - 1
             gained = rows_to_goal(tables, side, ball) - rows_to_goal(tables, side, target)
             is_straight, is_space = in_line(tables, ball, target), is_empty(state, target)
-            if is_space and gained < 0 and not is_straight:
+            if is_space and gained < 0 and not (is_straight or is_rolled):
                 continue
             worth = judge_target(tables, weights, sketch, target, barred)
             best_straight = max(best_straight, worth) if is_straight else best_straight
