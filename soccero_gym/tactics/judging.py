@@ -25,7 +25,7 @@ from soccero_gym.engine.possession import offside_players
 from soccero_gym.engine.routes import BLOCKED, judge_route, judge_shot
 from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
-from soccero_gym.observations.squares.shots import (
+from soccero_gym.observations.threats import (
     AHEAD,
     ANY,
     ANY_TO_KEEPER,
@@ -38,8 +38,8 @@ from soccero_gym.observations.squares.shots import (
     clear_pitch,
     map_shots,
     trace_shots,
+    two_dice_reach,
 )
-from soccero_gym.observations.threats import two_dice_reach
 from soccero_gym.tactics.names import PLAIN, Weights
 
 ABSENT = 1000  # both coordinates of a player who is left out

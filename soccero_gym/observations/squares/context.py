@@ -1,24 +1,32 @@
-"""The entries about the whole position. Each function writes one of the layout's groups, in its order."""
+"""The entries about the whole position, group by group in the layout's order, and then the whole observation."""
 
-from soccero_gym.compiling import Array, compiled
-from soccero_gym.compiling.bits import count_bits
+import numpy as np
+
+from soccero_gym.compiling import Array, compiled, count_bits, fetch_beyond, lowest_bit, on_stack
 from soccero_gym.compiling.strips import add_up, least, load, magnitude, most
 from soccero_gym.engine.board import distance, in_line
 from soccero_gym.engine.free_moves import free_moves_left
-from soccero_gym.engine.names import HOME, LIFT, NOBODY, PLACE, RUN
+from soccero_gym.engine.names import HOME, LIFT, NOBODY, NOWHERE, PLACE, RUN, WORD_BITS
 from soccero_gym.engine.players import holds_ball, is_keeper
 from soccero_gym.engine.possession import is_barred
 from soccero_gym.engine.running import may_carry, runner_has_ball
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.targets import MAX_RETAKES
+from soccero_gym.observations.grid import fill
+from soccero_gym.observations.squares.features import write_buttons, write_move, write_square
 from soccero_gym.observations.squares.layout import (
     ACTIVE_AT,
+    BUTTON_COUNT,
+    COLUMNS,
+    CONTEXT_ROWS,
     FULL,
+    MARK_COUNT,
     MATCH_AT,
     OPEN_LINE,
     OPENINGS_AT,
     PASSES_AT,
+    RUNNER_AT,
     SHAPE_AT,
     SIDE_SIZE,
     SIDES_AT,
@@ -31,16 +39,20 @@ from soccero_gym.observations.squares.layout import (
 from soccero_gym.observations.squares.scene import (
     ABSENT,
     OWN,
+    SCENE,
     Scene,
     best_shot,
     is_positive,
     pass_worth,
+    read_scene,
     rows_to_goal,
     shot_chance,
+    write_marks,
 )
-from soccero_gym.observations.squares.shots import ANY, STRAIGHT
-from soccero_gym.observations.threats import MOST_POINTS, reach_of
+from soccero_gym.observations.threats import ANY, MOST_POINTS, STRAIGHT, reach_of
 from soccero_gym.observations.vector import active_player, write_stage
+
+PARTS = 4
 
 
 @compiled
@@ -166,3 +178,52 @@ def write_context(state: State, tables: Tables, scene: Scene, rows: Array, out: 
         write_openings(tables, scene, team, own[OPENINGS_AT:])
         if holds_ball(state, scene.side ^ team):
             write_passes(state, tables, scene, team, rows, own[PASSES_AT:])
+
+
+@compiled
+def fetch_part(cells: Array, part: int) -> None:
+    """Of the next observation of a batch. Its memory then arrives during the work on this one, which saves a sixth."""
+    fetch_beyond(cells, part * len(cells) // PARTS, (part + 1) * len(cells) // PARTS)
+
+
+@compiled
+def write_copy(state: State, tables: Tables, scene: Scene, square: int, rows: Array, out: Array) -> None:
+    """What a square is like, legal or not, as entries of the context."""
+    for column in range(MARK_COUNT):
+        out[column] = rows[square, column]
+    write_square(state, tables, scene, square, out)
+
+
+@compiled
+def write_legal(state: State, tables: Tables, scene: Scene, rows: Array) -> None:
+    for word in range(tables.words):
+        squares = np.int64(state.legal[word] & tables.all_squares[word])
+        while squares:
+            square = WORD_BITS * word + lowest_bit(squares)  # type: ignore[arg-type]
+            squares &= squares - 1
+            write_square(state, tables, scene, square, rows[square])
+            if state.phase != PLACE:
+                write_move(state, tables, scene, square, rows[square])
+
+
+@compiled
+def write_squares(state: State, tables: Tables, side: int, rows: Array) -> None:
+    """`rows` starts with the observation's."""
+    actions = tables.squares + BUTTON_COUNT
+    cells = rows[: actions + CONTEXT_ROWS].reshape(-1)
+    context = cells[actions * COLUMNS :]
+    scene = on_stack(SCENE)
+    fill(cells, 0)
+    fetch_part(cells, 0)
+    read_scene(state, tables, side, scene)
+    fetch_part(cells, 1)
+    write_marks(state, tables, scene, rows)
+    fetch_part(cells, 2)
+    write_copy(state, tables, scene, scene.ball, rows, context)
+    if scene.runner != NOWHERE:
+        write_copy(state, tables, scene, scene.runner, rows, context[RUNNER_AT:])
+    write_context(state, tables, scene, rows, context)
+    fetch_part(cells, 3)
+    if state.to_move == side:
+        write_legal(state, tables, scene, rows)
+        write_buttons(state, tables, scene, context[SIDES_AT:], rows)

@@ -1,27 +1,52 @@
-"""What a square is like. Only legal squares have these features, and the ball's and the runner's in the context."""
+"""The row of a legal action: what its square is like, and what it would win or lose, at once and afterwards."""
 
 import numpy as np
 
 from soccero_gym.compiling import Array, compiled
 from soccero_gym.compiling.strips import add_up, least, load, magnitude, most
 from soccero_gym.compiling.vectors import least_gap
-from soccero_gym.engine.board import in_frame, x_of, y_of
-from soccero_gym.engine.names import MAX_TEAM
-from soccero_gym.engine.players import player_at
+from soccero_gym.engine.actions import is_legal
+from soccero_gym.engine.ball import is_deflection
+from soccero_gym.engine.board import distance, in_frame, in_zone, x_of, y_of
+from soccero_gym.engine.names import (
+    AIM,
+    BORDER,
+    FAR_GOAL,
+    HEAD,
+    KICK,
+    LEAVE,
+    MAX_TEAM,
+    ONE,
+    PENALTY,
+    RUN,
+    SELECT,
+    SHOOT,
+    TWO,
+)
+from soccero_gym.engine.players import holds_ball, is_empty, player_at
+from soccero_gym.engine.possession import is_barred, offside_players
+from soccero_gym.engine.routes import CLEAR, judge_shot
+from soccero_gym.engine.running import may_carry, may_tackle, runner_has_ball
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.observations.squares.layout import (
     BALL_DX,
     BALL_DY,
+    BUTTON_COUNT,
     FULL,
+    GAIN,
     NEAR_BALL,
     NEAR_GOAL,
     NEAR_OPPONENT,
     NEAR_TEAMMATE,
     OFFSIDE,
     OPPONENTS_AHEAD,
+    PASS_IN_POINTS,
     PER_STEP,
     PLAYER,
+    POINTS_LEFT,
+    PROSPECT,
+    REACH,
     SHOT,
     SHOT_WAYS,
     SUPPORT,
@@ -32,10 +57,24 @@ from soccero_gym.observations.squares.layout import (
     one_die,
     two_dice,
 )
-from soccero_gym.observations.squares.scene import ABSENT, OPPONENT, OWN, Scene, is_positive, rows_to_goal, shot_chance
-from soccero_gym.observations.squares.shots import AHEAD, LEFT, RIGHT
+from soccero_gym.observations.squares.scene import (
+    ABSENT,
+    OPPONENT,
+    OWN,
+    Scene,
+    ball_worth,
+    best_shot,
+    columns_within,
+    is_positive,
+    rows_to_goal,
+    shot_chance,
+)
+from soccero_gym.observations.threats import AHEAD, LEFT, RIGHT, SHOT_ROWS
 
 NEARNESS = np.array([FULL // (1 + steps) for steps in range(128)], np.int8)
+
+SHORT_RUN = 4  # how far a player is taken to carry a ball that he is yet to have
+BALL_LOST = -FULL // 2
 
 
 @compiled
@@ -105,3 +144,108 @@ def write_square(state: State, tables: Tables, scene: Scene, square: int, row: A
         write_teammates(scene, x, y, row)
     write_place(tables, scene, square, row)
     write_shots(tables, scene, square, row)
+
+
+@compiled
+def best_block(tables: Tables, scene: Scene, square: int, steps: int) -> int:
+    y, columns = y_of(tables, square), columns_within(x_of(tables, square), steps)
+    best = 0
+    for row in range(max(1, y - steps), min(SHOT_ROWS, scene.ball_y, y + steps + 1)):
+        best = max(best, scene.blocked[row] if scene.blockers[row] & columns else 0)
+    return best
+
+
+@compiled
+def write_errand(state: State, tables: Tables, scene: Scene, player: int, square: int, left: int, row: Array) -> None:
+    """For a player without the ball, who stands on the square with that many points left."""
+    collects = is_empty(state, state.ball) and distance(tables, square, scene.ball) <= left
+    tackles = may_tackle(state, tables, player) if state.phase == SELECT else row[PLAYER] < 0
+    if tackles or collects:
+        row[GAIN] = BALL_LOST if is_barred(state, player) else FULL
+    if holds_ball(state, scene.side):
+        row[PROSPECT] = best_shot(tables, scene, OWN, square, SHORT_RUN) // 2
+    else:
+        row[PROSPECT] = best_block(tables, scene, square, left)
+
+
+@compiled
+def write_selection(state: State, tables: Tables, scene: Scene, square: int, row: Array) -> None:
+    row[POINTS_LEFT] = PER_STEP * state.points
+    if square != scene.ball:
+        player = player_at(state, in_frame(tables, scene.side, square))
+        write_errand(state, tables, scene, player, square, state.points, row)
+    elif may_carry(state, tables):
+        row[GAIN] = 4 * state.points  # the ground, as in `ball_worth` and doubled
+        row[PROSPECT] = best_shot(tables, scene, OWN, square, state.points)
+    else:
+        row[GAIN] = BALL_LOST
+
+
+@compiled
+def write_run(state: State, tables: Tables, scene: Scene, square: int, row: Array) -> None:
+    left = max(0, state.points - distance(tables, scene.runner, square))
+    row[POINTS_LEFT] = PER_STEP * left
+    if runner_has_ball(state):
+        row[GAIN] = clipped(2 * (ball_worth(tables, scene, OWN, square) - ball_worth(tables, scene, OWN, scene.ball)))
+        row[PROSPECT] = best_shot(tables, scene, OWN, square, left)
+    else:
+        write_errand(state, tables, scene, state.runner, square, left, row)
+
+
+@compiled
+def gain_on_border(state: State, tables: Tables, side: int, target: int) -> int:
+    if in_zone(tables, side, target, FAR_GOAL):
+        reaches_out = tables.intercept or state.restart == PENALTY
+        is_clear = judge_shot(state, tables, 1 - side, state.ball, target, state.in_air, reaches_out) == CLEAR
+        return FULL if is_clear else FULL // 2
+    return 0 if is_deflection(state, tables, state.ball, target) else BALL_LOST
+
+
+@compiled
+def write_aim(state: State, tables: Tables, scene: Scene, square: int, row: Array) -> None:
+    target = in_frame(tables, scene.side, square)
+    row[POINTS_LEFT] = PER_STEP * max(0, state.points - distance(tables, scene.ball, square))
+    if in_zone(tables, 0, square, BORDER):
+        row[GAIN] = gain_on_border(state, tables, scene.side, target)
+    elif row[PLAYER] == 0:
+        row[PROSPECT] = best_shot(tables, scene, OWN, square, SHORT_RUN) // 2
+    elif row[PLAYER] < 0 or offside_players(state, tables, scene.side) >> player_at(state, target) & 1:
+        row[GAIN] = BALL_LOST
+    else:
+        row[GAIN] = ball_worth(tables, scene, OWN, square)
+        row[PROSPECT] = best_shot(tables, scene, OWN, square, SHORT_RUN)
+
+
+@compiled
+def write_move(state: State, tables: Tables, scene: Scene, square: int, row: Array) -> None:
+    """`square` is a legal action, and its row has its marks already."""
+    if state.phase == SELECT:
+        write_selection(state, tables, scene, square, row)
+    elif state.phase == RUN:
+        write_run(state, tables, scene, square, row)
+    elif state.phase == AIM:
+        write_aim(state, tables, scene, square, row)
+
+
+@compiled
+def button_gain(state: State, tables: Tables, scene: Scene, own: Array, button: int) -> int:
+    if button == ONE:
+        return own[REACH]
+    if button == TWO and is_empty(state, state.ball):
+        return two_dice(least_gap(scene.x, scene.y, OWN, scene.ball_x, scene.ball_y, False))
+    if button == SHOOT:
+        chance = shot_chance(tables, scene, OWN, scene.ball)
+        return chance if chance > 0 else BALL_LOST
+    if button == KICK:
+        return own[PASS_IN_POINTS] if own[PASS_IN_POINTS] > 0 else BALL_LOST // 2
+    if button == HEAD:
+        return one_die(rows_to_goal(tables, OWN, scene.ball_y))
+    return BALL_LOST if button == LEAVE else 0
+
+
+@compiled
+def write_buttons(state: State, tables: Tables, scene: Scene, own: Array, rows: Array) -> None:
+    """`own` is the side's own part of the context."""
+    for action in range(tables.squares, tables.squares + BUTTON_COUNT):
+        if is_legal(state, action):
+            rows[action, GAIN] = button_gain(state, tables, scene, own, action - tables.squares)
