@@ -1,6 +1,8 @@
 """Output folders: one writer at a time, and nothing overwritten."""
 
 import fnmatch
+import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -44,10 +46,26 @@ def claim_folder(folder: Path, resuming: bool, advice: str = "choose another --o
 
 
 def _locked(folder: Path) -> filelock.BaseFileLock:
-    try:
+    """The marker is also taken where one is found, since another machine may see the folder without locks."""
+    if _has_locks(folder) and not (folder / MARKER).exists():
         return _acquired(filelock.FileLock(folder / LOCK), folder)
-    except (OSError, NotImplementedError):  # many network file systems have no locks
-        return _acquired(filelock.SoftFileLock(folder / MARKER), folder)
+    return _acquired(filelock.SoftFileLock(folder / MARKER), folder)
+
+
+def _has_locks(folder: Path) -> bool:
+    """Many network file systems have none. filelock would take some of their errors for a lock that is held, and after
+    others would use the lock file as a marker, which that file's being there from an earlier run then blocks.
+    """
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with tempfile.TemporaryFile(dir=folder, prefix=".") as file:
+        try:
+            fcntl.flock(file.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 def _acquired(lock: filelock.BaseFileLock, folder: Path) -> filelock.BaseFileLock:

@@ -2,13 +2,16 @@
 
 import argparse
 import codecs
+import contextlib
 import importlib
 import io
+import logging
 import os
 import sys
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn, TextIO, cast
 
+from soccero_agents.terminal import TextOnly, as_text
 from soccero_gym import InputError, __version__
 from soccero_gym.errors import MissingExtraError, blame_for, printable, unknown
 
@@ -52,6 +55,7 @@ def _run(words: Sequence[str]) -> None:
         # Only the command that runs is imported, since some of them are slow to.
         command = importlib.import_module(f"soccero_agents.cli.{words[0]}")
         parser = Parser(prog=f"soccero {words[0]}", description=command.__doc__, allow_abbrev=False)
+        vars(parser)["color"] = False  # Python 3.14 colours the help, and `TextOnly` would spell that out
         command.add_arguments(parser)
         arguments, strays = parser.parse_known_args(words[1:])
         if strays:
@@ -64,7 +68,8 @@ def main(words: Sequence[str] | None = None) -> int:
     """The exit status: 0, 2 for bad input, 1 for a failure of the system, 130 after Ctrl-C."""
     _escape_what_the_console_lacks()
     try:
-        _run(sys.argv[1:] if words is None else words)
+        with _printing_only_text():
+            _run(sys.argv[1:] if words is None else words)
         sys.stdout.flush()
     except KeyboardInterrupt as interruption:
         return _fail(str(interruption) or "interrupted", 130)
@@ -77,6 +82,26 @@ def main(words: Sequence[str] | None = None) -> int:
             return _fail_for_the_system(error)
         raise
     return 0
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(as_text(record.getMessage()), file=sys.stderr)  # which a progress bar replaces while it shows
+
+
+@contextlib.contextmanager
+def _printing_only_text() -> Iterator[None]:
+    """Whatever a command prints, warns of or logs, no name or path in it reaches the terminal as an escape code."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(contextlib.redirect_stdout(cast(TextIO, TextOnly(sys.stdout))))
+        stack.enter_context(contextlib.redirect_stderr(cast(TextIO, TextOnly(sys.stderr))))
+        handler = _Notices()
+        for logger in map(logging.getLogger, ("soccero_gym", "soccero_agents")):
+            stack.callback(logger.setLevel, logger.level)
+            stack.callback(logger.removeHandler, handler)
+            logger.setLevel(logging.INFO)
+            logger.addHandler(handler)
+        yield
 
 
 def _escape_what_the_console_lacks() -> None:

@@ -7,9 +7,8 @@ from soccero_agents.cli.play import add_server_arguments
 from soccero_agents.web.page import viewer_page
 from soccero_gym import InputError
 from soccero_gym.errors import require_extra
-from soccero_gym.files.text import user_path
+from soccero_gym.files import check_output, user_path, write_output
 from soccero_gym.replay import Replay
-from soccero_gym.replay.replay import write_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,11 +30,14 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = [path for path in (arguments.gif, arguments.html) if path]
     if len({user_path(path).resolve() for path in (arguments.file, *outputs)}) <= len(outputs):
         raise InputError("the replay, the GIF and the HTML must be different files")
+    for path, kind in ((arguments.gif, "gif"), (arguments.html, "page")):
+        if path:
+            check_output(path, kind)
     replay = Replay.load(arguments.file)
     if arguments.gif:
         replay.save_gif(arguments.gif, **clip)
     if arguments.html:
-        write_file(arguments.html, viewer_page(replay).encode())
+        write_output(arguments.html, viewer_page(replay).encode())
     for path in outputs:
         print(f"Wrote {path}")
     if arguments.text:

@@ -93,6 +93,7 @@ class Worker:
         finally:
             parent.daemon = was_daemon
         theirs.close()
+        self._is_readable = False
         self._ending = weakref.finalize(self, _end_family, self.process, os.getpid())
 
     def make(self, make: Serialized) -> None:
@@ -111,9 +112,11 @@ class Worker:
         Raises:
             WorkerLostError: It died. An error of its object is raised as it is, and the worker lives on.
         """
-        self.wait([self])
+        if not self._is_readable:
+            self.wait([self])
+        is_readable, self._is_readable = self._is_readable, False
         try:
-            message = self._pipe.recv_bytes() if self._pipe.poll() else b""
+            message = self._pipe.recv_bytes() if is_readable or self._pipe.poll() else b""
         except (EOFError, OSError):
             message = b""
         if not message:
@@ -127,8 +130,10 @@ class Worker:
         while True:
             pause = min(SECONDS_BETWEEN_LOOKS, max(0.0, deadline - time.monotonic()))
             pipes = multiprocessing.connection.wait([each._pipe for each in workers], pause)
+            for each in workers:
+                each._is_readable = each._pipe in pipes
             # The pipe of a dead worker stays open if a process that it forked has inherited it.
-            done = [each for each in workers if each._pipe in pipes or not (pipes or each.process.is_alive())]
+            done = [each for each in workers if each._is_readable or not (pipes or each.process.is_alive())]
             if done or time.monotonic() >= deadline:
                 return done
 

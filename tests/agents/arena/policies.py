@@ -1,6 +1,5 @@
 """Users' managers, good and bad."""
 
-import os
 import time
 
 import numpy as np
@@ -39,19 +38,8 @@ class RaisesAway:
 
 class Slow:
     def act(self, observations, masks, rng):
-        time.sleep(0.02)
+        time.sleep(0.002)
         return masks.argmax(axis=1)
-
-
-class Hangs:
-    def act(self, observations, masks, rng):
-        while True:
-            time.sleep(1)
-
-
-class Crashes:
-    def act(self, observations, masks, rng):
-        os._exit(1)
 
 
 class Broken:

@@ -1,73 +1,15 @@
-"""Every form of a user's manager plays, and is timed by its own moves."""
+"""Every form of a user's manager enters, or is refused with the cause."""
 
 import sys
-import time
 
 import numpy as np
 import pytest
 
 from soccero_agents.arena import match
-from soccero_agents.arena.answers import RAISED, Forfeit
-from soccero_agents.arena.entrants import Entrant, enter, load_any
-from soccero_agents.arena.host import Hosted
-from soccero_gym import Games, InputError, Rules
-from soccero_gym.managers import FunctionManager
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape
+from soccero_agents.arena.schedule import enter
+from soccero_gym import InputError, Rules
 
 TINY = Rules.basic(turns_per_half=2)
-
-
-def hosted(manager, forfeit_after):
-    return Hosted("it", Entrant("it", manager).load, TINY, forfeit_after)
-
-
-def test_a_slow_function_is_timed_by_the_move_and_a_hang_still_forfeits():
-    calls = []
-
-    def policy(observation, mask):
-        calls.append(1)
-        time.sleep(0.05 if len(calls) <= 30 else 600)
-        return mask.argmax()
-
-    host = hosted(FunctionManager(policy), forfeit_after=1)
-    assert host(Games.new(TINY, 30)).seconds > 1.4
-    with pytest.raises(Forfeit, match="no answer in 1 seconds"):
-        host(Games.new(TINY, 30))
-
-
-def test_a_manager_that_is_too_slow_for_a_batch_is_asked_a_match_at_a_time():
-    class Slow:
-        def act(self, observations, masks, rng):
-            time.sleep(0.05 * len(masks))
-            return masks.argmax(axis=1)
-
-    games = Games.new(TINY, 30)
-    assert hosted(Slow(), forfeit_after=1)(games).actions.tolist() == games.action_masks().argmax(axis=1).tolist()
-
-
-def test_a_host_shows_every_kind_of_observation():
-    class Curious:
-        """Asks for another kind at each call, and answers only if it got it."""
-
-        def __init__(self):
-            self.kinds = ["games", "game", *OBSERVATIONS]
-            self.observation = self.kinds[0]
-
-        def act(self, observations, masks, rng):
-            kind = self.kinds.pop(0)
-            self.observation = (self.kinds or [kind])[0]
-            if kind == "games":
-                assert observations.outcomes(masks.argmax(axis=1))[2].sum() == pytest.approx(len(masks))
-            elif kind == "game":
-                assert [game.to_move for game in observations] == [0, 0]
-            else:
-                assert observations.shape == (2, *observation_shape(TINY.board, kind))
-            return masks.argmax(axis=1)
-
-    host = hosted(Curious(), forfeit_after=60)
-    for _ in range(2 + len(OBSERVATIONS)):
-        actions, _, error = host(Games.new(TINY, 2))
-        assert (error, RAISED in actions) == (None, False)
 
 
 def test_our_search_with_a_user_s_evaluator_is_the_user_s_manager():
@@ -77,7 +19,7 @@ def test_our_search_with_a_user_s_evaluator_is_the_user_s_manager():
         raise RuntimeError("no weights")
 
     mine, rival = enter([SearchManager(TINY, evaluate, simulations=2), "easy"], TINY)
-    assert (mine.is_ours, mine.is_known, rival.is_ours, rival.is_known) == (False, False, True, True)
+    assert (mine.needs_a_sandbox, mine.is_timed, rival.needs_a_sandbox, rival.is_timed) == (True, True, False, False)
 
 
 def test_what_fails_to_load_gets_one_plain_error(tmp_path, monkeypatch):
@@ -91,8 +33,6 @@ def test_what_fails_to_load_gets_one_plain_error(tmp_path, monkeypatch):
     for given in (Broken, "fails_at_import:policy", "exits_at_import:policy"):
         with pytest.raises(InputError, match="weights"):
             match(given, "easy", TINY, 2, isolate=False)
-        with pytest.raises(InputError, match="weights"):
-            load_any(given, "basic")
 
 
 def test_a_notebook_s_own_policy_enters_by_name(monkeypatch):
@@ -117,9 +57,9 @@ def test_a_zip_enters_when_trusted_and_with_its_statistics(tmp_path):
     env.save(tmp_path / "vecnormalize.pkl")  # which could be any model's
     with pytest.raises(InputError, match=r"normalised observations.*model_32_steps_vecnormalize\.pkl"):
         match(path, "random", TINY, 2, trust_zip=True, isolate=False)
-    before = enter([path, "easy"], TINY, trust_zip=True)[0].fingerprint
+    before = enter([path, "easy"], TINY, trust_zip=True)[0].sha256
     env.save(tmp_path / "model_vecnormalize_32_steps.pkl")
-    played = match(path, "random", TINY, 4, trust_zip=True)["managers"][0]
+    played = match(path, "random", TINY, 4, trust_zip=True, isolate=False)["managers"][0]
     expected = match(ModelManager(model, TINY, env), "random", TINY, 4, isolate=False)["managers"][0]
     assert (played["heat"], played["counts"]["errors"]) == (expected["heat"], 0)
     assert played["sha256"] != before

@@ -1,4 +1,6 @@
+import functools
 import json
+import os
 import re
 import shlex
 import shutil
@@ -9,11 +11,10 @@ import numpy as np
 import psutil
 import pytest
 
-from soccero_agents.arena import match
-from soccero_agents.arena.answers import NO_ACTION, Forfeit
-from soccero_agents.arena.entrants import Entrant, enter, load_any
-from soccero_agents.arena.host import Hosted
-from soccero_agents.arena.programs import MAX_LOG_BYTES, Command
+from soccero_agents.arena import ProgramManager, match
+from soccero_agents.arena.programs import MAX_LOG_BYTES, Command, Program
+from soccero_agents.arena.sandbox import NO_ACTION, Fault, Sandbox
+from soccero_agents.arena.schedule import enter
 from soccero_gym import Game, Games, InputError, Rules, load_manager
 from soccero_gym.academy import Scenario
 from tests.places import FIXTURES, ROOT
@@ -36,19 +37,21 @@ def survivors(folder):
 
 @pytest.fixture(scope="module")
 def ask(tmp_path_factory):
-    """One host for many tests: after a forfeit, it starts the program again."""
+    """One sandbox for many tests: after a forfeit, it starts the program again."""
     folder = tmp_path_factory.mktemp("with a space")
-    host = Hosted("it", Entrant("it", Command.parse(unruly(folder, "dies"))).load, TINY, forfeit_after=20)
-    with pytest.raises(Forfeit):
-        host(Games.new(TINY, 1))
+    sandbox = Sandbox("it", functools.partial(Program, Command.parse(unruly(folder, "plays once"))), TINY, 20)
+    sandbox.begin(50)
+    with pytest.raises(Fault):
+        for _ in range(2):
+            sandbox.ask(Games.new(TINY, 1), np.arange(1))
 
     def ask(manner):
         unruly(folder, manner)
-        return host(Games.new(TINY, 50))
+        return sandbox.ask(Games.new(TINY, 50), np.arange(50))
 
     ask.folder = folder
     yield ask
-    host.close()
+    sandbox.close()
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def ask(tmp_path_factory):
     ids=lambda text: text[:20],
 )
 def test_a_program_that_breaks_the_protocol_forfeits_and_leaves_nothing(ask, manner, words):
-    with pytest.raises(Forfeit, match=words):
+    with pytest.raises(Fault, match=words):
         ask(manner)
     assert survivors(ask.folder) == []
 
@@ -76,34 +79,60 @@ def test_a_number_that_is_no_action_is_only_illegal(ask):
     assert set(ask(f'says {{"action": {10**30}}}').actions) == {NO_ACTION}
 
 
-def test_a_program_that_hangs_loses_its_games_and_leaves_nothing(tmp_path):
-    results = match(f"program={unruly(tmp_path, 'hangs')}", "random", TINY, 4, forfeit_after=1, isolate=False)
-    assert (results["losses"], results["managers"][0]["complaint"]) == (4, "forfeited: no answer in 1 seconds")
+def questions(folder):
+    return list(map(json.loads, (folder / "questions").read_text().splitlines()))
+
+
+def test_one_late_answer_loses_one_game_and_the_others_are_told_their_whole_story(tmp_path):
+    results = match(f"program={unruly(tmp_path, 'hangs once')}", "random", TINY, 6, forfeit_after=1, isolate=False)
+    assert results["pairings"][0]["forfeited"] == [4]  # the third question is about the third game at home
+    assert results["managers"][0]["complaint"] == "forfeited: no answer in 1 seconds"
     assert survivors(tmp_path) == []
+    stories = {}
+    for line in questions(tmp_path)[3:]:
+        stories.setdefault(line["match"], []).append(line["position"])
+    assert len(stories) == 5
+    assert not stories.keys() & {line["match"] for line in questions(tmp_path)[:3]}
+    assert all(len({each["to_move"] for each in story}) == 1 for story in stories.values())
+    assert sum(map(len, stories.values())) == results["managers"][0]["counts"]["decisions"]
 
 
-def test_a_program_is_timed_by_its_own_moves_and_told_no_dice(tmp_path):
-    host = Hosted("it", Entrant("it", Command.parse(unruly(tmp_path, "slow"))).load, TINY, forfeit_after=2)
-    games = Games.new(TINY, 50, seed=1)
-    assert host(games[:1]).seconds == 0
-    answers = host(games)
-    host.close()
-    assert answers.seconds > 2
-    assert answers.actions.tolist() == [game.legal_actions()[0] for game in games]
-    first, second, *_ = map(json.loads, (tmp_path / "questions").read_text().splitlines())
+def test_a_slow_start_is_not_a_slow_move(tmp_path):
+    command = f"program={unruly(tmp_path, 'slow to start')}"
+    (mine, _) = match(command, "random", TINY, 2, forfeit_after=1, seconds_per_turn=1)["managers"]
+    assert (mine["complaint"], mine["counts"]["sandglass"]) == (None, 0)
+    first, second, *_ = questions(tmp_path)
     assert Rules.from_data(first.pop("rules")) == TINY
-    assert first == second
-    assert set(first) == {"protocol", "legal_actions", "position", "memory", "board", "seed"}
-    assert (first["protocol"], first["position"]) == (1, games[0].position())
-    assert survivors(tmp_path) == []
+    assert set(first) == set(second) == {"protocol", "legal_actions", "position", "memory", "board", "match", "seed"}
+    assert (first["protocol"], first["position"]) == (1, Game(TINY).position())
 
 
-def test_outside_the_arena_a_program_is_a_manager_and_its_log_has_a_limit(tmp_path, capfd):
-    manager = load_any(f"program={unruly(tmp_path, 'chatters')}", TINY)
+def test_outside_the_arena_a_program_is_a_manager_and_its_log_is_short_text(tmp_path, capfd):
+    manager = ProgramManager(unruly(tmp_path, "chatters"), TINY)
     game = Game(TINY, seed=0)
     assert manager.act([game], game.action_mask()[None], np.random.default_rng(0)) == game.legal_actions()[0]
     del manager
-    assert 0 < len(capfd.readouterr().err) < 1.1 * MAX_LOG_BYTES
+    log = capfd.readouterr().err
+    assert log.startswith(r"\x1b[2J") and len(log) < 1.1 * MAX_LOG_BYTES
+    assert survivors(tmp_path) == []
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_each_seat_has_its_name_and_a_fork_its_own_program(tmp_path):
+    manager = ProgramManager(unruly(tmp_path, "plays"), TINY)
+    Games.new(TINY, 2, seed=0).play_out(manager, manager)
+    assert len({(line["match"], line["position"]["to_move"]) for line in questions(tmp_path)}) == 4
+    assert len({line["match"] for line in questions(tmp_path)}) == 4
+    if not (child := os.fork()):
+        try:
+            Games.new(TINY, 1, seed=0).play_out(manager, "random", turns=1)
+            manager.close()
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    Games.new(TINY, 1, seed=0).play_out(manager, "random", turns=1)
+    assert sum("rules" in line for line in questions(tmp_path)) == 2
+    manager.close()
     assert survivors(tmp_path) == []
 
 

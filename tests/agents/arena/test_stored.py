@@ -80,7 +80,7 @@ def test_results_that_are_cut_short_or_foreign_are_refused(tmp_path, text):
         Results.load(tmp_path)
 
 
-def test_an_edited_block_is_named_and_played_again(folder, capsys):
+def test_an_edited_block_is_named_and_played_again(folder, caplog):
     header, line = (folder / NAME).read_text().splitlines(keepends=True)
     expected = resume(folder).data
     rng = random.Random(0)
@@ -88,7 +88,8 @@ def test_an_edited_block_is_named_and_played_again(folder, capsys):
         data, keys = edited(json.loads(line)["data"], rng)
         (folder / NAME).write_text(header + json.dumps(json.loads(line) | {"data": data}))
         assert resume(folder).data == expected
-        said = capsys.readouterr().err
+        said = caplog.text
+        caplog.clear()
         assert data == json.loads(line)["data"] or re.search(f"{NAME}: line 2 is left out: .*({keys[0]}|crc32)", said)
 
 
@@ -96,11 +97,11 @@ def test_an_edited_block_is_named_and_played_again(folder, capsys):
     ("change", "words"),
     [({"block": [0, 7, 0, 4]}, "block"), ({"results": [1]}, "results has 1"), ({"forfeited": [4]}, "forfeited")],
 )
-def test_a_block_that_does_not_fit_is_left_out_whatever_its_checksum(folder, capsys, change, words):
+def test_a_block_that_does_not_fit_is_left_out_whatever_its_checksum(folder, caplog, change, words):
     header, line = (folder / NAME).read_text().splitlines(keepends=True)
     (folder / NAME).write_text(header + journal_line(json.loads(line)["data"] | change))
     assert resume(folder)["games"] == 4
-    assert f"line 2 is left out: {words}" in capsys.readouterr().err
+    assert f"line 2 is left out: {words}" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -167,5 +168,6 @@ def test_a_journal_of_version_2_goes_on(tmp_path):
     shutil.copytree(FIXTURES / "interrupted-v2", tmp_path, dirs_exist_ok=True)
     managers = {"mine": "easy", "rival": "medium"}
     seen = []
-    resumed = tournament(managers, TINY, 102, out=tmp_path, workers=1, progress=lambda *counts: seen.append(counts))
+    options = {"workers": 1, "unchanged": True}  # it has only the names that they were given
+    resumed = tournament(managers, TINY, 102, out=tmp_path, progress=lambda *counts: seen.append(counts), **options)
     assert (seen, resumed.data) == ([(100, 102), (102, 102)], tournament(managers, TINY, 102, workers=1).data)

@@ -26,17 +26,19 @@ def leave_an_orphan():
 
 note(os.getpid())
 leave_an_orphan()
-if manner == "slow":
-    time.sleep(0.3)
-for line in sys.stdin:
+for number, line in enumerate(sys.stdin):
     with (folder / "questions").open("a") as file:
         file.write(line)
     answer = json.dumps({"action": json.loads(line)["legal_actions"][0]})
-    if manner == "dies":
+    if manner == "dies" or (manner, number) == ("plays once", 1):
         sys.exit(3)
     while manner in ("floods", "endless"):
         sys.stdout.write(answer + "\n" if manner == "floods" else "x" * 1000)
     if manner == "chatters":
-        sys.stderr.write("x" * 3_000_000)
-    time.sleep({"hangs": 600, "slow": 0.05}.get(manner, 0))
+        sys.stderr.write("\x1b[2J" + "x" * 3_000_000)
+    if (manner, number) == ("hangs once", 2):
+        (folder / "manner").write_text("plays")
+        time.sleep(600)
+    if (manner, number) == ("slow to start", 0):
+        time.sleep(1.5)
     print(manner.removeprefix("says ") if manner.startswith("says ") else answer, flush=True)

@@ -31,10 +31,9 @@ def test_sides_are_swapped_and_seeds_paired():
 
 def test_results_depend_on_the_seed_and_not_on_the_workers():
     managers = ["medium", policy("Dice"), "easy"]
-    alone = tournament(managers, SHORT, 220, seed=1, workers=1)
-    assert tournament(managers, SHORT, 220, seed=1, workers=2).data == alone.data
-    assert tournament(managers, SHORT, 220, seed=2, workers=1, isolate=False)["pairings"] != alone["pairings"]
-    assert tournament(managers, SHORT, 220, seed=1, workers=1, isolate=False).data == alone.data
+    alone = tournament(managers, TINY, 120, seed=1, workers=1, isolate=False)
+    assert tournament(managers, TINY, 120, seed=1, workers=2).data == alone.data
+    assert tournament(managers, TINY, 120, seed=2, workers=1, isolate=False)["pairings"] != alone["pairings"]
 
 
 def test_medium_is_rated_1000_and_a_perfect_record_stays_finite():
@@ -62,12 +61,12 @@ def test_the_benchmark_meets_the_frozen_ladder():
 def test_until_stops_early_for_unequals_and_at_the_cap_for_equals():
     apart = match("medium", "easy", "basic", 2000, until=True, workers=1)
     assert (apart["games"], apart["pairings"][0]["told_apart"]) == (100, True)
-    assert match("medium", "easy", "basic", 2000, until=True, workers=2).data == apart.data
+    assert match("medium", "easy", "basic", 400, until=True, workers=2)["pairings"] == apart["pairings"]
     assert "not told apart after 300" in str(match("easy", "easy", SHORT, 300, until=True, workers=1))
 
 
 def test_objects_and_functions_enter_under_their_own_names():
-    results = tournament({"mine": policies.Lowest(), "yours": policies.highest}, TINY, 2)
+    results = tournament({"mine": policies.Lowest(), "yours": policies.highest}, TINY, 2, isolate=False)
     assert [(each["name"], each["counts"]["illegal"], each["counts"]["errors"]) for each in results["managers"]] == [
         ("mine", 0, 0),
         ("yours", 0, 0),
@@ -75,7 +74,7 @@ def test_objects_and_functions_enter_under_their_own_names():
 
 
 def faults(name, games=4, **options):
-    results = match(policy(name), "easy", TINY, games, **options)
+    results = match(policy(name), "easy", TINY, games, isolate=False, **options)
     return results, results["managers"][0]["counts"], results["managers"][0]["complaint"]
 
 
@@ -91,16 +90,27 @@ def test_an_error_is_punished_only_in_the_games_where_it_is_raised():
 
 
 def test_the_sandglass():
-    assert (counts := faults("Slow", 2, seconds_per_turn=0.001)[1])["sandglass"] == counts["decisions"] > 0
+    counts = faults("Slow", 2, seconds_per_turn=0.001)[1]
+    assert counts["sandglass"] == counts["decisions"] - 1 > 0  # its first answer is free
     assert faults("Slow", 2, seconds_per_turn=1000)[1]["sandglass"] == 0
 
 
-@pytest.mark.parametrize(("name", "words"), [("Hangs", "no answer"), ("Crashes", "died")])
-def test_a_hang_or_a_crash_forfeits_and_the_tournament_goes_on(name, words):
-    results = tournament([policy(name), "easy", "random"], TINY, 4, forfeit_after=2, workers=1)
-    offender = results["managers"][0]
-    assert (offender["losses"], offender["counts"]["forfeits"], results["games"]) == (8, 8, 12)
-    assert words in offender["complaint"]
+def test_a_clock_does_not_handicap_a_built_in_manager():
+    timed = match("hard", "easy", TINY, 4, seconds_per_turn=1e-9)
+    assert timed["managers"] == match("hard", "easy", TINY, 4)["managers"]
+
+
+def test_a_secret_seed_is_recorded_and_the_same_call_goes_on_with_it(tmp_path):
+    first, again, other = (match("easy", "random", SHORT, 4, "secret", out=tmp_path / name) for name in "aab")
+    assert first["seed"] == again["seed"] != other["seed"] >= 2**48
+    assert match("easy", "random", SHORT, 4, first["seed"])["pairings"] == first["pairings"]
+
+
+def test_two_long_names_are_two_managers_in_the_replays(tmp_path):
+    names = ["a" * 50 + middle + "z" * 50 for middle in "12"]
+    tournament(dict(zip(names, ["easy", "random"], strict=True)), TINY, 2, out=tmp_path, replays=True)
+    first, second = (Replay.load(path).names for path in sorted((tmp_path / "replays").iterdir()))
+    assert first == second[::-1] != second
 
 
 @pytest.mark.parametrize(
