@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from soccero_agents.managers.common.design import GRAPH, Network, Scores, Settings, Weights, legal_scores
-from soccero_agents.managers.common.objective import Objective
-from soccero_agents.managers.onnx_file import VALUES, Graph, has_free_sizes
+from soccero_agents.core.plans import Scores, legal_scores
+from soccero_agents.core.units import Objective
+from soccero_agents.managers.networks import GRAPH, Network, Settings, Weights
+from soccero_agents.managers.onnx_file import VALUES, Graph, fits_any_board
 from soccero_gym import Games, InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.toolkit import tables_of
@@ -49,7 +50,7 @@ class ExportedNetwork(Network):
 
     @classmethod
     def fits_any_board(cls, weights: Weights) -> bool:
-        return GRAPH in weights and has_free_sizes(weights[GRAPH].tobytes())
+        return GRAPH in weights and fits_any_board(weights[GRAPH].tobytes())
 
     def score(self, states: Array, width: int, with_values: bool) -> Scores:
         games = Games.wrap(self.rules, np.require(states, requirements=["C", "W"]))

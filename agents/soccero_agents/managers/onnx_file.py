@@ -6,17 +6,18 @@ The graph may come from any framework. It plays without its source, and loading 
 import functools
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from soccero_gym import Games, InputError, Rules
 from soccero_gym.compiling import Array
-from soccero_gym.envs.observed_rules import settings_of, space_with_settings
 from soccero_gym.errors import describe_error, one_of, require_extra, shown
 from soccero_gym.managers import RandomManager
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_space
+from soccero_gym.observations import WithRules
+from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape
+from soccero_gym.tactics import TACTICS
 
 # Inputs.
 OBSERVATION, MASK, STATE = "observation", "action_mask", "state"
@@ -32,6 +33,8 @@ MOST_STATE = 1 << 20  # numbers a match
 NEVER = -1e9  # the logit of an action that is not played
 TOLERANCE = 1e-3
 STEPS, LANES = 8, 32  # a trial asks about LANES matches at once, STEPS times
+
+_OBSERVING: dict[str, bool | str] = {"false": False, "true": True, "board": "board"}  # values of `observe_rules`
 
 Answer = tuple[Array, Array | None, Any]  # logits, values if there are any, and the next state if it remembers
 Policy = Callable[[Array, Array, Any], Answer]  # of observations, masks, and a state, which is None at first
@@ -52,7 +55,7 @@ class Graph:
         model = _parsed(data)
         about = {each.key: each.value for each in model.metadata_props}
         self.sharpness = checked_sharpness(_number(about[SHARPNESS])) if SHARPNESS in about else _lift_sharpness(model)
-        self.greedy = _switch(about, GREEDY)
+        self.greedy = _word(about, GREEDY, ("true", "false")) == "true"
         self._session = _session(model)
         self._inputs = _inputs(model)
         self._shapes = shapes = {each.name: each.shape for each in self._session.get_inputs()}
@@ -82,7 +85,7 @@ class Graph:
 
     def __call__(self, observations: Array, masks: Array, state: Any = None) -> Answer:
         count = len(masks)
-        given = {OBSERVATION: self.completed(observations), MASK: masks}
+        given = {OBSERVATION: _followed_by(observations, self._settings), MASK: masks}
         if self.remembers:
             given[STATE] = self.initial_state(count) if state is None else state
         if self._batch is None:
@@ -92,12 +95,6 @@ class Graph:
             parts = [self._run({name: each[rows] for name, each in given.items()}) for rows in padded]
             found = {name: np.concatenate([part[name] for part in parts])[:count] for name in self._outputs}
         return found[LOGITS], found.get(self.value_name or ""), found.get(NEXT_STATE)
-
-    def completed(self, observations: Array) -> Array:
-        """With the rules' settings after them, if it observes those."""
-        if self._settings is None:
-            return observations
-        return np.concatenate([observations, np.repeat(self._settings[None], len(observations), axis=0)], axis=1)
 
     def played(self, logits: Array, masks: Array) -> Array:
         """The logits whose softmax over the legal actions is how it plays."""
@@ -117,32 +114,29 @@ class Graph:
             raise InputError(f"it cannot play {batch}: {describe_error(error)}") from None
         return {name: _checked(name, each, given) for name, each in zip(self._outputs, found, strict=True)}
 
-    def check(self) -> None:
-        """Refuse it unless each answer depends on that match alone, and is the same when it is asked again."""
+    def check(self, answers: list[Any] | None = None) -> None:
+        """Refuse it unless each answer depends on that match alone, and is the same when it is asked again.
+
+        `answers` are its own to each layout of a `Trial`, if the caller has them already.
+        """
         trial = Trial(self.rules, self.observation)
-        grid, *others = trial.layouts(self.remembers)
-        first = trial.answers(self, grid)
+        grid, *others = layouts = trial.layouts(self.remembers)
+        first, *answers = answers or [trial.answers(self, rows) for rows in layouts]
         if difference(first, trial.answers(self, grid), trial.masks[grid], 1e-6):
             raise InputError("it answers otherwise when it is asked twice; export it without dropout or random noise")
         if not self.greedy and _are_probabilities(first[0], trial.masks[grid]):
             raise InputError(f"its {LOGITS} are probabilities; leave out the last softmax, or take their logarithm")
-        for rows in others:
-            if self.remembers and len(rows) != STEPS:
-                trial.answers(self, rows)
-                continue
+        for rows, found in zip(others, answers, strict=True):
             beside = [None if each is None else each.reshape(-1, *each.shape[2:])[rows] for each in first]
-            if gap := difference(beside, trial.answers(self, rows), trial.masks[rows], self._tolerance):
+            has_same_past = len(rows) == STEPS or not self.remembers
+            if has_same_past and (gap := difference(beside, found, trial.masks[rows], self._tolerance)):
                 cause = "is batch norm in training mode, or a mean or softmax taken over the batch?"
                 raise InputError(f"it gives a match {gap}, by the other matches in its batch; {cause}")
 
 
 def action_count(rules: Rules, observation: str) -> int:
     """How many answers a policy of that observation chooses from."""
-    if observation == "tactics":
-        from soccero_gym.tactics import TACTICS
-
-        return len(TACTICS)
-    return rules.board.actions
+    return len(TACTICS) if observation == "tactics" else rules.board.actions
 
 
 def checked_sharpness(given: Any) -> float:
@@ -151,9 +145,12 @@ def checked_sharpness(given: Any) -> float:
     return float(given)
 
 
-def has_free_sizes(data: bytes) -> bool:
-    """Whether the graph leaves the size of its observation open, as one does that plays on any board."""
-    shapes = [each.type.tensor_type.shape.dim for each in _parsed(data).graph.input if each.name == OBSERVATION]
+def fits_any_board(data: bytes) -> bool:
+    """Whether the graph leaves the size of its observation open, or plays tactics, which are alike on every board."""
+    model = _parsed(data)
+    if any((each.key, each.value) == (OBSERVATION, "tactics") for each in model.metadata_props):
+        return True
+    shapes = [each.type.tensor_type.shape.dim for each in model.graph.input if each.name == OBSERVATION]
     return any(not size.HasField("dim_value") for shape in shapes for size in shape[1:])
 
 
@@ -219,8 +216,8 @@ def _number(text: str) -> Any:
         return text
 
 
-def _switch(about: dict[str, str], key: str) -> bool:
-    return one_of(f"{key} in its metadata", about.get(key, "false").strip().lower(), ("true", "false")) == "true"
+def _word(about: dict[str, str], key: str, choices: Iterable[str]) -> str:
+    return one_of(f"{key} in its metadata", about.get(key, "false").strip().lower(), choices)
 
 
 def _lift_sharpness(model: Any) -> float:
@@ -279,19 +276,29 @@ def _fits(declared: list[Any], shape: tuple[int, ...]) -> bool:
 
 
 def _observed(declared: list[Any], logits: list[Any], about: dict[str, str], rules: Rules) -> tuple[str, Array | None]:
-    """The kind of observation, and the settings that follow it if it was trained with `observe_rules`."""
+    """The kind of observation, and what follows it if it was trained with `observe_rules`."""
     kinds = [one_of("observation in its metadata", about[OBSERVATION], OBSERVATIONS)] if OBSERVATION in about else []
-    spaces = {kind: observation_space(rules.board, kind) for kind in kinds or OBSERVATIONS}
-    fitting = [
-        (kind, settings_of(rules, space) if with_rules else None)
-        for with_rules in ([_switch(about, OBSERVE_RULES)] if OBSERVE_RULES in about else [False, True])
-        for kind, space in spaces.items()
-        if _fits(declared, (space_with_settings(space) if with_rules else space).shape)
-    ]
+    shapes = {kind: observation_shape(rules.board, kind) for kind in kinds or OBSERVATIONS}
+    fitting = []
+    for how in [_word(about, OBSERVE_RULES, _OBSERVING)] if OBSERVE_RULES in about else _OBSERVING:
+        for kind, (first, *others) in shapes.items():
+            settings = _appended(rules, kind, _OBSERVING[how])
+            if _fits(declared, (first + (0 if settings is None else len(settings)), *others)):
+                fitting.append((kind, settings))
     if not fitting:
-        shapes = ", ".join(f"{kind} {['n', *space.shape]}" for kind, space in spaces.items())
-        raise InputError(f"it is for another board or observation: {OBSERVATION} has shape {declared}, not {shapes}")
+        known = ", ".join(f"{kind} {['n', *shape]}" for kind, shape in shapes.items())
+        raise InputError(f"it is for another board or observation: {OBSERVATION} has shape {declared}, not {known}")
     return next((each for each in fitting if _fits(logits, (action_count(rules, each[0]),))), fitting[0])
+
+
+def _appended(rules: Rules, kind: str, observe_rules: bool | str) -> Array | None:
+    return WithRules(rules, kind, board=observe_rules == "board").appended if observe_rules else None
+
+
+def _followed_by(observations: Array, settings: Array | None) -> Array:
+    if settings is None:
+        return observations
+    return np.concatenate([observations, np.repeat(settings[None], len(observations), axis=0)], axis=1)
 
 
 def _checked(name: str, output: Any, given: dict[str, Array]) -> Array:
@@ -301,9 +308,7 @@ def _checked(name: str, output: Any, given: dict[str, Array]) -> Array:
         raise InputError(f"its {name} must be a tensor of plain numbers")
     if [size for size in output.shape if size != 1] != [size for size in wanted if size != 1]:  # it may squeeze
         hint = ": is it for another board?" * (name == LOGITS)
-        raise InputError(
-            f"its output {name} has shape {output.shape}, not {wanted}{hint}"
-        )
+        raise InputError(f"its output {name} has shape {output.shape}, not {wanted}{hint}")
     if name == NEXT_STATE:
         return output.reshape(wanted).astype(given[STATE].dtype, copy=False)
     if name == LOGITS and output.dtype.kind != "f":
@@ -322,9 +327,9 @@ def _checked(name: str, output: Any, given: dict[str, Array]) -> Array:
 class Trial:
     """Positions from whole matches and every phase, to put to a policy in batches of several sizes."""
 
-    def __init__(self, rules: Rules, observation: str) -> None:
-        games = trial_games(rules)
-        self.observations = games.observations(observation)
+    def __init__(self, rules: Rules, observation: str, observe_rules: bool | str = False) -> None:
+        games = _trial_games(rules)
+        self.observations = _followed_by(games.observations(observation), _appended(rules, observation, observe_rules))
         self.masks = games.action_masks()
         if observation == "tactics":
             self.masks = np.ones((len(games), action_count(rules, observation)), bool)

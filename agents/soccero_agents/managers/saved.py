@@ -14,16 +14,14 @@ import safetensors.numpy
 from pydantic import Field
 
 from soccero_agents.folders import is_litter
-from soccero_agents.managers.common.design import GRAPH, Weights
 from soccero_agents.managers.designs import DESIGNS, OWN_DESIGN, DesignName
 from soccero_agents.managers.graphs import RESULT_ALONE, GraphManager, RememberingGraphManager, has_opinion
+from soccero_agents.managers.networks import GRAPH, Weights
 from soccero_agents.managers.onnx_file import Graph
 from soccero_agents.managers.trained import NetworkManager
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.compiling import Array
-from soccero_gym.files.atomic import write_atomically, write_json
-from soccero_gym.files.models import Model, Real, check_format, read_json, reading
-from soccero_gym.files.text import read_bytes
+from soccero_gym.files import Model, Real, check_format, read_bytes, read_json, reading, write_atomically, write_json
 
 FORMAT, VERSION = "soccero-manager", 3
 CARD, BEST = "manager.json", "best"
@@ -63,6 +61,10 @@ class Card(Model):
         if self.version < 3:
             return str(checksum)
         return _checksum(json.dumps([self.design, checksum, float(self.winning), float(self.shaping)]).encode())
+
+    def has_learnt(self, rules: Rules) -> bool:
+        """Whether it was trained under those rules, whatever the length of a match."""
+        return _rules_key(rules) in (_rules_key(Rules.from_data(self.rules)), *self.also_learnt)
 
 
 def _checksum(data: bytes) -> str:
@@ -203,7 +205,7 @@ def parse_tensors(data: bytes) -> dict[str, Array]:
 def load_saved_manager(path: Path, rules: Rules, name: str | None = None) -> Any:
     """A `NetworkManager`, or a `GraphManager` if it remembers or plays tactics.
 
-    It may have been trained under other settings. Only a network that is made for it plays on another board.
+    It may have been trained under other settings. Only a network that is made for it plays on another pitch.
     """
     if path.suffix.lower() == ".onnx" and path.is_file():
         return _load_graph(path, rules, name or str(path))
@@ -218,6 +220,7 @@ def load_saved_manager(path: Path, rules: Rules, name: str | None = None) -> Any
     manager.files = (place, *(place.with_name(each) for each in (card.weights, card.graph) if each))
     manager.winning = card.winning
     manager.shaping = card.shaping
+    manager.trained_for = rules if card.has_learnt(rules) else Rules.from_data(card.rules)
     return manager
 
 
@@ -268,7 +271,10 @@ def _read_part(card: Path, name: str, checksum: str | None) -> bytes:
 
 def _require_board(card: Card, rules: Rules) -> None:
     board = Rules.from_data(card.rules).board
-    if keys := board.differences(rules.board):
+    keys = board.differences(rules.board)
+    if card.design == OWN_DESIGN and not {"pitch_width", "pitch_length"} & set(keys):
+        return  # its actions mean the same, and a graph refuses an observation of another shape
+    if keys:
         sizes = ", ".join(f"{key} {getattr(board, key)}, not {getattr(rules.board, key)}" for key in keys[:3])
         raise InputError(f"this manager is for another board ({sizes}); use the rules that it was trained on")
 
@@ -285,9 +291,9 @@ def other_rules(path: Path, rules: Rules) -> str:
     The length of a match does not count.
     """
     card = _card_at(path)
-    if card is None or _rules_key(rules) in (_rules_key(own := Rules.from_data(card.rules)), *card.also_learnt):
+    if card is None or card.has_learnt(rules):
         return ""
-    return f"it was saved for other rules: {own}, not {rules}"
+    return f"it was saved for other rules: {Rules.from_data(card.rules)}, not {rules}"
 
 
 def _card_at(path: Path) -> Card | None:
