@@ -94,7 +94,11 @@ def trace_shots(tables: Tables, free: Array, keeper_row: int, covered: int, stra
 def map_shots(tables: Tables, free: Array, keeper_row: int, covered: int, shots: Array) -> None:
     """Fill `shots`, by row and kind. `free` has each row's empty squares, and `covered` those beside the keeper."""
     trace_shots(tables, free, keeper_row, 0, STRAIGHT_TO_KEEPER, shots)
-    trace_shots(tables, free, keeper_row, covered, STRAIGHT, shots)
+    if covered:
+        trace_shots(tables, free, keeper_row, covered, STRAIGHT, shots)
+    else:
+        for row in range(1, SHOT_ROWS):
+            shots[row, STRAIGHT], shots[row, ANY] = shots[row, STRAIGHT_TO_KEEPER], shots[row, ANY_TO_KEEPER]
 
 
 @compiled

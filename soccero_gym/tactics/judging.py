@@ -37,7 +37,6 @@ from soccero_gym.observations.threats import (
     STRAIGHT_TO_KEEPER,
     clear_pitch,
     map_shots,
-    trace_shots,
     two_dice_reach,
 )
 from soccero_gym.tactics.names import PLAIN, Weights
@@ -60,7 +59,7 @@ class Sketch:
     x: Annotated[Array, np.int16, 2, MAX_TEAM]  # by side and shirt
     y: Annotated[Array, np.int16, 2, MAX_TEAM]
     receiving: Annotated[Array, np.int16, 1, MAX_TEAM]  # a pass to each of the side to move, in 256ths of a goal
-    free: Annotated[Array, np.int64, SHOT_ROWS]  # for one side's shots, by the rows to its goal
+    free: Annotated[Array, np.int64, SHOT_ROWS + 1]  # for one side's shots, by the rows to its goal, and a spare
     shots: Annotated[Array, np.int64, SHOT_ROWS, KINDS]
 
     # Of the position that was judged last.
@@ -153,16 +152,13 @@ def map_shots_of(tables: Tables, sketch: Sketch, side: int) -> None:
     for team in range(2):
         for shirt in range(tables.players):
             row = sketch.y[team, shirt] if side else tables.height - 1 - sketch.y[team, shirt]
-            if 0 <= row < SHOT_ROWS and state.square[keeper_of(team) + shirt] != state.ball:
-                sketch.free[row] &= ~(1 << int(sketch.x[team, shirt]))
+            counts = 1 if state.square[keeper_of(team) + shirt] != state.ball else 0
+            sketch.free[min(SHOT_ROWS, abs(row)) & 15] &= ~(counts << int(sketch.x[team, shirt] & 63))
     if tables.intercept and state.square[keeper] >= 0 and is_keeper_at_home(state, tables, keeper):
         covered = 0b101 << (x_of(tables, state.square[keeper]) - 1)
         map_shots(tables, sketch.free, rows_to_goal(tables, side, state.square[keeper]), covered, sketch.shots)
     else:
-        trace_shots(tables, sketch.free, 0, 0, STRAIGHT, sketch.shots)
-        for row in range(1, SHOT_ROWS):
-            sketch.shots[row, STRAIGHT_TO_KEEPER] = sketch.shots[row, STRAIGHT]
-            sketch.shots[row, ANY_TO_KEEPER] = sketch.shots[row, ANY]
+        map_shots(tables, sketch.free, 0, 0, sketch.shots)
 
 
 @compiled

@@ -49,7 +49,7 @@ from soccero_gym.observations.squares.scene import (
     shot_chance,
     write_marks,
 )
-from soccero_gym.observations.threats import ANY, MOST_POINTS, STRAIGHT, reach_of
+from soccero_gym.observations.threats import ANY, MOST_POINTS, reach_of
 from soccero_gym.observations.vector import active_player, write_stage
 
 PARTS = 4
@@ -127,7 +127,7 @@ def open_squares(scene: Scene, team: int, first_row: int, last_row: int) -> int:
     """How many free squares of those rows have a shot. A straight one counts double."""
     count = 0
     for row in range(first_row, last_row + 1):
-        count += count_bits(scene.shots[team, row, STRAIGHT] & scene.free[team, row])
+        count += count_bits(scene.openings[team, row])
         count += count_bits(scene.shots[team, row, ANY] & scene.free[team, row])
     return min(FULL, count)
 

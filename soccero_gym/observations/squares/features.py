@@ -148,10 +148,12 @@ def write_square(state: State, tables: Tables, scene: Scene, square: int, row: A
 
 @compiled
 def best_block(tables: Tables, scene: Scene, square: int, steps: int) -> int:
+    if scene.ball_y >= SHOT_ROWS:
+        return 0
     y, columns = y_of(tables, square), columns_within(x_of(tables, square), steps)
     best = 0
-    for row in range(max(1, y - steps), min(SHOT_ROWS, scene.ball_y, y + steps + 1)):
-        best = max(best, scene.blocked[row] if scene.blockers[row] & columns else 0)
+    for row in range(1, SHOT_ROWS):
+        best = max(best, scene.blocked[row] * ((scene.blockers[row] & columns != 0) & (abs(row - y) <= steps)))
     return best
 
 

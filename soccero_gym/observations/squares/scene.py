@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_gym.compiling import Array, Int64, compiled, record_dtype
+from soccero_gym.compiling import Array, Int64, compiled, lowest_bit, record_dtype
 from soccero_gym.compiling.strips import Strip, least, most
-from soccero_gym.engine.board import in_frame, in_zone, x_of, y_of
-from soccero_gym.engine.names import MAX_TEAM, NOBODY, NOWHERE, SHOOTING_RANGE
-from soccero_gym.engine.players import count_at, holds_ball, is_empty, is_keeper_at_home, keeper_of
+from soccero_gym.engine.board import in_frame, in_zone, sign, x_of, y_of
+from soccero_gym.engine.names import MAX_TEAM, NOBODY, NOWHERE, SHOOTING_RANGE, SQUARE_MASK
+from soccero_gym.engine.players import holds_ball, is_keeper_at_home, keeper_of
 from soccero_gym.engine.possession import is_barred, offside_line
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
@@ -29,6 +29,7 @@ OWN, OPPONENT = 0, 1  # the teams
 ABSENT = 1000  # both coordinates of a player who is left out
 
 LONGEST_KICK = 12
+NO_LINE = 4  # `line_of(0, 0)`
 
 
 class Scene:
@@ -45,11 +46,14 @@ class Scene:
     x: Annotated[Array, np.int16, 2, MAX_TEAM]
     y: Annotated[Array, np.int16, 2, MAX_TEAM]
     # By the team that shoots and the rows to its goal. The squares of the runner and the holder count as free.
-    free: Annotated[Array, np.int64, 2, SHOT_ROWS]
+    free: Annotated[Array, np.int64, 2, SHOT_ROWS + 1]  # the last stands for all rows beyond a shot
+    openings: Annotated[Array, np.int64, 2, SHOT_ROWS]  # the free squares that have a straight shot
     shots: Annotated[Array, np.int64, 2, SHOT_ROWS, KINDS]
     # By row: the free squares that block most of the opponent's shot from the ball's square, and how much.
     blockers: Annotated[Array, np.int64, SHOT_ROWS]
     blocked: Annotated[Array, np.int64, SHOT_ROWS]
+    # By `line_of`: twice the steps from the ball to the first player but the runner, and one more for an opponent.
+    first: Annotated[Array, np.int64, 16]
 
 
 SCENE = record_dtype(Scene)
@@ -79,9 +83,8 @@ def list_team(state: State, tables: Tables, team: int, scene: Scene) -> None:
         if not is_barred(state, player):
             scene.x[team, shirt], scene.y[team, shirt] = x, y
         for shooter in range(2):
-            row = rows_to_goal(tables, shooter, y)
-            if row < SHOT_ROWS and square != scene.ball:
-                scene.free[shooter, row] &= ~(1 << x)
+            row = min(SHOT_ROWS, rows_to_goal(tables, shooter, y))
+            scene.free[shooter, row & 15] &= ~((1 if square != scene.ball else 0) << x)
 
 
 @compiled
@@ -94,6 +97,8 @@ def map_team_shots(state: State, tables: Tables, team: int, scene: Scene) -> Non
         keeper_row = rows_to_goal(tables, team, y_of(tables, square))
         covered = 0b101 << (x_of(tables, square) - 1)
     map_shots(tables, scene.free[team], keeper_row, covered, scene.shots[team])
+    for row in range(1, SHOT_ROWS):
+        scene.openings[team, row] = scene.shots[team, row, STRAIGHT] & scene.free[team, row]
 
 
 @compiled
@@ -152,20 +157,35 @@ def columns_within(x: int, steps: int) -> int:
 def best_shot(tables: Tables, scene: Scene, team: int, square: int, steps: int) -> int:
     """The chance of the nearest straight shot within that many steps, from outside the goal area."""
     here, columns = rows_to_goal(tables, team, y_of(tables, square)), columns_within(x_of(tables, square), steps)
-    for row in range(max(tables.goal_area_depth + 1, here - steps), min(SHOT_ROWS, here + steps + 1)):
-        if scene.shots[team, row, STRAIGHT] & scene.free[team, row] & columns:
-            return two_dice(row)
-    return 0
+    rows = 0
+    for row in range(1, SHOT_ROWS):  # all of them, since the processor could not predict where to stop
+        rows |= (1 if scene.openings[team & 1, row] & columns else 0) << row
+    rows &= -1 << min(SHOT_ROWS, max(tables.goal_area_depth + 1, here - steps))
+    nearest = lowest_bit(rows | 1 << SHOT_ROWS)
+    return two_dice(nearest if nearest <= here + steps else SHOT_ROWS)
 
 
 @compiled
-def mark_players(state: State, tables: Tables, side: int, rows: Array) -> None:
+def line_of(dx: int, dy: int) -> int:
+    """Numbers the eight directions."""
+    return (3 * sign(dx) + sign(dy) + NO_LINE) & 15
+
+
+@compiled
+def mark_players(state: State, tables: Tables, scene: Scene, rows: Array) -> None:
+    """Also finds the first player on each line from the ball."""
+    for line in range(9):
+        scene.first[line] = 2 * ABSENT
     for team in range(2):
         for shirt in range(tables.players):
-            square = state.square[keeper_of(side ^ team) + shirt]
+            square = state.square[keeper_of(scene.side ^ team) + shirt]
             if square >= 0:
-                size = FULL if shirt else FULL // 2
-                rows[in_frame(tables, side, square), PLAYER] = size if team == OWN else -size
+                square, size = in_frame(tables, scene.side, square), FULL if shirt else FULL // 2
+                rows[square, PLAYER] = size if team == OWN else -size
+                dx, dy = x_of(tables, square) - scene.ball_x, y_of(tables, square) - scene.ball_y
+                counts = (dx * dy * (abs(dx) - abs(dy)) == 0) & (square != scene.runner)
+                line, steps = line_of(dx, dy), max(abs(dx), abs(dy)) + ABSENT * (1 - counts)
+                scene.first[line] = min(scene.first[line], 2 * steps + team)
 
 
 @compiled
@@ -176,22 +196,25 @@ def add_block(rows: Array, square: int, danger: int) -> int:
 
 
 @compiled
+def room_along(place: int, direction: int, size: int) -> int:
+    """How many steps from a column, or a row, stay on the pitch."""
+    if direction == 0:
+        return LONGEST_KICK if 0 < place < size - 1 else 0
+    return max(0, size - 2 - place if direction > 0 else place - 1)
+
+
+@compiled
 def mark_line(state: State, tables: Tables, scene: Scene, dx: int, dy: int, rows: Array) -> None:
     """From the ball as far as the first player. If he is an opponent who could be passed to, the way is marked."""
-    step = tables.width * dy + dx
-    for steps in range(1, LONGEST_KICK + 1):
-        if not (0 < scene.ball_x + steps * dx < tables.width - 1 and 0 < scene.ball_y + steps * dy < tables.height - 1):
-            return
-        square = scene.ball + steps * step
-        rows[square, OPEN_LINE] = two_dice(steps)
-        on_board = in_frame(tables, scene.side, square)
-        if square == scene.runner or is_empty(state, on_board):
-            continue
-        if count_at(state, 1 - scene.side, on_board) and not holds_ball(state, scene.side):
-            worth = two_dice(steps) * pass_worth(tables, scene, OPPONENT, square) // FULL
-            for between in range(1, steps):
-                add_block(rows, scene.ball + between * step, worth)
-        return
+    step, first = tables.width * dy + dx, scene.first[line_of(dx, dy)]
+    room = min(room_along(scene.ball_x, dx, tables.width), room_along(scene.ball_y, dy, tables.height))
+    length = min(LONGEST_KICK, room, first >> 1)
+    for steps in range(LONGEST_KICK, 0, -1):  # those beyond the line's end fall on the ball's square
+        rows[(scene.ball + (steps if steps <= length else 0) * step) & SQUARE_MASK, OPEN_LINE] = two_dice(steps)
+    if (first == 2 * length + OPPONENT) & (not holds_ball(state, scene.side)):
+        worth = two_dice(length) * pass_worth(tables, scene, OPPONENT, scene.ball + length * step) // FULL
+        for between in range(1, length):
+            add_block(rows, scene.ball + between * step, worth)
 
 
 @compiled
@@ -246,9 +269,10 @@ def mark_blocks(tables: Tables, scene: Scene, rows: Array) -> None:
 
 @compiled
 def write_marks(state: State, tables: Tables, scene: Scene, rows: Array) -> None:
-    mark_players(state, tables, scene.side, rows)
+    mark_players(state, tables, scene, rows)
     mark_blocks(tables, scene, rows)
     for dx in range(-1, 2):
         for dy in range(-1, 2):
             if dx or dy:
                 mark_line(state, tables, scene, dx, dy, rows)
+    rows[scene.ball, OPEN_LINE] = 0
