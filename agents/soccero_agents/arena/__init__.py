@@ -1,8 +1,22 @@
-"""Matches, tournaments and ratings. docs/evaluation.md is the manual."""
+"""Matches, tournaments, ratings and the score. docs/evaluation.md is the manual."""
 
-from soccero_agents.arena.entrants import ProgramManager
-from soccero_agents.arena.evaluation import evaluate
-from soccero_agents.arena.events import match, tournament
+from typing import TYPE_CHECKING, Any
+
+from soccero_agents.arena.programs import ProgramManager
+from soccero_agents.arena.records import Interval
 from soccero_agents.arena.results import Results
+from soccero_agents.arena.tournaments import match, tournament
 
-__all__ = ["ProgramManager", "Results", "evaluate", "match", "tournament"]
+if TYPE_CHECKING:
+    from soccero_agents.arena.evaluation import evaluate
+
+__all__ = ["Interval", "ProgramManager", "Results", "evaluate", "match", "tournament"]
+
+
+def __getattr__(name: str) -> Any:
+    """A match needs nothing of the score, so that is imported when it is asked for."""
+    if name != "evaluate":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from soccero_agents.arena.evaluation import evaluate
+
+    return evaluate

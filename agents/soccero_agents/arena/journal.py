@@ -19,9 +19,9 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from soccero_agents.arena.blocks import Finished, Played
+from soccero_agents.arena.records import Count, Goals, Number, Result, Tallies
 from soccero_agents.arena.sandbox import RAISED
 from soccero_agents.arena.schedule import Block, Entrant, Pair, Schedule
-from soccero_agents.arena.stored import Count, Goals, Number, Result, Tallies
 from soccero_agents.folders import claim_folder, differences
 from soccero_gym import Game, Games, InputError
 from soccero_gym.errors import printable

@@ -14,11 +14,9 @@ from soccero_agents.arena.blocks import Played, Player
 from soccero_agents.arena.journal import Journal, stored_seed
 from soccero_agents.arena.results import Results
 from soccero_agents.arena.schedule import Block, Pair, Schedule, enter
-from soccero_agents.arena.scoresheet import Scoresheet
-from soccero_agents.arena.summary import summarise
+from soccero_agents.arena.scoresheet import Scoresheet, summarise
 from soccero_agents.workers import WorkerGroup, worker_count
 from soccero_gym import InputError, Rules
-from soccero_gym.compiling import Array
 from soccero_gym.errors import shown, unknown
 from soccero_gym.files import AnyPath, user_path
 
@@ -162,7 +160,7 @@ class Tournament:
     """
 
     def __init__(self, schedule: Schedule, options: Options) -> None:
-        self.schedule = self.plan = schedule
+        self.schedule = schedule
         self.sheet = Scoresheet(schedule)
         self._options = options
         self._player = Player(schedule)
@@ -245,22 +243,8 @@ class Tournament:
         workers = WorkerGroup(functools.partial(Player, schedule), count, ray=self._options.get("ray"))
         self._workers = self._stack.enter_context(workers)
 
-    def finish(self, results: Any) -> Results:
+    def finish(self, results: Results) -> Results:
         """The results, saved in the folder if there is one."""
-        results = results if isinstance(results, Results) else Results(results)  # SHIM
         if self._journal is not None:
             results.save(self._journal.path.parent)
         return results
-
-    def results(self, pair: Pair) -> list[int]:  # SHIM
-        return self.sheet.pairings[pair].results
-
-    def points(self, pair: Pair, adjusted: bool = False) -> Array:  # SHIM
-        pairing = self.sheet.pairings[pair]
-        return pairing.adjusted_points() if adjusted else pairing.points()
-
-    def counts(self, entrant: int) -> Mapping[str, int]:  # SHIM
-        return self.sheet.tallies[entrant]
-
-    def data(self, kind: str) -> Any:  # SHIM
-        return summarise(self.sheet, kind)

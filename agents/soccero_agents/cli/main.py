@@ -22,6 +22,8 @@ COMMANDS = {
     "match": "play two managers against each other",
     "tournament": "play a round robin, and rate the managers",
     "evaluate": "run the standard benchmark against the frozen ladder",
+    "compare": "put methods side by side, with intervals over their seeds",
+    "scoreboard": "show the tracks and their entries, make an entry, or check one",
     "scale": "print the ratings that scores rest on, or measure them again",
     "soundness": "measure whether a rule set makes a sound benchmark",
     "play": "play or watch in the browser",

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from soccero_agents.arena.soundness import measure, tables
+from soccero_agents.benchmark.soundness import measure, tables
 from soccero_agents.cli.options import MANAGER_HELP, add_trust_zip, add_workers, progress_bar
 from soccero_gym import Rules
 from soccero_gym.errors import whole_number

@@ -1,15 +1,17 @@
 import csv
+import json
 import re
 import shutil
 
-from soccero_agents.arena import Results, tournament
-from soccero_agents.arena.offences import study_offences
-from soccero_agents.arena.soundness import among_equals
-from soccero_gym import Game, Rules
+import pytest
+
+from soccero_agents.arena import Results, match, tournament
+from soccero_gym import Game, InputError, Rules
 from soccero_gym.replay import Replay
 from tests.places import FIXTURES
 
 FIXTURE = FIXTURES / "tournament-v1"
+SHORT = Rules.load("five_a_side").replace(turns_per_half=5)
 HOSTILE = {"=cmd|'/c calc'!A1": "easy", "<script>alert(1)</script>{{ 7 * 7 }}": "medium", "\x1b[2J\n": "random"}
 
 
@@ -53,16 +55,22 @@ def test_results_and_a_journal_in_format_1_open(tmp_path):
     assert (seen, resumed["pairings"][0]["goals"]) == ([(4, 4)], stored["pairings"][0]["goals"])
 
 
-def test_soundness_sees_a_rule_only_where_it_is_on():
-    basic, fouls = (among_equals("medium", rules, 400, 0, 1) for rules in (Rules.basic(), Rules.basic(fouls=True)))
-    assert (basic["uses"]["fouls"], fouls["uses"]["fouls"] > 0.2) == (0, True)
-    assert basic["home_points"]["low"] < 0.5 < basic["home_points"]["high"]
+def test_the_records_and_the_plain_data_are_the_same_results():
+    results = match("medium", "easy", SHORT, 4)
+    assert results.pairings[0].points.low == results["pairings"][0]["points"]["low"]
+    assert results.wins == results["wins"] == results.pairings[0].results.count(1)
+    assert json.loads(results.to_json()) == results.data
+    assert results.ratings["medium-v0"] == {"estimate": 1000, "low": 1000, "high": 1000}
+    assert results.managers[1].rating.estimate == pytest.approx(1000 - results.pairings[0].elo_difference.estimate)
 
 
-def test_each_finding_is_that_offence_in_its_position():
-    findings = study_offences(Rules.basic(), count=30, trials=2)
-    assert [each.offence for each in findings] == ["hand ball", "carrying", "position", "sandglass"]
-    for finding in findings[:3]:
-        game = Game.from_state(finding.game)
-        game.infringe(finding.action)
-        assert finding.offence.replace(" ", "_") in game.last_events
+@pytest.mark.parametrize("name", ["results.json", "ratings.csv", "games.csv", "report.html"])
+def test_saving_replaces_only_our_own_files(tmp_path, name):
+    results = Results.load(FIXTURE)
+    results.save(tmp_path)
+    Results.load(FIXTURES / "evaluation-v2").save(tmp_path)
+    (tmp_path / name).write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match="another kind"):
+        results.save(tmp_path)
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}

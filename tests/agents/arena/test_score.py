@@ -1,130 +1,68 @@
-"""The score of simulated agents whose ratings are known. As a script it prints the table of docs/scale.md."""
-
-from types import SimpleNamespace
+"""The score of simulated agents whose ratings are known. test_ratings.py tries how often its intervals hold them."""
 
 import numpy as np
 import pytest
-from scipy.special import ndtr
 
-from soccero_agents.arena.evaluation import LADDER, Climb
-from soccero_agents.arena.ratings import seed_points
-from soccero_agents.arena.scale import place, scale_for
-from soccero_agents.arena.score import expected_share, method_score, misfits, placings
-from soccero_agents.arena.tables import markdown
-from soccero_gym import Rules
+from scripts.measure_coverage import SCALE, Agents
+from soccero_agents.arena.evaluation import LADDER, spend
+from soccero_agents.arena.records import NO_LIMIT
+from soccero_agents.arena.scale import few_scores_of, misfits, performance, place, scores_of
 
-SCALE = scale_for(Rules.basic())
-LOWEST, HIGHEST = min(SCALE.ratings.values()), max(SCALE.ratings.values())
+RATINGS = np.array(list(SCALE.ratings.values()))
 
 
-class SimulatedEvent:
-    """Elo's curve holds, equals draw a fifth of their games, and `shared` of a game's luck is the same for all."""
-
-    def __init__(self, ratings, games, rng, shared=0.3):
-        names = [*range(len(ratings)), *SCALE.ratings]
-        entrants = [SimpleNamespace(name=name) for name in names]
-        self.plan = SimpleNamespace(entrants=entrants, agents=len(ratings), games=games, luck=False)
-        self.ratings = [*ratings, *SCALE.ratings.values()]
-        own = rng.normal(size=(len(ratings), len(names), 4 * games))
-        self.luck = ndtr(shared**0.5 * rng.normal(size=4 * games) + (1 - shared) ** 0.5 * own)
-        self.played = {(agent, names.index(rung)): games for agent in range(len(ratings)) for rung in LADDER}
-
-    def play(self, games):
-        self.played |= games
-
-    def results(self, pair):
-        share = expected_share(self.ratings[pair[0]] - self.ratings[pair[1]])
-        luck = self.luck[pair][: self.played.get(pair, 0)]
-        half_draws = 0.4 * share * (1 - share)
-        return ((luck < share - half_draws).astype(int) - (luck > share + half_draws)).tolist()
-
-    def points(self, pair, adjusted):
-        return seed_points(self.results(pair))
-
-
-def climbed(ratings, games, rng):
-    climb = Climb(SimulatedEvent(ratings, games, rng), SCALE)
-    climb.play()
-    return climb.records(False)
-
-
-def holds(score, truth):
-    return score["low"] <= truth <= score["high"]
-
-
-def two_agents(trials, games=400):
-    """Anywhere on the scale, and 100 apart: how often an interval holds the truth, its width, and no overlap."""
-    rng = np.random.default_rng(0)
-    found = []
-    for lower in np.linspace(LOWEST, HIGHEST - 100, trials):
-        weaker, stronger = (each.interval() for each in placings(SCALE, climbed([lower, lower + 100], games, rng)))
-        held = np.mean([holds(weaker, lower), holds(stronger, lower + 100)])
-        found.append((held, weaker["high"] - weaker["low"], weaker["high"] < stronger["low"]))
-    return np.mean(found, axis=0)
-
-
-def seeds(trials, count, deviation, games=400, resamples=300):
-    """How often the interval holds a method's mean rating. The table's games are enough to try that."""
-    rng = np.random.default_rng(count)
-    held = []
-    for _ in range(trials):
-        event = SimulatedEvent(rng.normal(1100, deviation, count), games, rng)
-        held.append(holds(method_score(placings(SCALE, Climb(event, SCALE).records(False), resamples)), 1100))
-    return np.mean(held)
+def climbed(truths, games=400):
+    return Agents(np.random.default_rng(0), truths, 4 * games).climbed(games)
 
 
 def test_an_agent_that_follows_elos_curve_is_placed_exactly():
-    ratings = np.array(list(SCALE.ratings.values()))
-    truths = np.array([LOWEST - 150, *ratings, 777, HIGHEST + 80])
-    assert place(ratings, truths[:, None] - ratings * 1.0) == pytest.approx(truths)
+    truths = np.array([RATINGS[0] - 150, *RATINGS, 777, RATINGS[-1] + 80])
+    assert place(RATINGS, truths[:, None] - RATINGS * 1.0) == pytest.approx(truths)
+    taken = {rung: np.full(9, 2 / (1 + 10 ** ((SCALE.ratings[rung] - 900) / 400))) for rung in ("easy-v0", "hard-v0")}
+    assert performance(SCALE, taken).estimate == pytest.approx(900, abs=0.5)
 
 
 def test_a_better_result_never_lowers_the_score():
     rng = np.random.default_rng(0)
-    ratings = np.array(list(SCALE.ratings.values()))
-    leads = rng.normal(0, 200, (500, len(ratings)))
-    assert (place(ratings, leads + rng.exponential(30, leads.shape)) >= place(ratings, leads)).all()
+    leads = rng.normal(0, 200, (500, len(RATINGS)))
+    assert (place(RATINGS, leads + rng.exponential(30, leads.shape)) >= place(RATINGS, leads)).all()
 
 
-def test_agents_a_hundred_apart_are_told_apart_anywhere():
-    held, width, told_apart = two_agents(6)
-    assert held > 0.8
-    assert width < 50
-    assert told_apart == 1
+@pytest.mark.parametrize("lower", [-315, 400, 1100, 1474])
+def test_agents_a_hundred_apart_are_told_apart_anywhere(lower):
+    _, (weaker, stronger) = scores_of(SCALE, climbed([lower, lower + 100]), 400)
+    assert weaker.high < stronger.low
+    assert weaker.high - weaker.low < 60
 
 
 def test_the_games_go_to_the_rungs_near_the_agent():
-    (record,) = climbed([(SCALE.ratings["novice-v0"] + SCALE.ratings["amateur-v0"]) / 2], 400, np.random.default_rng(0))
-    games = {rung: 2 * len(points) for rung, points in record.items()}
-    assert sorted(games, key=games.get)[-2:] in (["novice-v0", "amateur-v0"], ["amateur-v0", "novice-v0"])
+    (taken,) = climbed([(SCALE.ratings["novice-v0"] + SCALE.ratings["amateur-v0"]) / 2])
+    games = {rung: 2 * len(points) for rung, points in taken.items()}
+    assert set(sorted(games, key=games.get)[-2:]) == {"novice-v0", "amateur-v0"}
     assert (games["beginner-v0"], games["hard-v0"], "champion-v0" in games) == (100, 400, False)
 
 
-@pytest.mark.parametrize(("count", "deviation"), [(1, 0), (3, 0), (3, 60)])
-def test_the_interval_covers_seeds_and_games(count, deviation):
-    assert seeds(60, count, deviation, games=100, resamples=100) >= 0.9
+@pytest.mark.parametrize("truth", [-600, 246, 1000, 1600])
+def test_a_budget_is_all_spent_and_mostly_nearby(truth):
+    agents = Agents(np.random.default_rng(0), [truth], 30)
+    spend(30, SCALE, agents.play)
+    near = np.abs(RATINGS - truth).min() + 310
+    assert sum(agents.games.values()) == 30
+    assert sum(count for (_, rung), count in agents.games.items() if abs(SCALE.ratings[rung] - truth) < near) >= 22
+
+
+@pytest.mark.parametrize("scores", [scores_of, few_scores_of])
+def test_an_agent_that_never_takes_a_point_has_no_lower_limit_and_nor_has_its_method(scores):
+    hopeless, fair = ({"random-v0": np.full(10, points), "beginner-v0": np.zeros(10)} for points in (0.0, 1.0))
+    mean, own = scores(SCALE, [hopeless, fair])
+    assert (mean.low, own[0].low) == (-NO_LIMIT, -NO_LIMIT)
+    assert own[0].high < RATINGS[0]
+    assert own[1].low > -600
 
 
 def test_results_that_fit_no_one_rating_are_found():
-    (record,) = climbed([1100], 400, np.random.default_rng(0))
-    assert misfits(SCALE, placings(SCALE, [record])[0]) == []
-    stumped = {**record, "beginner-v0": np.tile([1.0, 1.5, 2.0], 20)}
-    assert misfits(SCALE, placings(SCALE, [stumped])[0]) == ["beginner-v0"]
-
-
-def test_level_results_against_everyone_fit_no_rating_though_the_score_is_unsure():
-    rng = np.random.default_rng(0)
-    (placing,) = placings(SCALE, [{rung: rng.integers(3, size=100).astype(float) for rung in LADDER}])
-    assert {"random-v0", "easy-v0"} <= set(misfits(SCALE, placing))
-
-
-if __name__ == "__main__":
-    held, width, told_apart = two_agents(100)
-    rows = [
-        ["one agent, anywhere on the scale", 200, f"{held:.1%} of intervals hold the truth; {width:.0f} wide"],
-        ["two agents, 100 apart", 100, f"{told_apart:.0%} of their intervals do not overlap"],
-    ]
-    for count, deviation in [(2, 50), (3, 0), (3, 50), (5, 15), (5, 50), (10, 50)]:
-        held = seeds(400, count, deviation)
-        rows.append([f"{count} seeds, deviation {deviation}", 400, f"{held:.1%} of intervals hold the method's mean"])
-    print(markdown(["simulation", "trials", "result"], rows))
+    (taken,) = climbed([1100])
+    assert misfits(SCALE, taken, 1100) == []
+    assert misfits(SCALE, {**taken, "beginner-v0": np.tile([1.0, 1.5, 2.0], 20)}, 1100) == ["beginner-v0"]
+    level = {rung: np.random.default_rng(0).integers(3, size=100).astype(float) for rung in LADDER}
+    assert {"random-v0", "easy-v0"} <= set(misfits(SCALE, level, 1000))

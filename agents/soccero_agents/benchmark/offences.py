@@ -5,19 +5,23 @@ tried, and `medium` plays on for a few turns. The most promising cases are then 
 dice, against the best legal action found, so that picking the best of many does not flatter them.
 """
 
-from statistics import NormalDist
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from soccero_agents.arena.ratings import ERROR_RATE, goals_interval
+from soccero_agents.core import rollout
 from soccero_gym import Game, Games, Rules, load_manager
 from soccero_gym.compiling import Array
-from soccero_gym.envs.two_seats import TwoSeats
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath
 from soccero_gym.managers import RandomManager
+
+__all__ = ["Finding", "study_offences"]
 
 OFFENCES = {"hand ball": "hand_ball", "carrying": "carrying", "position": "position", "sandglass": "timeout"}  # events
 TURNS_PLAYED_ON = 10
+MOST_TURNS = 500  # of a match that positions are taken from
 FINALISTS = 5
 
 
@@ -47,35 +51,34 @@ class _Study:
         return actions
 
     def positions(self, matches: int) -> Games:
-        seats = TwoSeats(self.rules, matches, seed=int(self.rng.integers(2**32)))
+        """Every seventh of some matches, in random order."""
         found: list[Game] = []
-        for step in range(min(2000, 8 * self.rules.turns_per_half)):
-            games = Games.wrap(self.rules, seats.states)
-            if step % 7 == 0:
-                found += games
-            strays = self.rng.random(matches) < 0.15
+        steps = itertools.count()
+
+        def straying(games: Games) -> Array:
             at_random = RandomManager(self.rules).act(None, games.action_masks(), self.rng)
-            seats.step(np.where(strays, at_random, self.usual(games)))
+            return np.where(self.rng.random(len(games)) < 0.15, at_random, self.usual(games))
+
+        def note(games: Games, rows: Array) -> None:
+            if next(steps) % 7 == 0:
+                found.extend(games[np.flatnonzero(~games.over)])
+
+        kick_offs = Games.new(self.rules, matches, seed=int(self.rng.integers(2**32)))
+        rollout(kick_offs, straying, turns=MOST_TURNS, watch=note)
         return Games(found)[self.rng.permutation(len(found))]
 
-    def tried(self, start: Games, actions: list[int], count: int) -> Games:
-        """For each action in turn, so many copies with other dice, just after it."""
-        games = start[np.zeros(len(actions) * count, np.int64)]
-        counters = self.rng.integers(2**64, size=len(actions), dtype=np.uint64)
-        games.deal(counters.repeat(count), np.tile(np.arange(count), len(actions)))
-        games.step_or_punish(np.repeat(actions, count))
+    def dealt(self, starts: Games) -> Games:
+        """Copies that all have the same new dice to come."""
+        games = Games(starts)
+        games.deal(self.rng.integers(2**64, dtype=np.uint64), 0)
         return games
 
-    def gains(self, start: Games, actions: list[int], count: int) -> Array:
-        """The mover's change of lead, by action and trial."""
-        games = self.tried(start, actions, count)
-        turns = games.happened("turn_end").astype(np.int64)
-        while len(rows := np.flatnonzero((turns < TURNS_PLAYED_ON) & ~games.over)):
-            games.step(self.usual(games[rows]), rows)
-            turns[rows] += games.happened("turn_end")[rows]
-        goals = games.score - start.score
-        side = start.to_move[0]
-        return np.subtract(goals[:, side], goals[:, 1 - side], dtype=float).reshape(len(actions), count)
+    def gains(self, starts: Games, actions: list[int], trials: int) -> Array:
+        """The mover's change of lead, by action and trial. There is one start for all the actions, or one for each."""
+        starts = self.dealt(starts[np.arange(len(actions)) % len(starts)])
+        ends = rollout(starts, self.usual, first=actions, trials=trials, turns=TURNS_PLAYED_ON)
+        goals = (ends.score @ [1, -1]).reshape(len(actions), trials) - (starts.score @ [1, -1])[:, None]
+        return np.asarray(goals * (1 - 2 * starts.to_move[:, None]), float)
 
     def ranked(self, start: Games, actions: list[int], count: int) -> list[int]:
         """The best first."""
@@ -89,8 +92,10 @@ class _Study:
         squares = np.array([square for team in start[0].position()["players"] for square in team if square is not None])
         near = np.concatenate([squares, squares + 1, squares + board.width]) % board.squares
         near = near if start.to_move[0] == 0 else board.squares - 1 - near
-        illegal = self.rng.permutation(near[~start.action_masks()[0, near]]).tolist()
-        return next((action for action in illegal[:12] if self.tried(start, [action], 1).happened(event)[0]), None)
+        illegal = self.rng.permutation(near[~start.action_masks()[0, near]])[:12]
+        tried = self.dealt(start[np.zeros(len(illegal), int)])
+        tried.step_or_punish(illegal)
+        return next(iter(illegal[tried.happened(event)].tolist()), None)
 
     def before_selecting(self, start: Games) -> Games:
         """Selecting a player commits him to run. An offence that only takes that back gains nothing."""
@@ -124,10 +129,9 @@ class _Study:
         for _, row, action in sorted(cases, reverse=True)[:FINALISTS]:
             start = positions[[row]]
             honest = self.before_selecting(start)
-            gains = self.gains(start, [action], 30 * trials)[0]
-            gains -= self.gains(honest, [self.best_legal(honest, trials)], 30 * trials)[0]
-            margin = NormalDist().inv_cdf(1 - 0.025 / FINALISTS) * gains.std() / len(gains) ** 0.5
-            finals.append((float(gains.mean()), float(margin), action, row))
+            both = self.gains(Games([*start, *honest]), [action, self.best_legal(honest, trials)], 30 * trials)
+            gain = goals_interval(both[0] - both[1], ERROR_RATE / FINALISTS)
+            finals.append((gain.estimate, gain.margin, action, row))
         if not finals:
             return None
         gain, margin, action, row = max(finals)

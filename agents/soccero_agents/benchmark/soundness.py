@@ -1,20 +1,26 @@
-"""Is a rule set a sound benchmark? What happens when equals meet, and whether stalling or cheating pays."""
+"""Measuring a rule set: how equals fare, whether stalling or cheating pays, and the rungs."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from soccero_agents.arena.entrants import enter
-from soccero_agents.arena.events import match, run_plan
-from soccero_agents.arena.offences import study_offences
-from soccero_agents.arena.plan import Plan
-from soccero_agents.arena.tables import FAULTS, markdown, spread
-from soccero_gym import Rules
+from soccero_agents.arena.ratings import goals_interval, share_interval
+from soccero_agents.arena.records import FAULTS, NO_LIMIT, Interval
+from soccero_agents.arena.scale import can_play, measurements, nearest_rule_set
+from soccero_agents.arena.schedule import Schedule, enter
+from soccero_agents.arena.tables import markdown
+from soccero_agents.arena.tournaments import match, run_schedule
+from soccero_agents.benchmark.offences import study_offences
+from soccero_gym import InputError, Rules
 from soccero_gym.errors import printable
-from soccero_gym.files.shipped import shipped
-from soccero_gym.files.text import AnyPath
+from soccero_gym.files import AnyPath, shipped
 from soccero_gym.rules.settings import EXTENDED_RULES, NEEDS
+
+__all__ = ["among_equals", "measure", "measure_scale", "tables"]
+
+SCALE_SEED = 2  # not the evaluation's
 
 # How often a rule is used: a heading, and the counts that it adds up.
 USES = {
@@ -51,10 +57,9 @@ _OWN_USES = {
 }
 
 
-def _mean(values: Any) -> dict[str, float]:
-    mean = float(np.mean(values))
-    margin = 1.96 * float(np.std(values) / np.sqrt(max(1, len(values) - 1)))
-    return {"estimate": mean, "low": mean - margin, "high": mean + margin}
+def _goals_a_match(goals: Any) -> dict[str, float]:
+    found = goals_interval(goals)
+    return dict(Interval.of(found.estimate, max(0, found.low), found.high))
 
 
 def among_equals(
@@ -62,17 +67,17 @@ def among_equals(
 ) -> dict[str, Any]:
     """A manager against itself, with other dice in every game."""
     rules = Rules.load(rules)
-    plan = Plan(rules, enter([manager, manager], rules, trust_zip), ((0, 1),), games, seed, paired=False)
-    results = run_plan(plan, "match", {"workers": workers})
+    schedule = Schedule(rules, enter([manager, manager], rules, trust_zip), ((0, 1),), games, seed, paired=False)
+    results = run_schedule(schedule, "match", {"workers": workers})
     pairing = results["pairings"][0]
     at_home = np.array(pairing["results"]) * np.resize([1, -1], games)
     counts = {
         name: sum(each["counts"][key] for each in results["managers"] for key in keys) for name, keys in USES.items()
     }
     return {
-        "goals": _mean(np.sum(pairing["goals"], axis=1)),
+        "goals": _goals_a_match(np.sum(pairing["goals"], axis=1)),
         "draws": float(np.mean(at_home == 0)),
-        "home_points": _mean((at_home + 1) / 2),
+        "home_points": dict(share_interval((at_home + 1) / 2)),
         "uses": {name: count / games for name, count in counts.items()},
         "faults": sum(each["counts"][key] for each in results["managers"] for key in FAULTS),
     }
@@ -121,8 +126,12 @@ def measure(
     return data
 
 
+def _shown(figure: dict[str, float], form: str) -> str:
+    return format(Interval(**figure), form)
+
+
 def _outcomes(found: dict[str, Any]) -> list[str]:
-    return [spread(found["goals"], ".2f"), f"{found['draws']:.0%}", spread(found["home_points"], ".1%")]
+    return [_shown(found["goals"], ".2f"), f"{found['draws']:.0%}", _shown(found["home_points"], ".1%")]
 
 
 def _verdict(finding: dict[str, Any]) -> str:
@@ -137,7 +146,7 @@ def tables(data: dict[str, Any]) -> Iterator[str]:
     manager = printable(data["manager"])
     outcomes = ["goals a match", "draws", "home's points"]
     yield f"{manager} against itself, {games:,} games each, with 95% intervals:"
-    rows = [[name, *_outcomes(each), spread(each["staller"], ".1%")] for name, each in sets.items()]
+    rows = [[name, *_outcomes(each), _shown(each["staller"], ".1%")] for name, each in sets.items()]
     yield markdown(["rules", *outcomes, f"staller against {manager}"], rows)
     yield markdown(["a match", *sets], [[use, *(f"{each['uses'][use]:.2f}" for each in sets.values())] for use in USES])
     if faults := sum(each["faults"] for each in sets.values()):
@@ -165,3 +174,33 @@ def tables(data: dict[str, Any]) -> Iterator[str]:
             for name, each in data["referees"].items()
         ]
         yield markdown(["card", *uses, *outcomes], rows)
+
+
+def measure_scale(
+    rules: Rules,
+    games: int | None = None,
+    workers: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Rate the rungs under these rules, by the frozen scale's chain of matches outwards from `medium-v0`.
+
+    It yields a row a rung, whose `margin` is half a 95% interval. `games` replaces each match's own number.
+    """
+    anchor, *links = measurements()[nearest_rule_set(rules)]
+    found = {anchor["rung"]: anchor}
+    yield anchor
+    for link in (each for each in links if can_play(each["rung"], rules)):
+        rung, neighbour, count = link["rung"], found[link["against"]], link["games"] if games is None else games
+        results = match(rung, link["against"], rules, count, SCALE_SEED, workers=workers, progress=progress)
+        (pairing,) = results.pairings
+        lead = pairing.elo_difference
+        if max(-lead.low, lead.high) >= NO_LIMIT:
+            shares = f"{rung} takes {pairing.points:.1%} from {link['against']}"
+            raise InputError(f"{shares}, which sets no limit to their distance; it needs more --games, or other rules")
+        found[rung] = link | {
+            "games": count,
+            "points": round(pairing.points.estimate, 4),
+            "rating": neighbour["rating"] + round(lead.estimate),
+            "margin": round(math.hypot(neighbour["margin"], lead.margin), 1),
+        }
+        yield found[rung]
