@@ -14,7 +14,7 @@ import numpy as np
 from soccero_agents.core import Evaluator, evaluator
 from soccero_agents.core.opinions import takes_one_argument
 from soccero_agents.search.gumbel import ROOT, SearchSettings, Trees, bytes_a_tree, new_trees
-from soccero_agents.search.simulating import LEAST_WIDTH, conclude, descend, expand, plant
+from soccero_agents.search.simulating import LEAST_WIDTH, conclude, descend, expand, graft, plant
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.academy import Scenario
 from soccero_gym.compiling import Array
@@ -29,6 +29,7 @@ __all__ = ["Evaluator", "SearchManager"]
 MAX_SIMULATIONS = 100_000
 MAX_BYTES = 2**31
 BYTES_AN_ACTION = 48  # of a match, in the arrays beside its tree
+KEPT_SEARCHES = 2  # a kept tree holds at most that many searches' nodes
 SPARE_STATES = 4  # of a match: its copies as a root and as a leaf
 
 
@@ -39,7 +40,7 @@ class _Verdict(NamedTuple):
     baselines: Array
     weights: Array
     advantages: Array  # and by action
-    logits: Array  # the evaluator's, and by action
+    logits: Array  # the evaluator's, and by action; none if trees are kept
 
 
 class SearchManager(StateManager):
@@ -53,6 +54,8 @@ class SearchManager(StateManager):
         width: The most actions tried from one position. By default, a quarter of the simulations.
         noise: Scales the Gumbel noise at the root: 0 to play, and 1 to explore in self-play.
         value_scale: How far the values found may overrule the logits.
+        keep_tree: Go on from what that side's last search found beneath the position. It is then a manager that
+            remembers, and takes up to nine times the memory. It does not go with noise.
         max_bytes: A batch whose trees would take more is refused.
         name: In results.
 
@@ -72,6 +75,7 @@ class SearchManager(StateManager):
         width: int | None = None,
         noise: float = 0.0,
         value_scale: float = 0.1,
+        keep_tree: bool = False,
         max_bytes: int = MAX_BYTES,
         name: str | None = None,
     ) -> None:
@@ -88,7 +92,12 @@ class SearchManager(StateManager):
             min(width, self.rules.board.actions),
             _checked_scale("noise", noise),
             _checked_scale("value_scale", value_scale),
+            KEPT_SEARCHES * simulations if keep_tree else 0,
         )
+        if keep_tree and noise:
+            raise InputError("keep_tree does not go with noise, since a kept root listed its actions without any")
+        if keep_tree:
+            self.initial_state = _no_trees
         self._max_bytes = whole_number("max_bytes", max_bytes, 1)
         self._require_room(1)
 
@@ -111,21 +120,31 @@ class SearchManager(StateManager):
     def bytes_for(self, matches: int) -> int:
         """The most memory that a search of that many matches takes, apart from the evaluator's own."""
         beside = SPARE_STATES * STATE.itemsize + BYTES_AN_ACTION * self.rules.board.actions
-        return matches * (bytes_a_tree(self._settings) + beside)
+        trees = 3 if self._settings.kept else 1  # the one that grows, and one for each side
+        return matches * (trees * bytes_a_tree(self._settings) + beside)
 
-    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator) -> Array:
-        """The action that the search settles on in each match, or 0 where it is over."""
+    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator, state: Any = None) -> Any:
+        """The action that the search settles on in each match, or 0 where it is over.
+
+        With `keep_tree` it also takes and returns its state, which holds a tree a match.
+        """
         games = self._with_fresh_dice(observations, rng)
-        actions = np.zeros(len(games), np.int64)
-        actions[~games.over] = self.decide(games[~games.over].states)
-        return actions
+        if state is None:
+            return self._decide(games, None)
+        state = state.copy()
+        return self._decide(games, state), state
 
     def decide(self, states: Array) -> Array:
-        games = Games.wrap(self.rules, states)
+        return self._decide(Games.wrap(self.rules, states), None)
+
+    def _decide(self, games: Games, kept: Array | None) -> Array:
         masks = games.action_masks()
         actions = masks.argmax(axis=1)
         if len(choosing := np.flatnonzero(masks.sum(axis=1) > 1)):
-            actions[choosing] = self._search(games[choosing]).actions
+            trees = None if kept is None else kept[choosing]
+            actions[choosing] = self._search(games[choosing], trees).actions
+            if kept is not None:
+                kept[choosing] = trees
         return actions
 
     def analyse(self, games: Iterable[Game], rng: np.random.Generator) -> tuple[Array, Array]:
@@ -160,21 +179,39 @@ class SearchManager(StateManager):
             cures = "search fewer matches at a time, lower simulations or width, or raise max_bytes"
             raise InputError(f"a search of {size}, and the limit is {self._max_bytes / 1e6:,.0f} MB: {cures}")
 
-    def _search(self, roots: Games) -> _Verdict:
-        """The matches are unfinished, and ours to change. All the randomness comes from their streams."""
+    def _search(self, roots: Games, kept: Array | None = None) -> _Verdict:
+        """The matches are unfinished, and ours to change. All the randomness comes from their streams.
+
+        `kept` holds each match's last tree or None, and is given the new ones.
+        """
         count, settings = len(roots), self._settings
         self._require_room(count)
         trees = new_trees(count, settings, self._ending)
         plant(trees, roots.states)
         matches, odds = np.arange(count), np.empty(settings.width)
-        logits = self._judge(trees, ROOT, roots, matches).copy()  # an evaluator may fill one array again and again
-        for node in range(1, settings.simulations + 1):
+        logits = np.empty(0)
+        if kept is None:
+            logits = self._judge(trees, ROOT, roots, matches).copy()  # an evaluator may fill one array again and again
+        elif len(bare := np.flatnonzero([not self._graft(old, trees, row) for row, old in enumerate(kept)])):
+            self._judge(trees, ROOT, roots[bare], bare)
+        for node in range(settings.kept + 1, settings.kept + settings.simulations + 1):
             leaves = np.empty(count, STATE)
             if found := descend(trees, tables_of(self.rules).base, settings, node, odds, leaves, matches):
                 self._judge(trees, node, Games.wrap(self.rules, leaves[:found]), matches[:found])
-        verdict = _Verdict(np.empty(count, np.int64), np.empty(count), np.empty(count), np.zeros(logits.shape), logits)
+        advantages = np.zeros((count, self.rules.board.actions))
+        verdict = _Verdict(np.empty(count, np.int64), np.empty(count), np.empty(count), advantages, logits)
         conclude(trees, settings, verdict.actions, verdict.baselines, verdict.weights, verdict.advantages)
+        if kept is not None:
+            for row in range(count):
+                kept[row] = tuple(each[row : row + 1].copy() for each in (trees.words, trees.nodes, trees.edges))
         return verdict
+
+    def _graft(self, old: tuple[Array, Array, Array] | None, trees: Trees, row: int) -> bool:
+        if old is None:
+            return False
+        words, nodes, edges = old
+        before = Trees(words.view(STATE)[..., 0], words, nodes, edges, self._ending)
+        return graft(before, trees, row, self._settings.kept, *np.empty((2, nodes.size + 1), np.int64))
 
     def _judge(self, trees: Trees, node: int, leaves: Games, matches: Array) -> Array:
         """Ask the evaluator about that node of those matches' trees. Returns its logits."""
@@ -183,6 +220,10 @@ class SearchManager(StateManager):
         if not expand(trees, tables_of(self.rules).base, self._settings, node, matches, logits, values, legal):
             raise InputError("the evaluator's logits are -inf for every legal action of a match")
         return logits
+
+
+def _no_trees(count: int) -> Array:
+    return np.full(count, None)
 
 
 def _checked_scale(name: str, given: Any) -> float:

@@ -33,6 +33,7 @@ class Node:
     edges: Int32  # none if the match is over
     tried: Int32  # the first this many edges have been visited
     visits: Int32  # of all its edges
+    earlier: Int32  # of those, the ones from before it was the root
     arrivals: Int32  # how often its parent's edge has led here
     first_value: Float32  # the evaluator's, or the result at full time
     value: Float32  # what the search makes of it
@@ -43,6 +44,7 @@ class Edge:
 
     action: Int32
     visits: Int32
+    earlier: Int32  # of those, the ones from before its node was the root
     child: Int32  # the first of its results
     dice: Int32  # the most that its move, and any forced ones after it, have rolled
     score: Float32  # its logit, with any noise
@@ -55,6 +57,7 @@ class SearchSettings(NamedTuple):
     width: int
     noise: float
     value_scale: float
+    kept: int  # the most nodes that a tree takes over from the last decision's
 
 
 class Trees(NamedTuple):
@@ -71,12 +74,14 @@ NODE, EDGE = record_dtype(Node), record_dtype(Edge)
 
 
 def bytes_a_tree(settings: SearchSettings) -> int:
-    return (settings.simulations + 1) * (STATE.itemsize + NODE.itemsize + settings.width * EDGE.itemsize)
+    return (settings.kept + settings.simulations + 1) * (
+        STATE.itemsize + NODE.itemsize + settings.width * EDGE.itemsize
+    )
 
 
 def new_trees(matches: int, settings: SearchSettings, ending: Array) -> Trees:
-    """Room for the root, and for the node that each simulation may add."""
-    shape = (matches, settings.simulations + 1)
+    """Room for the root, for the nodes that are kept, and for the one that each simulation may add."""
+    shape = (matches, settings.kept + settings.simulations + 1)
     states = np.empty(shape, STATE)
     words = as_words(states.reshape(-1)).reshape(*shape, -1)
     return Trees(states, words, np.empty(shape, NODE), np.empty((*shape, settings.width), EDGE), ending)
@@ -216,22 +221,24 @@ def visits_due(actions: int, simulations: int, simulation: int) -> int:
 
 @compiled
 def best_with_visits(node: Node, edges: Array, visits: int, settings: SearchSettings) -> int:
-    """The edge with the highest score and bonus, of those that have had exactly that many visits."""
+    """The edge with the highest score and bonus, of those that have had exactly that many visits in this search."""
     if visits == 0:
-        return node.tried
+        return node.visits - node.earlier  # the first round takes them in order
     baseline = baseline_of(node, edges)
     weight = weight_of(node, edges, baseline, settings)
     best, highest = 0, -math.inf
     for index in range(node.tried):
         merit = edges[index].score + weight * advantage_of(node, edges[index], baseline)
-        if edges[index].visits == visits and merit > highest:
+        if edges[index].visits - edges[index].earlier == visits and merit > highest:
             best, highest = index, merit
     return best
 
 
 @compiled
 def choose_at_root(node: Node, edges: Array, settings: SearchSettings) -> int:
-    return best_with_visits(node, edges, visits_due(node.edges, settings.simulations, node.visits), settings)
+    return best_with_visits(
+        node, edges, visits_due(node.edges, settings.simulations, node.visits - node.earlier), settings
+    )
 
 
 @compiled
@@ -239,7 +246,7 @@ def choose_to_play(node: Node, edges: Array, settings: SearchSettings) -> int:
     """The best of the edges that lasted to the end of the halving."""
     most_visits = 0
     for index in range(node.tried):
-        most_visits = max(most_visits, edges[index].visits)
+        most_visits = max(most_visits, edges[index].visits - edges[index].earlier)
     return best_with_visits(node, edges, most_visits, settings)
 
 

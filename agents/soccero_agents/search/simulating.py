@@ -39,7 +39,7 @@ def start_node(node: Node, state: State, parent: int, edge: int, sibling: int, r
     node.edge = edge
     node.sibling = sibling
     node.sign = -1 if state.to_move == AWAY else 1
-    node.edges, node.tried, node.visits, node.arrivals = 0, 0, 0, 0
+    node.edges, node.tried, node.visits, node.earlier, node.arrivals = 0, 0, 0, 0, 0
     node.first_value = node.value = result
 
 
@@ -48,6 +48,56 @@ def plant(trees: Trees, roots: Array) -> None:
     for match in range(len(roots)):
         trees.states[match, ROOT] = roots[match]
         start_node(trees.nodes[match, ROOT], roots[match], NONE, 0, NONE, 0)
+
+
+# Keeping a tree
+
+
+@compiled
+def list_nodes(tree: Trees, first: int, order: Array) -> int:
+    """Write that node and all beneath it into `order`, parents first, and count them."""
+    order[0], count, done = first, 1, 0
+    while done < count:
+        for index in range(tree.nodes[order[done]].tried):
+            child = tree.edges[order[done], index].child
+            while child != NONE:
+                order[count] = child
+                count, child = count + 1, tree.nodes[child].sibling
+        done += 1
+    return count
+
+
+@kernel
+def graft(old: Trees, trees: Trees, match: int, most: int, order: Array, places: Array) -> bool:
+    """Start the match's tree from what an old one, of one match, found beneath the position at its root.
+
+    False if that never met the position, or has more than `most` nodes beneath it. The last two arrays are scratch.
+    """
+    before, tree = tree_of(old, 0), tree_of(trees, match)
+    first, most_visits = NONE, -1
+    for index in range(1, list_nodes(before, ROOT, order)):
+        tree.states[1] = before.states[order[index]]
+        if same_position(tree.words, ROOT, 1) and before.nodes[order[index]].visits > most_visits:
+            first, most_visits = order[index], before.nodes[order[index]].visits
+    if first == NONE or before.nodes[first].edges == 0:
+        return False
+    count = list_nodes(before, first, order)
+    if count > most + 1:
+        return False
+    places[:] = NONE  # its last stands for NONE
+    for index in range(count):
+        places[order[index]] = index
+    for index in range(count):
+        tree.states[index] = before.states[order[index]]
+        tree.nodes[index] = before.nodes[order[index]]
+        node = tree.nodes[index]
+        node.parent, node.sibling = places[node.parent], places[node.sibling]
+        node.earlier = node.visits
+        for each in range(node.edges):
+            tree.edges[index, each] = before.edges[order[index], each]
+            edge = tree.edges[index, each]
+            edge.child, edge.earlier = places[edge.child], edge.visits
+    return True
 
 
 # Down
@@ -161,7 +211,7 @@ def add_edges(node: Node, edges: Array, state: State, actions: Array, logits: Ar
 
 @compiled
 def start_edge(edge: Edge, logit: float) -> None:
-    edge.visits, edge.dice = 0, 0
+    edge.visits, edge.earlier, edge.dice = 0, 0, 0
     edge.child = NONE
     edge.prior = math.exp(max(logit, -80.0))
     edge.value = 0.0

@@ -146,6 +146,43 @@ def test_no_simulation_is_spent_on_a_forced_decision():
     assert min(choices) > 1
 
 
+def test_a_kept_tree_holds_what_was_found_beneath_the_action_played():
+    """The evaluator forgets the one good square after the first decision, so only the tree can still know it."""
+    game = play(setup(BASIC, {1: (3, 12), 2: (9, 12)}, {1: (15, 14)}, (9, 5), [1]), ONE)
+    worth = [1]
+    evaluate = for_the_mover(lambda game: worth[0] * (at(10, 13) in game.position()["players"][0]))
+    manager = SearchManager(BASIC, evaluate, 256, keep_tree=True)
+    (action,), state = manager.act([game], None, rng(), manager.initial_state(1))
+    game.step(action)
+    worth[0] = 0
+    state = pickle.loads(pickle.dumps(state))
+    assert {manager.act([game], None, rng(seed), state)[0][0] for seed in range(4)} == {at(10, 13)}
+    assert len({manager.act([game], None, rng(seed))[0] for seed in range(4)}) > 1
+
+
+@pytest.mark.parametrize(("simulations", "width"), [(1, 1), (8, 1), (12, 3), (24, 40)])
+def test_a_search_that_keeps_its_trees_plays_whole_matches(simulations, width):
+    games = Games.new(Rules.extended(turns_per_half=3), 4, seed=0)
+    manager = SearchManager(games.rules, ball_upfield, simulations, width=width, keep_tree=True)
+    games.play_out(manager, manager)
+    assert games.over.all()
+    with pytest.raises(InputError, match="noise"):
+        SearchManager(BASIC, know_nothing, noise=1, keep_tree=True)
+
+
+def test_in_a_scenario_it_plays_for_the_scenario_s_end(write_scenario):
+    """In the last turn, the match would be drawn whether it goes for the ball or not."""
+    position = {"home": [[9, 1], [9, 11]], "away": [[9, 25], [9, 13]], "ball": [9, 13]}
+    scenario = Scenario.load(write_scenario(position, {"success": "ball"}, rules="basic"))
+    manager, best = SearchManager(scenario.rules, know_nothing, 256), Solver(scenario).optimum
+    assert best > 0.2 and count_successes(manager, scenario, 100) / 100 == pytest.approx(best, abs=0.12)
+    assert (
+        manager.analyse([scenario.game(0)], rng())[1]
+        == 0
+        < manager.for_scenario(scenario).analyse([scenario.game(0)], rng())[1]
+    )
+
+
 def test_sequential_halving_gives_each_round_an_equal_share():
     assert [visits_due(4, 16, each) for each in range(16)] == [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
     assert [visits_due(1, 3, each) for each in range(3)] == [0, 1, 2]
