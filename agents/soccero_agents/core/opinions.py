@@ -326,6 +326,8 @@ def _checked(answer: Any, count: int, rules: Rules) -> tuple[Array, Array]:
 
 
 def _numbers(name: str, given: Any, shape: tuple[int, ...]) -> Array:
+    if type(given) is np.ndarray and given.dtype == np.float32 and given.shape == shape and given.flags.carray:
+        return given
     try:
         with np.errstate(over="ignore"):
             numbers = np.require(without_torch(given), np.float32, ["C", "W", "A"])

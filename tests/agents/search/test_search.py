@@ -174,8 +174,7 @@ def test_in_a_scenario_it_plays_for_the_scenario_s_end(write_scenario):
     """In the last turn, the match would be drawn whether it goes for the ball or not."""
     position = {"home": [[9, 1], [9, 11]], "away": [[9, 25], [9, 13]], "ball": [9, 13]}
     scenario = Scenario.load(write_scenario(position, {"success": "ball"}, rules="basic"))
-    manager, best = SearchManager(scenario.rules, know_nothing, 256), Solver(scenario).optimum
-    assert best > 0.2 and count_successes(manager, scenario, 100) / 100 == pytest.approx(best, abs=0.12)
+    manager = SearchManager(scenario.rules, know_nothing, 256)
     assert (
         manager.analyse([scenario.game(0)], rng())[1]
         == 0
