@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from soccero_agents.arena import match
-from soccero_agents.core.plans import END, ball_plans, padded, play_plans
+from soccero_agents.core import END, ball_plans, padded, play_plans
 from soccero_agents.managers.networks import NARROWEST
 from soccero_agents.managers.trained import NetworkManager
 from soccero_gym import Games, Rules, load_manager

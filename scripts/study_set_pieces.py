@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.arena.tables import markdown
-from soccero_agents.core.plans import END, ball_plans, play_plans
-from soccero_agents.core.units import Objective
-from soccero_agents.managers.networks import NARROWEST
+from soccero_agents.core import END, ball_plans, play_plans
 from soccero_agents.managers.planner import PLAYING_WIDTH
 from soccero_agents.policies.planner.review import review
 from soccero_gym import Games, Rules, load_manager
@@ -73,12 +71,7 @@ class Study:
         return manager
 
     def worths(self, games: Games, sides: Array) -> Array:
-        worths = Objective.of(self.careful.winning).standings(games.states, self.tables)
-        live = np.flatnonzero(~games.over)
-        worths[live] += self.careful.network.score(games[live].states, NARROWEST, True).values * (
-            1 - 2 * games.to_move[live]
-        )
-        return worths * (1 - 2 * sides)
+        return self.careful.evaluator().worths(games) * (1 - 2 * sides)
 
     def keep_in_play(self, games: Games, plans: Array) -> Array:
         """The best target on the pitch, if there is one."""

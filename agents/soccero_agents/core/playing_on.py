@@ -105,7 +105,7 @@ def expectation(
         first: What is played before the policy is asked: a legal action or a plan for each match.
         turns: A branch stops when that many turns have ended, or at full time.
         stop: Given branches that have just played a plan, it returns which of them stop there.
-        least: With 0 the mean is exact, and takes some ten times as long for each further roll. Otherwise the less
+        least: With 0 the mean is exact, and each further roll multiplies the work. Otherwise the less
             likely branches are drawn by lot to stand in for each other, which leaves about `1 / least` a match. That
             is unbiased, and about as precise as so many rollouts.
         seed: Of those lots.

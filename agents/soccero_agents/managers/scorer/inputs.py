@@ -13,7 +13,7 @@ from soccero_agents.managers.scorer.surroundings import (
 )
 from soccero_agents.managers.shared import on, one_die, put, reach
 from soccero_gym.compiling import Array, compiled
-from soccero_gym.observations.squares.shots import ANY, STRAIGHT
+from soccero_gym.observations.threats import ANY, STRAIGHT
 from soccero_gym.toolkit import (
     AIM,
     BLOCKED,

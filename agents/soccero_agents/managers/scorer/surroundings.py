@@ -10,7 +10,7 @@ import numpy as np
 
 from soccero_agents.managers.shared import reach
 from soccero_gym.compiling import Array, Int32, compiled, count_bits, highest_bit, lowest_bit, record_dtype
-from soccero_gym.observations.squares.shots import (
+from soccero_gym.observations.threats import (
     AHEAD,
     ANY,
     ANY_TO_KEEPER,

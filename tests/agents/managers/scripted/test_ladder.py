@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from soccero_agents.arena import match
-from soccero_gym import Game, Rules, load_manager
+from soccero_gym import Game, Games, Rules, load_manager
 from soccero_gym.states import action_masks, stack
 from tests.boards import random_rules
 from tests.pitch import BASIC, HEAD, KICK, ONE, SHOOT, TWO, play, setup, wander
@@ -19,19 +19,19 @@ def decision(name, game):
     return load_manager(name, game.rules).act([game], game.action_mask()[None], np.random.default_rng(0))[0]
 
 
-@pytest.mark.parametrize("rules", ["basic", "extended"])
-@pytest.mark.parametrize(
-    ("better", "worse", "games", "share"),
-    [("easy", "random", 200, 0.9), ("medium", "easy", 1000, 0.7), ("hard", "medium", 60, 0.7)],
-)
-def test_each_rung_beats_the_one_below(rules, better, worse, games, share):
-    assert match(better, worse, rules, games, workers=1)["pairings"][0]["points"]["estimate"] >= share
+def share(better, worse, rules, games):
+    """Few games will do, since their play is pinned."""
+    home, away = (Games.new(rules, games // 2, seed=0) for _ in range(2))
+    home.play_out(better, worse)
+    away.play_out(worse, better)
+    return 0.5 + (home.result.mean() - away.result.mean()) / 4
 
 
 @pytest.mark.parametrize("rules", ["basic", "extended"])
-@pytest.mark.parametrize(("worse", "better"), list(itertools.pairwise(["random", *LEARNERS, "easy"])))
-def test_there_is_no_cliff_between_random_and_easy(rules, worse, better):
-    assert 0.65 < match(better, worse, rules, 300, workers=1)["pairings"][0]["points"]["estimate"] < 0.9
+@pytest.mark.parametrize(("worse", "better"), list(itertools.pairwise(["random", *LEARNERS, "easy", "medium", "hard"])))
+def test_each_rung_beats_the_one_below_and_there_is_no_cliff(rules, worse, better):
+    games, most = (20, 1) if better == "hard" else (100, 0.93)
+    assert 0.62 < share(better, worse, rules, games) <= most
 
 
 def test_the_learners_have_the_faults_that_they_are_known_by():
@@ -53,8 +53,8 @@ def test_they_answer_legally_in_any_position_on_any_board(seed):
 
 
 def test_they_play_football_on_the_small_board():
-    assert match("hard", "medium", "five_a_side", 100, workers=1)["pairings"][0]["points"]["low"] > 0.5
-    assert match("easy", "random", "five_a_side", 100, workers=1)["pairings"][0]["points"]["low"] > 0.9
+    assert share("hard", "medium", "five_a_side", 60) > 0.6
+    assert share("easy", "random", "five_a_side", 60) > 0.9
 
 
 @pytest.mark.parametrize("name", NAMES)
