@@ -17,8 +17,8 @@ from torch import Tensor, nn
 
 from soccero_agents.policies import SquareNet
 from soccero_gym import Rules
-from soccero_gym.envs.observations import observation_space
 from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.observations import observation_space
 
 WEIGHTS = Path("runs/two_seat_ppo.safetensors")
 MATCHES, HORIZON, MINIBATCH = 256, 16, 512

@@ -111,6 +111,13 @@ class Games:
             raise InputError(f"match {row} is on another board than that of the rules {games.rules}")
         return games
 
+    @classmethod
+    def over_mixed(cls, rules: Rules, states: Array) -> "Games":
+        """`wrap`, unchecked, for a batch in which only some rows are under these rules. Use only those rows."""
+        games = cls.__new__(cls)
+        games._adopt(rules, states)
+        return games
+
     # Copies
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 import array
 import dataclasses
 import importlib
+import inspect
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,17 +20,18 @@ require_extra("train", "stable_baselines3")
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from soccero_gym.academy.envs import ScenarioMixin
+from soccero_gym.academy.envs import ARGUMENT, ScenarioEnv, ScenarioMixin
 from soccero_gym.compiling import Array
-from soccero_gym.envs.arguments import reset_options
-from soccero_gym.envs.attributes import refuse_change
+from soccero_gym.envs.arguments import OPTIONS, Positions, positions_in, refuse_unknown, reset_options
+from soccero_gym.envs.attributes import ManyMatches, PerMatch, refuse_change
 from soccero_gym.envs.batch import Buffers
-from soccero_gym.envs.per_match import ManyMatches, PerMatch
-from soccero_gym.envs.positions import OPTIONS, Positions, positions_in
-from soccero_gym.envs.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
+from soccero_gym.envs.single import SocceroEnv
 from soccero_gym.game import Game
+from soccero_gym.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
 from soccero_gym.seeds import checked_seed
 from soccero_gym.states import checked_rows
+
+__all__ = ["BatchVecEnv", "SocceroVecEnv", "make_vec_env"]
 
 Info = dict[str, Any]
 
@@ -91,12 +93,16 @@ class _Episodes:
 
 
 class SocceroVecEnv(ManyMatches, BatchVecEnv):
-    """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`."""
+    """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`. Make one with `make_vec_env`."""
 
-    def __init__(
-        self, n_envs: int, *, render_mode: str | None = None, disable_env_checker: bool | None = None, **arguments: Any
-    ) -> None:
-        batch = self._set_up(n_envs, render_mode, arguments, _OTHER_ARGUMENTS)
+    SINGLE: Any = SocceroEnv  # whose arguments it takes
+    ARGUMENT = "argument"
+
+    def __init__(self, n_envs: int, *, disable_env_checker: bool | None = None, **arguments: Any) -> None:
+        refuse_unknown(arguments, (*inspect.signature(self.SINGLE).parameters, *_OTHER_ARGUMENTS), self.ARGUMENT)
+        batch = self._make_batch(n_envs, **arguments)
+        if isinstance(batch.observation_space, gymnasium.spaces.Text):
+            raise InputError('Stable-Baselines3 takes no "text" observation; use gymnasium.make_vec')
         self._settings["num_envs"] = batch.size
         super().__init__(batch.size, batch.observation_space, batch.action_space)
         self.metadata = self._own_metadata()
@@ -165,7 +171,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         return [(rows, self._positions(options[rows[0]], rows)) for rows in map(np.array, sharing.values())]
 
     def _positions(self, options: Any, rows: Array) -> Positions | None:
-        return positions_in(reset_options(options, OPTIONS), self._batch.rule_sets, rows, self.num_envs)
+        return positions_in(reset_options(options, OPTIONS), self._batch.rules.entries, rows, self.num_envs)
 
     def _reset_each(self, rows: Array, *, seed: int | None = None, options: Any = None) -> list[tuple[Any, Info]]:
         """A single environment's `reset`, for each of those matches."""
@@ -252,12 +258,24 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
 class ScenarioVecEnv(ScenarioMixin, SocceroVecEnv):
     """Its `info` has `is_success`, which Stable-Baselines3 logs as the success rate."""
 
+    SINGLE, ARGUMENT = ScenarioEnv, ARGUMENT
+
 
 _CLASSES = {ENTRY_POINT: SocceroVecEnv, SCENARIO_ENTRY_POINT: ScenarioVecEnv}
 
 
 def make_vec_env(env_id: str | EnvSpec, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> SocceroVecEnv:
-    """Takes the arguments of `gymnasium.make`, and `threads`."""
+    """Many matches in one compiled batch, for Stable-Baselines3.
+
+    Args:
+        env_id: Any of our ids, or a spec.
+        n_envs: How many matches.
+        seed: Match `i` is seeded `seed + i`. A model that is made with a seed replaces it.
+        **arguments: What `gymnasium.make` takes for that id, which `SocceroEnv` describes, and `threads`.
+
+    Example:
+        >>> model = PPO("MlpPolicy", make_vec_env("Soccero/BasicTactics-v0", 256), n_steps=16, batch_size=512)
+    """
     spec = _spec_of(env_id)
     arguments = {**spec.kwargs, **arguments}
     if arguments.get("max_episode_steps") is None:

@@ -6,8 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from soccero_gym.compiling import Array, compiled, kernel
-from soccero_gym.engine import events
-from soccero_gym.engine.actions import count_legal, is_legal, next_legal, write_mask
+from soccero_gym.engine.actions import is_legal, write_mask
 from soccero_gym.engine.dice import STREAM_STEP, scramble, veiled
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.moves import move
@@ -141,28 +140,12 @@ def first_refused(states: Array, rows: Array, actions: Array, least: int, count:
 
 
 @kernel
-def _play_moves(
-    states: Array, tables_array: Array, rows: Array, actions: Array, skip_forced: bool, turns: Array
-) -> None:
+def play_moves(states: Array, tables_array: Array, rows: Array, actions: Array) -> None:
+    """Play actions that have passed `first_refused`. A finished match stays as it is."""
     tables = tables_array[0]  # Numba unpacks an array of one record far faster than a record
     for index in range(len(rows)):
-        state, action = states[rows[index]], actions[index]
-        while state.phase != OVER:
-            move(state, tables, action)
-            turns[index] += 1 if state.events & events.TURN_END else 0
-            if not skip_forced or count_legal(state, tables) != 1:
-                break
-            action = next_legal(state, tables, 0)
-
-
-def play_moves(states: Array, tables_array: Array, rows: Array, actions: Array, skip_forced: bool = False) -> Array:
-    """Play actions that have passed `first_refused`, and count the turns that end. A finished match stays as it is.
-
-    With `skip_forced`, the decisions that follow are played too, as long as they have one legal action.
-    """
-    turns = np.zeros(len(rows), np.int64)
-    _play_moves(states, tables_array, rows, actions, skip_forced, turns)
-    return turns
+        if states[rows[index]].phase != OVER:
+            move(states[rows[index]], tables, actions[index])
 
 
 # Rows and actions as the compiled loops need them. Those check no bounds, so everything passes here first

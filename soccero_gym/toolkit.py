@@ -99,9 +99,9 @@ from soccero_gym.engine.tables import Tables
 from soccero_gym.engine.tackling import tackle
 from soccero_gym.engine.targets import allow_targets
 from soccero_gym.engine.whistle import end_turn
-from soccero_gym.envs.rewards import potential
 from soccero_gym.observations.threats import reach_of, two_dice_reach
 from soccero_gym.observations.vector import MATCH_AT, write_stage
+from soccero_gym.rewards import potential
 from soccero_gym.rules.compile import tables_of
 
 __all__ = [  # noqa: RUF022

@@ -1,27 +1,78 @@
 """Many matches of an agent against an opponent: what is under the Gymnasium and Stable-Baselines3 environments."""
 
+import functools
 import warnings
+import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any, Protocol
 
 import numpy as np
+from gymnasium import spaces
 
 from soccero_gym.compiling import Array, bound
-from soccero_gym.envs.matches import Matches
+from soccero_gym.engine.infringements import SANDGLASS
+from soccero_gym.envs.arguments import Positions
+from soccero_gym.envs.kernels import (
+    CALLER,
+    CARRY_ON,
+    NO_CHOICE,
+    RANDOM_MANAGER,
+    REPORT,
+    RESUME,
+    advance,
+    advance_by_tactics,
+    begin_matches,
+    replying,
+    write_agents_masks,
+)
+from soccero_gym.envs.matches import Matches, Opponent, is_ours
 from soccero_gym.envs.observer import NamedObserver, one_by_one
-from soccero_gym.envs.positions import Positions
-from soccero_gym.envs.recycling import array_maker
-from soccero_gym.envs.stepping import CARRY_ON, REPORT, advance, begin_matches
 from soccero_gym.envs.threads import CHUNK_ROWS, WorkerThreads
-from soccero_gym.envs.watching import Spectator, show_moves
-from soccero_gym.errors import whole_number
-from soccero_gym.managers import Manager, ask
-from soccero_gym.managers.kinds import name_of
-from soccero_gym.observations.kinds import byte_rows
+from soccero_gym.errors import IllegalActionError, InputError, whole_number
+from soccero_gym.game import Game
+from soccero_gym.games import Games
+from soccero_gym.managers import Seated, name_of
+from soccero_gym.observations.kinds import NO_OBSERVATION, byte_rows, kind_number
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import as_actions, checked_actions, take
+from soccero_gym.states import as_actions, checked_actions, fresh_copies, take
 
+LARGE_BYTES = 16_000_000  # smaller blocks are recycled by the C library
+MOST_BLOCKS = 4
 _REPORTED = ("illegal_action", "goals_for", "goals_against", "outcome", "opponent", "rules")  # keys of `info`
+
+
+class Spectator(Protocol):
+    """Sees every move in an environment's matches, the opponent's included."""
+
+    matches: int  # it watches this many, from the first
+
+    def see(self, match: int, before: Game | None, number: int, after: Game) -> None:
+        """A move, or the start of a match if there is no `before`. The games are copies."""
+
+
+class Recycler:
+    """Hands out a block again once no array refers to it. Touching fresh pages would cost more than the step."""
+
+    def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
+        self._shape, self._dtype = shape, dtype
+        self._lent: list[tuple[Array, weakref.ref[Array]]] = []
+
+    def __call__(self) -> Array:
+        free = [block for block, lease in self._lent if lease() is None]
+        self._lent = [pair for pair in self._lent if pair[1]() is not None]
+        block = free[0] if free else np.empty(self._shape, self._dtype)
+        lease = np.frombuffer(block.data, self._dtype)  # NumPy makes this, and not the block, the base of every view
+        self._lent = [*self._lent[1 - MOST_BLOCKS :], (block, weakref.ref(lease))]
+        return lease.reshape(self._shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recycler, (self._shape, self._dtype)
+
+
+def array_maker(shape: tuple[int, ...], dtype: Any) -> Callable[[], Array]:
+    """A function that gives an uninitialised array which shares memory with no live one."""
+    is_large = np.prod(shape) * np.dtype(dtype).itemsize >= LARGE_BYTES
+    return Recycler(shape, dtype) if is_large else functools.partial(np.empty, shape, dtype)
 
 
 class Buffers:
@@ -44,14 +95,10 @@ class Batch(Matches):
     `reports` then has a `Report` for each.
     """
 
-    ARGUMENT = "argument"
-    ARGUMENTS: ClassVar[tuple[str, ...]] = (
-        *("rules", "opponent", "side", "observation", "observation_space", "observe_rules", "reward"),
-        "illegal_action",
-    )
-
     def __init__(self, size: int, threads: int = 1, max_episode_steps: int | None = None, **arguments: Any) -> None:
+        """The other arguments are those of `Matches`."""
         self._spectators: list[Spectator] = []
+        self.changes = 0  # of the settings, after which a `bound_step` is out of date
         super().__init__(size, **arguments)
         self.settings |= {"threads": threads, "max_episode_steps": max_episode_steps}
         self.reports = np.zeros(self.size, REPORT)
@@ -61,24 +108,33 @@ class Batch(Matches):
         if self.is_limited:
             self.setup["most_steps"] = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
         self._threads = WorkerThreads(whole_number("threads", threads, 1), self.size)
-        if isinstance(self.observer, NamedObserver):
-            self._new_observations = array_maker((self.size, *self.observer.space.shape), self.observer.space.dtype)
-        else:
-            self._new_observations = array_maker((self.size, 1), np.uint8)  # which nothing writes
+        self._resume = np.full(self.size, RESUME)
+        observer = self.observer
+        self.fills_buffers = False  # whether the compiled step writes the observations
+        self.setup["observation"] = NO_OBSERVATION
+        self._new_observations = array_maker((self.size, 4), np.uint8)  # which nothing writes
+        if isinstance(observer, NamedObserver) and self.is_tactical == (observer.kind == "tactics"):
+            self.fills_buffers = True
+            self.setup["observation"] = kind_number(observer.kind)
+            self._new_observations = array_maker((self.size, *observer.space.shape), observer.space.dtype)
+        self.fills_all = self.fills_buffers and not self.settings["observe_rules"]
         self._new_masks = array_maker((self.size, self.actions), np.int8)
 
     def new_buffers(self) -> Buffers:
         return Buffers(self._new_observations(), self._new_masks())
 
-    def set_opponent(self, opponent: Any) -> None:
-        super().set_opponent(opponent)
-        self._choose_how_to_step()
+    def _settings_changed(self) -> None:
+        """While there are spectators, every opponent is asked move by move. It makes the same choices."""
+        self.changes += 1
+        self.setup["is_watched"] = bool(self._spectators)
+        others = {number: each for number, each in self.opponents.items() if number != RANDOM_MANAGER}
+        found = {} if self._spectators else {number: _compiled(each) for number, each in others.items()}
+        self._compiled = {number: (replying(each[0]), each[1]) for number, each in found.items() if each}
+        self._asks = bool(self._spectators) or len(self._compiled) < len(others)
+        self.is_compiled = not self._asks and self.reward_function is None  # so a step runs none of a user's code
 
-    def _choose_how_to_step(self) -> None:
-        """While there are spectators, the random manager is asked like any other. It makes the same choices."""
-        self.setup["plays_random"] = not self._spectators
-        # Whether one compiled call is a whole step: the random manager is the only one, and nothing else needs Python.
-        self.is_compiled = len(self.managers) == 1 and not self._spectators and self.reward_function is None
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_compiled": None}  # a copy looks up its kernels at its first step
 
     # Beginning
 
@@ -91,10 +147,9 @@ class Batch(Matches):
 
     def restart(self, rows: Array, buffers: Buffers, positions: Positions | None = None) -> None:
         """Begin new matches, and play them up to the agent's first decision."""
-        begin_matches(self.states, self.seats, self.rule_sets.kick_offs, self.setup, rows)
+        begin_matches(self.states, self.seats, self.starts, self.setup, rows)
         if positions is not None:
             self.place(rows, positions)
-            self.forgo_earlier_goals(rows, self.seats["side"][rows])
         self._play(rows, np.full(len(rows), CARRY_ON), buffers)
 
     def look(self, rows: Array, buffers: Buffers) -> None:
@@ -104,17 +159,28 @@ class Batch(Matches):
     def detach(self) -> None:
         """Move the matches to new memory, so that a `Game` over the old stays as it is."""
         self.states = take(self.states, self.everyone)
+        self.changes += 1
 
     # Stepping
 
     def checked(self, given: Any, rows: Array, whose: str = "") -> Array:
         """The agent's actions, or an error before any is played. That of a match which has ended may be any number."""
+        if self.is_tactical:
+            return self._checked_tactics(as_actions(given, len(rows), whose), rows, whose)
         if self.is_limited and (ended := self.seats["ended"][rows]).any():
             actions = np.where(ended, 0, as_actions(given, len(rows), whose))
             checked_actions(actions[~ended], self.states, rows[~ended], self.actions, self.strict, whose)
             return actions
         actions = checked_actions(given, self.states, rows, self.actions, self.strict, whose)
         return np.maximum(actions, 0)  # lest one that is ignored be taken for CARRY_ON
+
+    def _checked_tactics(self, tactics: Array, rows: Array, whose: str) -> Array:
+        if not (outside := tactics.view(np.uint64) >= self.actions).any():
+            return tactics
+        if (wrong := outside & ~self.seats["ended"][rows]).any():
+            action, row = tactics[wrong][0], rows[wrong][0]
+            raise IllegalActionError(f"{whose}action {action} in match {row} is not from 0 to {self.actions - 1}")
+        return np.where(outside, 0, tactics)
 
     def step(self, rows: Array, actions: Array, buffers: Buffers) -> None:
         """Play checked actions in those matches, and the opponent's replies."""
@@ -129,39 +195,118 @@ class Batch(Matches):
             self.reports["reward"][paid] = self.own_rewards(before, paid, self.sides[paid])
             self.ready = True
 
-    def step_by(
-        self, manager: Manager, rows: Array, counters: Array, rng: np.random.Generator, buffers: Buffers
-    ) -> Array:
+    def step_texts(self, texts: Sequence[Any], buffers: Buffers) -> list[str]:
+        """`step` every match by an answer in the notation, which may be several actions, or else by one action.
+
+        An answer that cannot be played is an illegal action. Returns what was wrong with each, or "".
+        """
+        from soccero_gym.text import parse
+
+        if self.is_tactical or not isinstance(self.observation_space, spaces.Text) or len(texts) != self.size:
+            raise IllegalActionError('actions may be text only with observation="text", one answer in moves a match')
+        plans, errors = [], [""] * self.size
+        for row, (text, game) in enumerate(zip(texts, self.games(self.everyone), strict=True)):
+            try:
+                is_ignored = self.seats["ended"][row] or game.over
+                plans.append(
+                    [0] if is_ignored else parse(game, text, one_answer=True) if isinstance(text, str) else [text]
+                )
+            except InputError as error:
+                if self.strict:
+                    raise IllegalActionError(str(error)) from None
+                plans.append([int(game.action_mask().argmin())])
+                errors[row] = str(error)
+        rows, rewards = self.everyone, np.zeros(self.size)
+        while len(rows):
+            self.step(rows, self.checked([plans[row].pop(0) for row in rows], rows), buffers)
+            rewards[rows] += self.reports["reward"][rows]
+            masks, has_ended = buffers.masks, self.seats["ended"]
+            rows = rows[[bool(plans[row]) and masks[row, plans[row][0]] == 1 and not has_ended[row] for row in rows]]
+        self.reports["reward"] = rewards
+        return errors
+
+    def step_by(self, agent: Seated, rows: Array, counters: Array, rng: np.random.Generator, buffers: Buffers) -> Array:
         """`step`, under one rule set, with a manager in the agent's seat. Returns its actions.
 
         The dice of the copies that it is shown come from `counters`, which has one a match.
         """
-        (rules,) = self.rule_sets.all
-        actions = self.checked(ask(manager, rules, self.states, counters, rows, rng), rows, "the manager's ")
+        (rules,) = self.rule_sets
+        if not isinstance(agent, Seated):  # SHIM: until the academy and the data sets seat their own
+            agent = Seated(agent, self.size)
+        agent.reset(rows[self.seats["steps"][rows] == 0])
+        actions = np.zeros(len(rows), np.int64)
+        if len(live := rows[is_live := self.states["to_move"][rows] >= 0]):
+            answer = agent.ask(Games.wrap(rules, fresh_copies(self.states, counters, live)), live, rng)
+            actions[is_live] = checked_actions(
+                answer, self.states, live, self.actions, self.strict, "the manager's ", SANDGLASS
+            )
         self.step(rows, actions, buffers)
         return actions
 
     def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
-        if self.is_compiled:
-            self._advance(rows, actions, buffers)
-        else:
-            self.ready = False
-            self._advance_watched(rows, actions, buffers)
-            while len(rows := rows[self.reports["waiting"][rows]]):
-                self._advance_watched(rows, self.opponents_actions(rows), buffers)
+        self.ready = False
+        if self._advance_watched(rows, actions, buffers):
+            self.finish(rows, buffers)
         self.ready = True
 
-    def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> None:
-        is_shared = self._threads.workers > 1 and len(rows) > CHUNK_ROWS
-        (self._threads.advance if is_shared else advance)(rows, actions, *self._arrays(buffers))
+    def finish(self, rows: Array, buffers: Buffers) -> None:
+        """Let the opponents play in those of the matches that wait for them."""
+        if self._compiled is None:
+            self._settings_changed()
+        waiting = True
+        while waiting:
+            if self._asks:
+                rows = rows[self.reports["waiting"][rows]]
+            actions = self._asked(rows) if self._asks else self._resume[: len(rows)]
+            for number, (reply, settings) in self._compiled.items():
+                reply(rows, self.states, self.seats, self.tables, self.setup, number, settings)
+            waiting = self._advance_watched(rows, actions, buffers)
+
+    def _asked(self, rows: Array) -> Array:
+        """An action for each waiting match. Each opponent that is not compiled is asked once for all of its own."""
+        numbers = self.seats["manager"][rows]
+        actions = self._resume[: len(rows)].copy()
+        if self.is_tactical and self._spectators:
+            is_agents = self.states["to_move"][rows] == self.seats["side"][rows]
+            numbers[is_agents], actions[is_agents] = CALLER, NO_CHOICE
+        distinct = set(numbers.tolist())
+        for number in sorted(distinct - self._compiled.keys() - {CALLER}):
+            own = numbers == number if len(distinct) > 1 else slice(None)
+            actions[own] = self.replies(number, rows[own])
+        return actions
+
+    def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
+        """Returns whether any of those matches waits for its opponent."""
+        kernel = advance_by_tactics if self.is_tactical else advance
+        if self._threads.workers == 1 or len(rows) <= CHUNK_ROWS:
+            return bool(kernel(rows, actions, *self._arrays(buffers)))
+        self._threads.share(kernel, rows, actions, *self._arrays(buffers))
+        return (self._asks or self._compiled != {}) and bool(self.reports["waiting"][rows].any())
 
     def _arrays(self, buffers: Buffers) -> tuple[Array, ...]:
         filled = (buffers.observation_bytes, buffers.masks, self.states, self.seats, self.reports)
-        return (*filled, self.rule_sets.kick_offs, self.rule_sets.tables, self.setup)
+        return (*filled, self.starts, self.tables, self.setup)
 
-    def bound_step(self, actions: Array, buffers: Buffers) -> Callable[[], None]:
-        """A quicker `step` of every match, with what `actions` then holds. Good while `is_compiled`, until `detach`."""
-        return bound(advance, self.everyone, actions, *self._arrays(buffers))
+    def bound_step(self, actions: Array, buffers: Buffers) -> Callable[[], Any]:
+        """A quicker `step` of every match, with what `actions` holds. Good while `is_compiled`, until `changes`."""
+        if self._compiled is None:
+            self._settings_changed()
+        kernel, arrays = advance_by_tactics if self.is_tactical else advance, self._arrays(buffers)
+        first = bound(kernel, self.everyone, actions, *arrays)
+        if not self._compiled:
+            return first
+        resume = bound(kernel, self.everyone, self._resume, *arrays)
+        shared = (self.everyone, self.states, self.seats, self.tables, self.setup)
+        replies = [bound(reply, *shared, number, settings) for number, (reply, settings) in self._compiled.items()]
+
+        def step() -> None:
+            waiting = first()
+            while waiting:
+                for reply in replies:
+                    reply()
+                waiting = resume()
+
+        return step
 
     # Spectators
 
@@ -169,28 +314,45 @@ class Batch(Matches):
         """Show it every move from now on."""
         if spectator not in self._spectators:
             self._spectators.append(spectator)
-            self._choose_how_to_step()
+            self._settings_changed()
 
     def unwatch(self, spectator: Spectator) -> None:
         self._spectators = [each for each in self._spectators if each is not spectator]
-        self._choose_how_to_step()
+        self._settings_changed()
 
-    def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+    def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
         if not self._spectators:
-            self._advance(rows, actions, buffers)
-            return
+            return self._advance(rows, actions, buffers)
         is_watched = rows < max(spectator.matches for spectator in self._spectators)
-        watched = rows[is_watched]
-        begins = self.seats["ended"][watched] | (actions[is_watched] == CARRY_ON)
-        befores = [None if is_new else game for is_new, game in zip(begins, self.games(watched), strict=True)]
-        self._advance(rows, actions, buffers)
-        show_moves(self._spectators, watched, befores, actions[is_watched], self.games(watched))
+        watched, given = rows[is_watched], actions[is_watched]
+        begins = self.seats["ended"][watched] | (given == CARRY_ON)
+        befores = self.games(watched)
+        waiting = self._advance(rows, actions, buffers)
+        for match, is_new, action, before, after in zip(
+            watched.tolist(), begins, given.tolist(), befores, self.games(watched), strict=True
+        ):
+            if is_new:
+                self._show(match, None, action, after)
+            elif not before.over:  # or else it ended before the agent's first decision, which was ignored
+                *earlier, last = self.seats["play"][match, : self.seats["played"][match]].tolist() or [action]
+                for action in earlier:  # of a tactic
+                    between = before.clone()
+                    between.step(action)
+                    self._show(match, before, action, between)
+                    before = between.clone()
+                self._show(match, before, last, after)
+        return waiting
+
+    def _show(self, match: int, before: Game | None, action: int, after: Game) -> None:
+        for spectator in self._spectators:
+            if match < spectator.matches:
+                spectator.see(match, before, action, after)
 
     def names(self, match: int) -> list[str]:
         """Of home and away."""
         seat = self.seats[match]
-        names = ["agent", name_of(self.managers[int(seat["manager"])][seat["rules"]])]
-        return names[::-1] if seat["side"] else names
+        opponent = self.opponents[int(seat["manager"])].seated[self.rule_sets[seat["tables"]]]
+        return ["agent", name_of(opponent.manager)][:: -1 if seat["side"] else 1]
 
     # What the agent is told
 
@@ -198,18 +360,29 @@ class Batch(Matches):
     def sides(self) -> Array:
         return self.seats["side"].astype(np.int64)
 
+    def action_masks(self) -> Array:
+        if self.is_tactical:
+            return np.ones((self.size, self.actions), bool)
+        masks = np.empty((self.size, self.actions), np.int8)
+        write_agents_masks(self.states, self.seats, self.tables, masks)
+        return masks.view(bool)
+
     def observations(self, buffers: Buffers) -> Any:
         """Of every match, once a step has filled the buffers."""
-        if not isinstance(self.observer, NamedObserver):
-            return self.observe(self.everyone, self.sides)
-        if not self.observer.is_compiled:
-            self.observer.write_settings(buffers.observations, self.seats["rules"])
-        return buffers.observations
+        if self.fills_all:
+            return buffers.observations
+        if isinstance(self.observer, NamedObserver) and self.fills_buffers:
+            return self.observer.complete(buffers.observations, self.seats["tables"])
+        observations = self.observe(self.everyone, self.sides)
+        return tuple(observations) if isinstance(self.observation_space, spaces.Text) else observations
 
     def observation_of_each(self, rows: Array, buffers: Buffers) -> list[Any]:
         """Copies, as a single environment would give them."""
-        if self.observer.is_compiled:
-            return [buffers.observations[row].copy() for row in rows.tolist()]
+        if self.fills_buffers:
+            observations = buffers.observations
+            if isinstance(self.observer, NamedObserver) and self.observer.appends:
+                return list(self.observer.complete(observations[rows], self.seats["tables"][rows]))
+            return [observations[row].copy() for row in rows.tolist()]
         return one_by_one(self.observe(rows, self.sides[rows]), len(rows))
 
     def info(self, report: tuple[Any, ...], mask: Array | None) -> dict[str, Any]:
@@ -245,3 +418,11 @@ class Batch(Matches):
 
     def close(self) -> None:
         self._threads.close()
+        super().close()
+
+
+def _compiled(opponent: Opponent) -> tuple[Any, Any] | None:
+    """The function and settings by which one of our scripted managers plays. The largest board's serve for all."""
+    manager = opponent.seated[max(opponent.seated, key=lambda rules: rules.board.squares)].manager
+    is_unchanged = is_ours(manager) and "decide" not in vars(manager)
+    return getattr(manager, "compiled", None) if is_unchanged else None

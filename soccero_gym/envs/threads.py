@@ -6,6 +6,7 @@ whatever work the helpers do not, so a sleeping helper, or one lost in a fork, c
 Numba's own thread pool is never started: forking after that kills the child.
 """
 
+import functools
 import os
 import queue
 import threading
@@ -15,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from soccero_gym.compiling import JIT_ENABLED, Array, atomic_load, atomic_raise_to, compiled, kernel, pause
-from soccero_gym.envs.stepping import advance
 
 # Threads share a job through `control`: the number of the newest job, and then, for each chunk of
 # the rows, the last job that claimed it and the last that finished it. Each has its own cache line.
@@ -24,7 +24,10 @@ SPINS_BEFORE_SLEEP = 200_000  # a few milliseconds
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within a container's quota, which the affinity mask does not show."""
+    import loky  # slow to import, and needed only for threads
+
+    return int(loky.cpu_count())
 
 
 @compiled
@@ -48,32 +51,36 @@ def wait_for_next_job(control: Array, job: int) -> None:
         pause()
 
 
-@kernel
-def _advance_share(
-    control: Array, job: int, worker: int, workers: int, rows: Array, actions: Array, *rest: Any
-) -> None:
-    """`advance` a worker's own share of the chunks, which stays in its cache, and then what others have not reached."""
-    chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
-    first, end = worker * chunks // workers, (worker + 1) * chunks // workers
-    if worker == 0:
-        atomic_raise_to(control, 0, job)
-    for turn in range(chunks):
-        chunk = first + turn if first + turn < end else (end - 1 - turn) % chunks
-        if claim(control, chunk, job):
-            start = chunk * CHUNK_ROWS
-            advance(rows[start : start + CHUNK_ROWS], actions[start : start + CHUNK_ROWS], *rest)
-            atomic_raise_to(control, LINE * (1 + chunk) + 1, job)
-    if worker == 0:
-        wait_for_chunks(control, chunks, job)
-    else:
-        wait_for_next_job(control, job)
+@functools.cache
+def _sharing(advance: Any) -> Any:
+    @kernel
+    def advance_share(
+        control: Array, job: int, worker: int, workers: int, rows: Array, actions: Array, *rest: Any
+    ) -> None:
+        """A worker's own share of the chunks, which stays in its cache, and then what others have not reached."""
+        chunks = (len(rows) + CHUNK_ROWS - 1) // CHUNK_ROWS
+        first, end = worker * chunks // workers, (worker + 1) * chunks // workers
+        if worker == 0:
+            atomic_raise_to(control, 0, job)
+        for turn in range(chunks):
+            chunk = first + turn if first + turn < end else (end - 1 - turn) % chunks
+            if claim(control, chunk, job):
+                start = chunk * CHUNK_ROWS
+                advance(rows[start : start + CHUNK_ROWS], actions[start : start + CHUNK_ROWS], *rest)
+                atomic_raise_to(control, LINE * (1 + chunk) + 1, job)
+        if worker == 0:
+            wait_for_chunks(control, chunks, job)
+        else:
+            wait_for_next_job(control, job)
+
+    return advance_share
 
 
 class _Noticeboard:
     """What the helpers hold, so that they do not keep their `WorkerThreads` alive."""
 
     def __init__(self, workers: int) -> None:
-        self.job: tuple[int, tuple[Array, ...]] = (0, ())
+        self.job: tuple[int, Any, tuple[Array, ...]] = (0, None, ())
         self.closed = False
         self.asleep = [False] * workers
         self.bells: list[queue.SimpleQueue[None]] = [queue.SimpleQueue() for _ in range(workers)]
@@ -87,9 +94,9 @@ class _Noticeboard:
 def _help(board: _Noticeboard, control: Array, worker: int, workers: int) -> None:
     done = 0
     while not board.closed:
-        job, arguments = board.job
+        job, share, arguments = board.job
         if job > done and arguments:
-            _advance_share(control, job, worker, workers, *arguments)
+            share(control, job, worker, workers, *arguments)
             done = job
         else:
             board.asleep[worker] = True
@@ -102,7 +109,7 @@ class WorkerThreads:
     def __init__(self, threads: int, matches: int) -> None:
         chunks = -(-matches // CHUNK_ROWS)
         self._asked = threads, matches
-        self.workers = min(threads, usable_cores(), chunks) if JIT_ENABLED else 1
+        self.workers = min(threads, usable_cores(), chunks) if JIT_ENABLED and threads > 1 else 1
         self._control = np.zeros(LINE * (1 + chunks), np.int64)
         self._job = 0
         self._process = 0  # in which the helpers were started
@@ -116,19 +123,19 @@ class WorkerThreads:
             arguments = (self._board, self._control, worker, self.workers)
             threading.Thread(target=_help, args=arguments, name="soccero-step", daemon=True).start()
 
-    def advance(self, *arguments: Array) -> None:
-        """`stepping.advance`, shared."""
+    def share(self, advance: Any, *arguments: Array) -> None:
+        """Call one of the `advance` kernels."""
         if self._process != os.getpid():
             self._start()
-        board = self._board
+        board, share = self._board, _sharing(advance)
         self._job += 1
-        board.job = self._job, arguments
+        board.job = self._job, share, arguments
         for worker in range(1, self.workers):
             if board.asleep[worker]:
                 board.asleep[worker] = False
                 board.bells[worker].put(None)
-        _advance_share(self._control, self._job, 0, self.workers, *arguments)
-        board.job = self._job, ()
+        share(self._control, self._job, 0, self.workers, *arguments)
+        board.job = self._job, None, ()
 
     def close(self) -> None:
         self._board.close()

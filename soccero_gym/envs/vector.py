@@ -1,7 +1,7 @@
 """Many matches in one process, as a Gymnasium vector environment."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,23 +11,23 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from soccero_gym.compiling import Array
-from soccero_gym.envs.arguments import reset_options, true_or_false
-from soccero_gym.envs.attributes import Fixed, Reseedable
+from soccero_gym.envs.arguments import OPTIONS, positions_in, refusing_unknown, reset_options, true_or_false
+from soccero_gym.envs.attributes import CHANGING, Fixed, ManyMatches, Reseedable, given
 from soccero_gym.envs.batch import Buffers
-from soccero_gym.envs.per_match import ManyMatches
-from soccero_gym.envs.positions import OPTIONS, positions_in
 from soccero_gym.errors import InputError, one_of, shown, whole_number
 from soccero_gym.files import plain_name
 from soccero_gym.game import Game
+from soccero_gym.games import Games
 from soccero_gym.render import RENDER_METADATA
 from soccero_gym.states import as_array
+
+__all__ = ["SocceroVectorEnv"]
 
 _MODES = {
     "next_step": AutoresetMode.NEXT_STEP,
     "same_step": AutoresetMode.SAME_STEP,
     "disabled": AutoresetMode.DISABLED,
 }
-_OTHER_ARGUMENTS = ("threads", "max_episode_steps", "autoreset_mode", "copy", "disable_env_checker")
 
 
 def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
@@ -43,7 +43,23 @@ def _companion_keys(*keys: str) -> list[str]:
 
 
 class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
-    """docs/environments.md describes the arguments. Match `i` plays as a single environment seeded `seed + i`."""
+    """Many matches, stepped in compiled code. Match `i` plays as a single environment seeded `seed + i`.
+
+    The other arguments are those of `SocceroEnv`. Observations, rewards and each key of `info` have a row a match.
+
+    Args:
+        num_envs: How many matches.
+        threads: How many share a step, up to one a core.
+        max_episode_steps: Truncate a match after that many of the agent's steps.
+        autoreset_mode: Any of Gymnasium's, or its name: "next_step", "same_step" or "disabled".
+        copy: False fills the same observation and mask arrays at every step.
+        disable_env_checker: Ignored: `make_vec` passes it on, and Gymnasium has no checker for batches.
+
+    Example:
+        >>> envs = gymnasium.make_vec("soccero_gym:Soccero/Basic-v0", 1024, opponent="medium")
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, info = envs.step(info["action_mask"].argmax(axis=1))
+    """
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012 (Gymnasium reads it from the class)
 
@@ -51,19 +67,36 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
     autoreset_mode = Fixed()
     copy = Fixed()
 
+    @refusing_unknown()
     def __init__(
         self,
         num_envs: int = 1,
         *,
+        rules: Any = "basic",
+        opponent: Any = "random",
+        side: str = "random",
+        actions: str | None = None,
+        observation: str | Callable[[Games, Array], Any] = "vector",
+        observation_space: Space[Any] | None = None,
+        observe_rules: bool | str = False,
+        reward: str | Callable[[Games, Games, Array], Any] = "goals",
+        illegal_action: str = "foul",
+        starts: Game | Iterable[Game] | None = None,
+        render_mode: str | None = None,
+        threads: int = 1,
+        max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
-        disable_env_checker: bool | None = None,  # `make_vec` passes it on; Gymnasium has no checker for batches
-        render_mode: str | None = None,
-        **arguments: Any,
+        disable_env_checker: bool | None = None,
+    ) -> None:
+        self._set_up(**given(locals()))
+
+    def _set_up(
+        self, num_envs: int, autoreset_mode: Any, copy: Any, disable_env_checker: Any, **arguments: Any
     ) -> None:
         self._mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self._own_metadata(), "autoreset_mode": self._mode}
-        batch = self._set_up(num_envs, render_mode, arguments, _OTHER_ARGUMENTS)
+        batch = self._make_batch(num_envs, **arguments)
         self._settings |= {"num_envs": batch.size, "autoreset_mode": self._mode, "copy": true_or_false("copy", copy)}
         self.single_observation_space = batch.observation_space
         self.single_action_space = batch.action_space
@@ -85,7 +118,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
         everyone = self._batch.everyone
-        is_setting = name == "opponent" or name in self._settings  # which may be a function, and is not for calling
+        is_setting = name in CHANGING or name in self._settings  # which may be a function, and is not for calling
         if name.endswith("_wrapper_attr") or (callable(getattr(self, name, None)) and not is_setting):
             return tuple(self._call_each(name, everyone, *arguments, **keywords))
         return tuple(self._get_each(name, everyone))
@@ -139,7 +172,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
         known = reset_options(options, (*OPTIONS, "reset_mask"))
         chosen = self._chosen(known.get("reset_mask"))
         rows = np.flatnonzero(chosen)
-        positions = positions_in(known, batch.rule_sets, rows, batch.size)
+        positions = positions_in(known, batch.rules.entries, rows, batch.size)
         self._seed(seed, rows)
         buffers = self._reused or batch.new_buffers()
         batch.look(np.flatnonzero(~chosen), buffers)
@@ -165,7 +198,14 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
         if self._mode is AutoresetMode.DISABLED and (ended := batch.seats["ended"]).any():
             raise ResetNeeded(f"Match {ended.argmax()} is over: call reset(options={{'reset_mask': ended}}).")
         buffers = self._reused or batch.new_buffers()
-        batch.step(batch.everyone, batch.checked(actions, batch.everyone), buffers)
+        errors = None
+        if batch.settings["observation"] == "text" and any(isinstance(each, str) for each in np.ravel(actions)):
+            errors = {
+                "error": np.array(batch.step_texts(list(actions), buffers), object),
+                "_error": np.ones(batch.size, bool),
+            }
+        else:
+            batch.step(batch.everyone, batch.checked(actions, batch.everyone), buffers)
         rewards = batch.reports["reward"].copy()
         terminated = batch.reports["terminated"].copy()
         truncated = batch.reports["truncated"].copy()
@@ -175,7 +215,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
         if self._mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             final = self._restart(ended, buffers)
             info = self._info(buffers.masks) | final
-        return batch.observations(buffers), rewards, terminated, truncated, info
+        return batch.observations(buffers), rewards, terminated, truncated, info | errors if errors else info
 
     def _restart(self, ended: Array, buffers: Buffers) -> dict[str, Any]:
         """Begin new matches at once, and return the keys of `info` that tell of the old."""

@@ -12,16 +12,21 @@ from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.names import HOME
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
-from soccero_gym.envs.arguments import is_strict, refuse_unknown, reset_options, true_or_false
-from soccero_gym.envs.attributes import FixedSettings
-from soccero_gym.envs.positions import positions_in
-from soccero_gym.envs.rewards import GOALS, OUTCOME, REWARDS, standing
-from soccero_gym.envs.rule_sets import RuleSets
+from soccero_gym.envs.arguments import (
+    is_strict,
+    positions_in,
+    refusing_unknown,
+    reset_options,
+    true_or_false,
+)
+from soccero_gym.envs.attributes import Fixed, FixedSettings
 from soccero_gym.errors import one_of
 from soccero_gym.files import AnyPath
 from soccero_gym.game import Game, checked_action
+from soccero_gym.observations import OBSERVATIONS
 from soccero_gym.observations.kinds import observation_space
 from soccero_gym.render import RENDER_METADATA, Renderer
+from soccero_gym.rewards import GOALS, OUTCOME, REWARDS, standing
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.seeds import checked_seed, stream_from
@@ -29,7 +34,6 @@ from soccero_gym.states import as_bytes
 from soccero_gym.wrappers import with_mask
 
 AGENTS = ("home", "away")
-_ARGUMENTS = ("rules", "observation", "reward", "illegal_action", "skip_forced", "render_mode")
 
 
 @kernel
@@ -38,12 +42,23 @@ def _home_standing(state: State, tables: Tables, reward: int) -> float:
 
 
 class SocceroAECEnv(FixedSettings, AECEnv[str, dict[str, Array], Any]):
-    """An agent may act several times running. Each sees the match in its own frame."""
+    """An agent may act several times running. Each sees the match in its own frame.
+
+    Args:
+        rules: A `Rules`, a shipped name or a file.
+        observation: "vector", "grid" or "squares". An agent gets it as `{"observation", "action_mask"}`.
+        reward: "goals", "outcome" or "shaped". The two agents' rewards sum to zero.
+        illegal_action: "foul" has the referee punish it, and "raise" raises `IllegalActionError`.
+        skip_forced: Play the decisions that have one legal action without asking.
+        render_mode: "ansi", "rgb_array" or "human".
+    """
 
     metadata = {"name": "soccero_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012 (read from the class)
 
+    rules = Fixed()
     game: Game  # the match itself, from the first reset
 
+    @refusing_unknown()
     def __init__(
         self,
         rules: Rules | AnyPath = "basic",
@@ -53,12 +68,10 @@ class SocceroAECEnv(FixedSettings, AECEnv[str, dict[str, Array], Any]):
         illegal_action: str = "foul",
         skip_forced: bool = False,
         render_mode: str | None = None,
-        **others: Any,
     ) -> None:
-        refuse_unknown(others, _ARGUMENTS)
         self._settings = {
             "rules": Rules.load(rules),
-            "observation": observation,
+            "observation": one_of("observation", observation, OBSERVATIONS),
             "reward": reward,
             "illegal_action": illegal_action,
             "skip_forced": true_or_false("skip_forced", skip_forced),
@@ -84,7 +97,7 @@ class SocceroAECEnv(FixedSettings, AECEnv[str, dict[str, Array], Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """The dice are those of `Game(rules, seed)`. The option "game" gives a position to start from."""
         known = {"game": reset_options(options, ("game",)).get("game")}
-        positions = positions_in(known, RuleSets(self.rules), np.arange(1), 1)
+        positions = positions_in(known, [self.rules], np.arange(1), 1)
         seed = self._next_seed if seed is None else checked_seed(seed)
         self._next_seed = stream_from(seed, "next match")
         start = Game(self.rules) if positions is None else Game.wrap(self.rules, as_bytes(positions.states)[0])

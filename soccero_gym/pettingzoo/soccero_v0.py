@@ -1,5 +1,6 @@
 """Version 0 of the PettingZoo environment, under the names that PettingZoo's own games use."""
 
+import functools
 from typing import Any
 
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
@@ -9,6 +10,6 @@ from soccero_gym.pettingzoo.aec import SocceroAECEnv as raw_env
 __all__ = ["env", "raw_env"]
 
 
-def env(**arguments: Any) -> OrderEnforcingWrapper[str, Any, Any]:
-    """`raw_env` with PettingZoo's check of the order of calls. docs/integrations.md describes the arguments."""
-    return OrderEnforcingWrapper(raw_env(**arguments))
+@functools.wraps(raw_env, assigned=("__doc__",), updated=())
+def env(*arguments: Any, **keywords: Any) -> OrderEnforcingWrapper[str, Any, Any]:
+    return OrderEnforcingWrapper(raw_env(*arguments, **keywords))  # which checks the order of calls

@@ -4,7 +4,7 @@ from typing import Any
 
 from pettingzoo.utils.wrappers import BaseWrapper
 
-from soccero_gym.envs.watching import Spectator
+from soccero_gym.envs.batch import Spectator
 from soccero_gym.render.moves import Move
 
 

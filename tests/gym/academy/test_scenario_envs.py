@@ -7,7 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from soccero_gym import Game, InputError
-from soccero_gym.envs.registration import ACADEMY_IDS
+from soccero_gym.registration import ACADEMY_IDS
 from soccero_gym.replay import Replay, record_replays
 
 ONE, TWO, SHOOT, KICK, HEAD, DONE = 513, 514, 515, 517, 519, 520

@@ -82,7 +82,7 @@ def test_the_rules_set_a_restart_up(write_scenario, position, expected):
             {"rules": {"base": "basic", "penalty_chart": True}, "position": {"restart": "penalty", "ball": None}},
             "before anyone decides",
         ),
-        ({"opponent": "os:getcwd"}, "unknown opponent 'os:getcwd'"),
+        ({"opponent": "os:getcwd"}, "opponent: unknown manager 'os:getcwd'"),
         ({"version": 2}, "version 2 is unknown"),
         ({"format": None}, "not a scenario"),
         ({"description": "x" * 2_000_000}, "the limit is 1,000,000"),

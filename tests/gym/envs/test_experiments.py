@@ -6,12 +6,12 @@ import json
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.spaces import Box, Dict, Discrete, Text
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Text
 
 from soccero_gym import Game, Games, IllegalActionError, InputError, Rules
-from soccero_gym.envs.observations import observation_space
 from soccero_gym.envs.observed_rules import COUNTS, SWITCHES
 from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.observations import observation_space
 from soccero_gym.observations.kinds import OBSERVATIONS
 from tests.pitch import random_actions
 
@@ -89,7 +89,7 @@ def test_opponents_that_no_match_faces_any_more_are_let_go():
     for _ in range(20):
         envs.set_opponent([lambda observation, mask: mask.argmax(), "random"])
         envs.reset()
-    assert len(envs._batch.managers) <= 3
+    assert len(envs._batch.opponents) <= 3
 
 
 def test_two_seats_plays_the_opponent_s_side_in_the_matches_that_draw_one():
@@ -239,6 +239,11 @@ def returning(value):
         ({"observation": returning([0.0]), "observation_space": Box(0, 1, (2,))}, r"observation .* shape \(3, 1\)"),
         ({"observation": returning([np.nan]), "observation_space": Box(0, 1, (1,))}, "observation .* a NaN"),
         ({"observation": returning([0.5]), "observation_space": Box(0, 1, (1,), np.uint8)}, "uint8 cannot hold"),
+        ({"observation": returning([0, 2]), "observation_space": Box(0, 1, (2,))}, r"2 at \[1\], outside"),
+        ({"observation": returning([-np.inf]), "observation_space": Box(0, 1, (1,))}, "-inf .* outside"),
+        ({"observation": returning(0), "observation_space": Discrete(2, start=1)}, "outside .* 1 to 2"),
+        ({"observation": returning([1, 3]), "observation_space": MultiDiscrete([2, 3])}, "outside .* 0 to 2"),
+        ({"observation": returning([2]), "observation_space": MultiBinary(1)}, "outside"),
         ({"observation": returning(0), "observation_space": Dict(a=Discrete(2))}, "a dict of a"),
         ({"observation": returning(0), "observation_space": Discrete(2), "observe_rules": True}, "games.rules"),
         ({"reward": returning([0.0])}, r"reward function .* shape \(3, 1\)"),
@@ -299,7 +304,8 @@ def test_the_goals_that_a_position_starts_with_are_not_paid(reward, total):
 def test_a_match_that_the_opponent_finishes_first_ends_with_the_first_step():
     env = gymnasium.make(ID, rules=BOTH[0], side="home", reward="outcome", illegal_action="raise")
     info = env.reset(seed=0, options={"game": last_turn()})[1]
-    assert env.unwrapped.game.over and not info["action_mask"].any()
+    assert env.unwrapped.game.over and info["action_mask"].nonzero()[0].tolist() == [520]
+    assert np.array_equal(env.unwrapped.action_masks(), info["action_mask"])
     assert env.step(0)[1:4] == (1, True, False)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from soccero_gym.envs.recycling import Recycler
+from soccero_gym.envs.batch import Recycler
 
 
 def address(array):

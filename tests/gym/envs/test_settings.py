@@ -79,7 +79,7 @@ class Zoo:
 ONE_SEAT = [Single, Vector, Sb3]
 ALL = [*ONE_SEAT, BothSeats, Zoo]
 CHANGES = {
-    "rules": "extended",
+    "actions": "tactics",
     "scenario": "corner",
     "observation": "grid",
     "observe_rules": True,
