@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import skellam
 
+from soccero_agents.core import evaluator
 from soccero_agents.luck import LuckMeter, without_luck
 from soccero_agents.luck.rolls import FORESIGHT, Rolls, ScoringRates
 from soccero_gym import Game, Games, InputError, Rules, load_manager
@@ -101,6 +102,36 @@ def test_a_game_has_no_say_in_the_weights_that_adjust_it(in_order):
     taken = [each - without_luck(np.zeros(300), each, totals, in_order)[1] for each in (goals, changed)]
     unmoved = np.flatnonzero(np.isclose(*taken, rtol=0, atol=1e-9))
     assert unmoved.tolist() == [game for game in range(300) if (game < 200 if in_order else game // 2 % 10 == 5)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "rows", "cause"),
+    [
+        (SHORT, [0, 1, 2], "sides of 2 games, so it has no game 2"),
+        (SHORT, [0, 1, -1], "no game -1"),
+        (SHORT, [0, 1], "one entry for each move"),
+        (SHORT, [True, True, False], "whole numbers"),
+        (OFFICIALS, [0, 1, 1], "this meter's rules"),
+    ],
+)
+def test_a_meter_refuses_moves_of_other_games(rules, rows, cause):
+    before = Games.new(SHORT, 3, seed=0)
+    after, actions = Games(before), before.action_masks().argmax(axis=1)
+    after.step(actions)
+    with pytest.raises(InputError, match=cause):
+        LuckMeter(rules, [0, 0]).add(rows, before, actions, after)
+
+
+def test_any_opinion_can_take_out_luck():
+    rules = Rules.basic(turns_per_half=4)
+    champion = evaluator("champion-v0", rules)
+    forms = ("champion-v0", champion, lambda games: champion(games, False).goals, lambda games: tuple(champion(games)))
+    first, *others, from_results = (play(rules, "medium", "medium", 2, form)[2] for form in forms)
+    assert first.any()
+    assert all(each == pytest.approx(first) for each in others)
+    assert np.corrcoef(from_results.ravel(), first.ravel())[0, 1] > 0.5
+    with pytest.raises(InputError, match="not a trained manager"):
+        LuckMeter(rules, [0], "random")
 
 
 def test_two_games_are_left_as_they_are():

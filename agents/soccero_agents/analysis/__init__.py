@@ -1,6 +1,6 @@
-"""What the dice did to a match (docs/luck.md), what its managers did, and what to do next (docs/analysis.md)."""
+"""What the managers of a match did, and what to do next (docs/analysis.md)."""
 
-from soccero_agents.analysis.analyses import Analysis, Summary, analyse, analyse_folder
+from soccero_agents.analysis.analyses import Analysis, Summary, analyse, analyse_folder, error_per_turn
 from soccero_agents.analysis.coach import Coach
 from soccero_agents.analysis.loading import load_replay
 from soccero_agents.luck import LUCK_VERSION, LuckMeter, without_luck
@@ -13,6 +13,7 @@ __all__ = [
     "Summary",
     "analyse",
     "analyse_folder",
+    "error_per_turn",
     "load_replay",
     "without_luck",
 ]

@@ -3,28 +3,28 @@
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from soccero_agents.analysis.analyst import Analyst, handed_over, whole_turn
-from soccero_agents.analysis.judging import Judgement, added, grade, judge, kind_of, side_totals
+from soccero_agents.analysis.judging import KINDS, Judgement, added, grade, judge, kind_of, side_totals
 from soccero_agents.analysis.loading import load_replay
-from soccero_agents.analysis.printing import folder_text, match_text
-from soccero_agents.analysis.sentences import sentence, steps_of
-from soccero_gym import Games, InputError, Rules
+from soccero_agents.analysis.printing import LISTED, folder_text, match_text
+from soccero_agents.analysis.prospects import difference, prospects
+from soccero_agents.analysis.sentences import plan_of
+from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.errors import shown, whole_number
-from soccero_gym.files.models import reading
-from soccero_gym.files.text import AnyPath, user_path
+from soccero_gym.files import AnyPath, reading, user_path
 from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.render.words import clock, counted
 from soccero_gym.replay import Replay
 
 FORMAT, FOLDER_FORMAT, VERSION = "soccero-analysis", "soccero-analyses", 1
 MAX_MOVES = 20_000
-LEAST_EXPLAINED, MOST_EXPLAINED = 5, 30  # of the worst moves; between the two, all that are not graded as good
+LEAST_EXPLAINED = 5  # of the worst moves, even if they are graded as good
 
 Data = dict[str, Any]
 Progress = Callable[[int, int], None]
@@ -36,6 +36,7 @@ class Analysis:
 
     def __init__(self, replay: Replay, analyst: Analyst, progress: Progress) -> None:
         self.replay, self.analyst, self.warnings = checked_length(replay), analyst.name, list(analyst.warnings)
+        self._explained: dict[int, Data] = {}
         self._analyst = analyst
         self._played = played = list(moves_from(replay.game(0), replay.moves))
         positions = Games([replay.game(0), *(move.after for move in played)])
@@ -56,30 +57,47 @@ class Analysis:
 
     @functools.cached_property
     def worst(self) -> list[Data]:
-        """The costliest moves, each as `explain` gives it."""
-        graded = sum(sum(side["grades"].values()) for side in self.sides)
-        return list(map(self.explain, self._ranked[: min(max(LEAST_EXPLAINED, graded), MOST_EXPLAINED)]))
+        """Every inaccuracy, mistake and blunder, the costliest first, each as `explain` gives it."""
+        return self.explain_worst()
 
-    def worst_of_each_kind(self, side: int) -> list[Data]:
-        """The side's costliest move at each kind of decision."""
-        own = [number for number in reversed(self._ranked) if self.moves[number - 1]["side"] == side]
-        return list(map(self.explain, {self.moves[number - 1]["kind"]: number for number in own}.values()))
+    def explain_worst(self, progress: Progress | None = None) -> list[Data]:
+        """`worst`, with `progress(done, total)` as it is worked out."""
+        graded = sum(sum(side["grades"].values()) for side in self.sides)
+        return self._explain_all(self._ranked[: max(LEAST_EXPLAINED, graded)], checked_progress(progress))
 
     def explain(self, number: int) -> Data:
-        """The rest of the turn as it was played from that move on, and the better plan if there was one."""
-        move = self._played[whole_number("the move", number, 1, len(self.moves)) - 1]
-        line = self._judgements[number - 1].better
+        """The rest of the turn as it was played from that move on and, if there was one, the better plan and why."""
+        return self._explain_all([whole_number("the move", number, 1, len(self.moves))], checked_progress(None))[0]
+
+    def position(self, number: int) -> Game:
+        """Before that move."""
+        return self._played[number - 1].before.clone()
+
+    def _explain_all(self, numbers: Sequence[int], progress: Progress) -> list[Data]:
+        for done, number in enumerate(numbers):
+            progress(done, len(numbers))
+            if number not in self._explained:
+                self._explained[number] = self._explain(number)
+        return [self._explained[number] for number in numbers]
+
+    def _explain(self, number: int) -> Data:
+        game, line = self._played[number - 1].before, self._judgements[number - 1].better
         ends = np.flatnonzero(self._handed_over[number - 1 :])
-        played = self._played[number - 1 : number + ends[0] if len(ends) else None]
+        plans = [self._played[number - 1 : number + ends[0] if len(ends) else None]]
+        plans += [whole_turn(self._analyst, game, line)] if line else []
+        found = prospects(self._analyst, plans)
+        played, *better = (plan_of(plan) | each.to_data(game) for plan, each in zip(plans, found, strict=True))
         return {
             "move": number,
-            "clock": clock(move.before),
+            "clock": clock(game),
             **{key: self.moves[number - 1][key] for key in ("side", "kind", "error", "grade")},
-            "played": _plan(played),
-            "better": _plan(whole_turn(self._analyst, move.before, line)) if line else None,
+            "played": played,
+            "better": better[0] if line else None,
+            "why": difference(game, *found) if line else None,
         }
 
     def to_data(self) -> Data:
+        """What `--json` prints."""
         about = {"format": FORMAT, "version": VERSION, "rules": self.replay.rules.to_data()}
         keys = ("analyst", "warnings", "finished", "start", "end", "sides", "worst", "moves")
         return {**about, "score": list(self.replay.score), **{key: getattr(self, key) for key in keys}}
@@ -88,7 +106,9 @@ class Analysis:
         return json.dumps(self.to_data(), allow_nan=False)
 
     def __str__(self) -> str:
-        return match_text(self.to_data())
+        home, away = self.replay.names
+        title = "{} {}-{} {}, analysed by {}".format(home, *self.replay.score, away, self.analyst)
+        return match_text(title, self.warnings, self.sides, list(map(self.explain, self._ranked[:LISTED])))
 
 
 def _entry(move: Move, judgement: Judgement, points_after: float) -> Data:
@@ -106,10 +126,6 @@ def _entry(move: Move, judgement: Judgement, points_after: float) -> Data:
     }
 
 
-def _plan(moves: Sequence[Move]) -> Data:
-    return {"text": sentence(moves), "steps": steps_of(moves)}
-
-
 def checked_length(replay: Replay) -> Replay:
     if len(replay) > MAX_MOVES:
         raise InputError(f"an analysis takes up to {MAX_MOVES:,} moves, and this replay has {len(replay):,}")
@@ -122,14 +138,61 @@ def checked_progress(progress: Progress | None) -> Progress:
     return progress or (lambda done, total: None)
 
 
-def analyse(replay: Replay | AnyPath, by: Any = None, progress: Progress | None = None) -> Analysis:
-    """Every move's error and luck, in a replay or its file, as judged by any manager: by default `champion-v0`.
+def analyse(
+    replay: Replay | AnyPath, by: Any = None, progress: Progress | None = None, *, trust_zip: bool = False
+) -> Analysis:
+    """Every move's error and luck.
 
-    `progress(done, total)` is called with counts of moves.
+    Args:
+        replay: A replay, or its file.
+        by: Who judges: any manager that has no memory. By default `champion-v0`, or `hard` on a board that has none.
+        progress: Called as `progress(done, total)` with counts of moves.
+        trust_zip: Allow `by` to be a `.zip` of Stable-Baselines3, which holds pickles.
+
+    Example:
+        >>> analyse("match/replays/1-2-0000.json").worst[0]["why"]
     """
     progress = checked_progress(progress)
     replay = replay if isinstance(replay, Replay) else load_replay(replay)
-    return Analysis(replay, Analyst(replay.rules, by), progress)
+    return Analysis(replay, Analyst(replay.rules, by, trust_zip), progress)
+
+
+class ErrorRate(NamedTuple):
+    """An error a turn, in expected points where a win is 1, and the name of whoever judged it."""
+
+    value: float
+    analyst: str
+
+
+def error_per_turn(replays: Iterable[Replay | AnyPath], sides: Iterable[int], by: Any = None) -> ErrorRate:
+    """One manager's error a turn over some matches.
+
+    Args:
+        replays: Replays, or their files.
+        sides: For each, 0 if the manager was at home and 1 if away.
+        by: Who judges, as for `analyse`.
+
+    Example:
+        >>> error_per_turn(["first.json", "return.json"], [0, 1]).value
+    """
+    replays, sides = list(replays), [whole_number("a side", side, 0, 1) for side in sides]
+    if not replays or len(replays) != len(sides):
+        raise InputError(f"give a side for each of one or more replays, not {len(sides)} for {len(replays)}")
+    analyst_for = functools.cache(lambda rules: Analyst(rules, by))
+    loaded = (each if isinstance(each, Replay) else load_replay(each) for each in replays)
+    analyses = (Analysis(replay, analyst_for(replay.rules), checked_progress(None)) for replay in loaded)
+    names, totals = zip(
+        *((each.analyst, each.sides[side]) for each, side in zip(analyses, sides, strict=True)), strict=True
+    )
+    return ErrorRate(added("", totals)["error_per_turn"], " and ".join(dict.fromkeys(names)))
+
+
+class _Error(NamedTuple):
+    size: float
+    kind: str
+    file: Path
+    number: int
+    analysis: Analysis
 
 
 class Summary:
@@ -140,24 +203,43 @@ class Summary:
         self.skipped: list[str] = []
         self.warnings: list[str] = []
         self._sides: dict[str, list[Data]] = defaultdict(list)
-        self._positions: dict[str, list[Data]] = defaultdict(list)
+        self._errors: dict[str, list[_Error]] = defaultdict(list)  # the costliest few of each kind, in that order
 
     def add(self, file: Path, analysis: Analysis) -> None:
+        """Count one more match. Of each side's errors of a kind, only the costliest can be a position to look at."""
         about = {key: getattr(analysis, key) for key in ("analyst", "finished", "sides")}
         self.matches.append({"file": str(file), "score": list(analysis.replay.score), **about})
         for side, name in enumerate(analysis.replay.names):
             self._sides[name].append(analysis.sides[side] | {"matches": 1})
-            self._positions[name] += [{"file": str(file), **each} for each in analysis.worst_of_each_kind(side)]
+            own = sorted(
+                (m["error"], -number, m["kind"]) for number, m in enumerate(analysis.moves, 1) if m["side"] == side
+            )
+            worst = {kind: _Error(size, kind, file, -number, analysis) for size, number, kind in own if size}
+            ranked = sorted([*self._errors[name], *worst.values()], key=lambda error: -error.size)
+            kept = (error for kind in KINDS for error in [each for each in ranked if each.kind == kind][:POSITIONS])
+            self._errors[name] = sorted(kept, key=lambda error: -error.size)
 
     @property
     def managers(self) -> list[Data]:
+        """Each has `positions` to look at, as `Analysis.explain` gives them, with their `file` and `names`."""
         totals = sorted((added(*each) for each in self._sides.items()), key=lambda each: each["error_per_turn"])
         return [each | {"positions": self._to_look_at(each["name"], each["loses_most_at"])} for each in totals]
 
+    def position(self, move: Data) -> Game:
+        """Before one of the managers' `positions`."""
+        errors = (error for errors in self._errors.values() for error in errors)
+        return next(error for error in errors if str(error.file) == move["file"]).analysis.position(move["move"])
+
     def _to_look_at(self, name: str, kind: str | None) -> list[Data]:
-        ranked = sorted(self._positions[name], key=lambda each: -each["error"])
-        typical = [each for each in ranked if each["kind"] == kind][:POSITIONS]
-        return typical + [each for each in ranked[:POSITIONS] if each not in typical]
+        ranked = self._errors[name]
+        typical = [error for error in ranked if error.kind == kind]
+        positions = []
+        for error in typical + [error for error in ranked[:POSITIONS] if error.kind != kind]:
+            move, names = error.analysis.explain(error.number), list(error.analysis.replay.names)
+            if names[0] == names[1]:
+                names[1 - move["side"]] = "its twin"
+            positions.append({"file": str(error.file), "names": names, **move})
+        return positions
 
     def to_data(self) -> Data:
         keys = ("warnings", "skipped", "managers", "matches")
@@ -181,14 +263,26 @@ def replay_files(folder: AnyPath) -> list[Path]:
     return files
 
 
-def analyse_folder(folder: AnyPath, by: Any = None, progress: Progress | None = None) -> Summary:
-    """Managers are told apart by their names in the replays. `progress(done, total)` counts files."""
+def analyse_folder(
+    folder: AnyPath, by: Any = None, progress: Progress | None = None, *, trust_zip: bool = False
+) -> Summary:
+    """Where each manager in many replays goes wrong. Managers are told apart by their names in the replays.
+
+    Args:
+        folder: One of replays, or one that `--out` wrote.
+        by: Who judges, as for `analyse`.
+        progress: Called as `progress(done, total)` with counts of files.
+        trust_zip: Allow `by` to be a `.zip` of Stable-Baselines3, which holds pickles.
+
+    Example:
+        >>> analyse_folder("match").managers[0]["loses_most_at"]
+    """
     progress = checked_progress(progress)
     files, summary = replay_files(folder), Summary()
 
     @functools.cache
     def analyst_for(rules: Rules) -> Analyst:
-        analyst = Analyst(rules, by)
+        analyst = Analyst(rules, by, trust_zip)
         summary.warnings += [warning for warning in analyst.warnings if warning not in summary.warnings]
         return analyst
 

@@ -9,13 +9,13 @@ import numpy as np
 from soccero_agents.analysis.analyst import Analyst, Lines, ends_line, follow, line_points, whole_turn
 from soccero_agents.analysis.judging import GOOD, grade, in_hundred, kind_of
 from soccero_agents.analysis.odds import chances_of, percent, standing
-from soccero_agents.analysis.prospects import prospects
-from soccero_agents.analysis.sentences import kind_of_step, paths_of, sentence, steps_of
+from soccero_agents.analysis.prospects import Prospect, difference, prospects
+from soccero_agents.analysis.sentences import kind_of_step, paths_of, plan_of, sentence
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.errors import shown
-from soccero_gym.files.text import AnyPath
-from soccero_gym.render.moves import Move
+from soccero_gym.files import AnyPath
+from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.toolkit import distance, holds_ball, in_frame, tables_of
 
 Data = dict[str, Any]
@@ -28,7 +28,15 @@ WITH_THE_BALL = ("dribble", "fetch", "tackle", "pass", "clear", "shot")
 
 
 class Coach:
-    """`by` is any manager: by default `champion-v0`, or `hard` on a board that has none. Answers are JSON data."""
+    """Advice that a person can follow: whole plans, in football words and figures. Answers are JSON data.
+
+    Args:
+        rules: A name, a path or a `Rules`.
+        by: Any manager that has no memory. By default `champion-v0`, or `hard` on a board that has none.
+
+    Example:
+        >>> Coach("basic").advise(Game("basic"))["best"]["text"]
+    """
 
     def __init__(self, rules: Rules | AnyPath, by: Any = None) -> None:
         self._analyst = Analyst(rules, by)
@@ -45,10 +53,10 @@ class Coach:
         lines, points = self._weigh(game, [])
         best = _best(points)
         order = [best, *(row for row in np.argsort(-points, kind="stable").tolist() if row != best)]
-        plans = ((row, whole_turn(self._analyst, game, lines.actions[row])) for row in order)
+        plans = ((row, whole_turn(self._analyst, game, lines[row])) for row in order)
         first, *others = most_different(plans, 1 + ALTERNATIVES)
         others.sort(key=lambda other: -points[other[0]])
-        advised, *alternatives = self._explain(game, lines, points, [first, *others])
+        (advised, *alternatives), _ = self._explain(game, points, [first, *others])
         return {
             "side": game.to_move,
             "kind": kind_of(game, advised["action"]),
@@ -58,14 +66,17 @@ class Coach:
         }
 
     def review(self, before: Game, actions: int | Iterable[int]) -> Data:
-        """Judge legal actions, up to a roll or the end of the turn. If they stop short, the coach plays on for them."""
+        """Judge legal actions, up to a roll or the end of the turn. If they stop short, the figures suppose the best.
+
+        `played` tells those actions and no others. Unless they were good, `better` and `why` say what to do instead.
+        """
         game = self._copy(before)
-        lines, points = self._weigh(game, [_checked_line(game, actions)])
-        rows = _best(points[:-1]), len(points) - 1
-        plans = [(row, whole_turn(self._analyst, game, lines.actions[row])) for row in rows]
-        best, played = self._explain(game, lines, points, plans)
+        lines, points = self._weigh(game, [line := _checked_line(game, actions)])
+        row = _best(points[:-1])
+        plans = [(row, whole_turn(self._analyst, game, lines[row])), (-1, list(moves_from(game, line)))]
+        (best, played), found = self._explain(game, points, plans)
         mark = grade(played["cost"])
-        cost = f"it cost {in_hundred(played['cost'])} expected points, where a win is 100."
+        cost = f"it cost {in_hundred(played['cost'])} points in 100."
         return {
             "side": game.to_move,
             "kind": kind_of(game, played["action"], best["action"]),
@@ -74,6 +85,7 @@ class Coach:
             "verdict": "A good move." if mark == GOOD else f"{'An' if mark == 'inaccuracy' else 'A'} {mark}: {cost}",
             "played": played,
             "better": None if mark == GOOD else best,
+            "why": None if mark == GOOD else difference(game, found[1], found[0]),
         }
 
     def _copy(self, game: Game, may_be_over: bool = False) -> Game:
@@ -89,24 +101,23 @@ class Coach:
         """The analyst's own line, one for each other opening, and `more`; with the mover's expected points."""
         (own,) = self._analyst.plans(Games([game]))
         tried = [own, *(opening for opening in openings(game) if opening != own[: len(opening)]), *more]
-        lines = follow(self._analyst, Games([game] * len(tried)), tried)
-        return lines, _for_home(game, line_points(self._analyst, lines))
+        games = Games([game] * len(tried))
+        lines = follow(self._analyst, games, tried)
+        return lines, _for_home(game, line_points(self._analyst, games, lines))
 
-    def _explain(self, game: Game, lines: Lines, points: Array, plans: Sequence[tuple[int, list[Move]]]) -> list[Data]:
-        """Costs are counted from the first plan."""
-        rows = [row for row, _ in plans]
-        figures = np.minimum(1, prospects(self._analyst, Games([game]), lines.only(rows))).T.tolist()
-        has_ball = game.record["last_side"] == game.to_move
+    def _explain(
+        self, game: Game, points: Array, plans: Sequence[tuple[int, list[Move]]]
+    ) -> tuple[list[Data], list[Prospect]]:
+        """Each plan comes with its row of `points`. Costs are counted from the first."""
+        found = prospects(self._analyst, [moves for _, moves in plans])
         explained = []
-        for (row, moves), (goal_now, goal, concede, turnover) in zip(plans, figures, strict=True):
+        for (row, moves), prospect in zip(plans, found, strict=True):
             chances = chances_of(game, float(_for_home(game, points[row])))
-            plan = {"action": moves[0].number, "steps": steps_of(moves), "text": sentence(moves)}
-            plan |= {"goal": goal, "goal_now": goal_now, "concede": concede}
-            plan |= {"lose_ball": turnover if has_ball else None, "win_ball": None if has_ball else turnover}
+            plan = {"action": moves[0].number, **plan_of(moves), **prospect.to_data(game)}
             plan |= {"win": chances.away if game.to_move else chances.home, "draw": chances.draw}
-            plan |= {"points": float(points[row]), "cost": max(0.0, float(points[rows[0]] - points[row]))}
+            plan |= {"points": float(points[row]), "cost": max(0.0, float(points[plans[0][0]] - points[row]))}
             explained.append(plan | {"reason": _reason(plan)})
-        return explained
+        return explained, found
 
 
 def _best(points: Array) -> int:

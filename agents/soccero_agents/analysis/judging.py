@@ -19,7 +19,14 @@ from soccero_gym.toolkit import HEADED_BALL, KICK, OPEN_PLAY, SHOOT
 
 BATCH = 48  # moves judged at once, and then on to the end of the line
 ROUNDING = 1e-5  # a smaller gain is none
-KINDS = ("rolls", "runs", "kicks", "aims", "free moves", "headers")
+KINDS = {  # of decision, each with a player's words for it
+    "rolls": "when choosing the dice",
+    "runs": "when running",
+    "kicks": "when choosing whether to kick",
+    "aims": "when aiming the ball",
+    "free moves": "when lining up for a restart",
+    "headers": "when heading",
+}
 GRADES = ((0.06, "blunder"), (0.03, "mistake"), (0.01, "inaccuracy"))  # from that many expected points
 GOOD = "good"
 Data = dict[str, Any]
@@ -66,7 +73,7 @@ def _judge_batch(analyst: Analyst, before: Games, actions: Array, after: Games, 
     if len(rows := np.flatnonzero(actions < 0)):
         played[rows] = outcome_points(analyst, after[rows], movers[rows])
     if not ends[-1]:  # the replay stops in the middle of a line
-        played[-1], ends[-1] = line_points(analyst, follow(analyst, after[-1:]))[0], True
+        played[-1], ends[-1] = line_points(analyst, after[-1:], follow(analyst, after[-1:]))[0], True
     others = _other_lines(analyst, before, actions)
     judgements: list[Judgement] = []
     for move in reversed(range(len(actions))):
@@ -91,13 +98,14 @@ def _other_lines(analyst: Analyst, before: Games, actions: Array) -> list[list[t
     if partings:
         moves, openings = zip(*partings, strict=True)
         lines = follow(analyst, before[moves], openings)
-        for move, value, line in zip(moves, line_points(analyst, lines).tolist(), lines.actions, strict=True):
+        for move, value, line in zip(moves, line_points(analyst, before[moves], lines).tolist(), lines, strict=True):
             others[move].append((value, line))
     return others
 
 
 def grade(error: float) -> str:
-    return next((name for least, name in GRADES if error >= least), GOOD)
+    """By the figure that is shown, so that an error of "6.0" is a blunder."""
+    return next((name for least, name in GRADES if float(in_hundred(error)) >= round(100 * least)), GOOD)
 
 
 def in_hundred(points: float) -> str:

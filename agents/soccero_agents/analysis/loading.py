@@ -5,8 +5,7 @@ import re
 from typing import Any
 
 from soccero_gym import InputError
-from soccero_gym.files.models import reading
-from soccero_gym.files.text import AnyPath, read_bytes, user_path
+from soccero_gym.files import AnyPath, read_bytes, reading, user_path
 from soccero_gym.replay import Replay
 from soccero_gym.replay.file import MAX_BYTES
 

@@ -10,7 +10,7 @@ from soccero_agents.managers.common.clock import GOALS_A_TURN
 from soccero_gym import Game, Games
 from soccero_gym.compiling import Array
 from soccero_gym.render.words import SIDES, capital, result
-from soccero_gym.toolkit import AIM, FAR_GOAL
+from soccero_gym.toolkit import AIM, FAR_GOAL, SHOOT
 
 LEADS = np.arange(-60, 61)
 VERDICTS = ((0.95, "has all but won"), (0.75, "is well ahead"), (0.62, "is ahead"), (0.54, "has a slight edge"))
@@ -31,6 +31,14 @@ def scoring_chances(games: Games, actions: Array) -> Array:
     """That each roll for a shot, a kick or a header ends in a goal, if the ball is then aimed at the best target."""
     outcomes, rows, probabilities = games.outcomes(actions)
     return np.bincount(rows, probabilities * best_aims(outcomes), len(games))
+
+
+def shot_chances(games: Games) -> Array:
+    """That the side to move scores if it shoots at once. It is 0 where it may not."""
+    shoot = games.rules.board.squares + SHOOT
+    rows, chances = np.flatnonzero(games.action_masks()[:, shoot]), np.zeros(len(games))
+    chances[rows] = scoring_chances(games[rows], np.full(len(rows), shoot))
+    return chances
 
 
 def expected_goals(before: Games, rolls: Rolls) -> Array:

@@ -12,6 +12,7 @@ from soccero_gym import Board, Game, Games
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import KEEPERS_ATTEMPTS, Move
 from soccero_gym.render.words import RESTARTS, SIDES, capital, counted, player_name
+from soccero_gym.text import spell
 from soccero_gym.toolkit import (
     FAR_GOAL,
     FAR_PENALTY_AREA,
@@ -34,10 +35,33 @@ _AREAS = (
     ("left midfield", "central midfield", "right midfield"),
     ("the left wing", "the front of the penalty area", "the right wing"),
 )
+ROLLS = ("ONE", "TWO", "SHOOT", "KICK", "HEAD")
 LONGEST = 150  # characters
 PLAYER = re.compile(r"(home|away) \d+ |the (home|away) keeper ")
 THREATEN, BLOCK = " to threaten a shot", " to block the shot"
 TELLING_CHANCE = 0.05  # a smaller change in the chance of a shot is not given as a run's reason
+YOU = "You"  # the name of a person who plays a manager and gave none
+LONGEST_NAME = 24  # characters of a name in a sentence
+
+_MENTION = re.compile(
+    r"\b(?:the (?P<keepers>home|away)(?= keeper)"
+    r"|(?<!square )(?<!squares )(?P<side>home|away)\b(?P<shirt>(?= \d+\b(?![%-])))?)",
+    re.IGNORECASE,
+)
+
+
+def plan_of(moves: Sequence[Move]) -> dict[str, Any]:
+    """One side's moves in one turn: in words, in the notation, and as steps to draw."""
+    return {"text": sentence(moves), "notation": notation(moves), "steps": steps_of(moves)}
+
+
+def notation(moves: Sequence[Move]) -> str:
+    """Each line from one roll to the next, as `spell` writes it. Offences and lapses have no spelling."""
+    lines: list[list[Move]] = [[]]
+    for move in itertools.takewhile(lambda move: move.action is not None, moves):
+        lines[-1].append(move)
+        lines += [[]] * bool(move.after.last_dice or move.button in ROLLS)
+    return "; ".join(spell(line[0].before, [move.action for move in line]) for line in lines if line)
 
 
 def kind_of_step(move: Move) -> str:
@@ -139,7 +163,7 @@ def sentence(moves: Sequence[Move]) -> str:
     parts: list[str] = []
     clauses: list[str] = []
     for move, following in itertools.zip_longest(told, told[1:]):
-        if move.button in ("ONE", "TWO", "SHOOT", "KICK", "HEAD") and following:
+        if move.button in ROLLS and following:
             parts += [_listed(clauses) + "; " if clauses else "", _roll(move, following)]
             clauses = []
         elif not (move.button == "DONE" and clauses):
@@ -317,3 +341,20 @@ def _threat(game: Game, side: int) -> float:
 
 def _scoring_chance(game: Game) -> float:
     return float(scoring_chances(Games([game]), np.array([game.rules.board.squares + SHOOT]))[0])
+
+
+def named(text: str, names: Sequence[str]) -> str:
+    """Turns "home 7" into "Ann's 7", and "away wins" into "easy wins". The text must hold no user's words yet."""
+
+    def rename(mention: re.Match[str]) -> str:
+        end = (mention["keepers"] or mention["side"]).lower()
+        name, owns = names[SIDES.index(end)].strip(), mention["keepers"] or mention["shirt"] is not None
+        if names[0] == names[1] or name.lower() in ("", end):
+            return mention[0]
+        if name == YOU:
+            words = "your" if owns else "your side"
+            return capital(words) if mention[0][0].isupper() else words
+        name = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+        return name.replace(": ", ":\N{NO-BREAK SPACE}") + ("'s" if owns else "")  # the banner parts a remark at ": "
+
+    return _MENTION.sub(rename, text)

@@ -5,14 +5,15 @@ and the mix that is subtracted is the one that best explains the goal difference
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from soccero_agents.luck.rolls import Evaluator, Rolls, ScoringRates, goal_differences, standard_values
+from soccero_agents.luck.rolls import Rolls, ScoringRates, leads_by, standard_values
 from soccero_gym import Games, InputError, Rules
 from soccero_gym.compiling import Array
-from soccero_gym.files.text import AnyPath
+from soccero_gym.errors import shown
+from soccero_gym.files import AnyPath
 from soccero_gym.states import as_bytes, from_bytes
 
 LUCK_VERSION = "luck-v0"  # changes with the evaluators, since totals of two versions cannot be mixed
@@ -46,17 +47,27 @@ class _Valued(NamedTuple):
 
 
 class LuckMeter:
-    """The luck of one side in each of some games between two managers. `sides` has 0 for home and 1 for away.
+    """The luck of one side in each of some games between two managers.
 
-    `evaluator(games)` replaces ours. It gives the goals that the side to move can expect to gain from there on.
+    Args:
+        rules: A name, a path or a `Rules`.
+        sides: For each game, 0 to follow home or 1 to follow away.
+        evaluator: Replaces ours. It is any manager or network that has values, or a function from a `Games` to the
+            goals that the side to move can expect to gain from there on, of shape (matches,).
+
+    Example:
+        >>> meter = LuckMeter("basic", sides=np.zeros(len(games), int))
+        >>> meter.add(rows, before, actions, games[rows])  # after every step
+        >>> points, goal_differences = without_luck(games.result, games.score @ [1, -1], meter.totals())
     """
 
-    def __init__(self, rules: Rules | AnyPath, sides: Array, evaluator: Evaluator | None = None) -> None:
+    def __init__(self, rules: Rules | AnyPath, sides: Array, evaluator: Any = None) -> None:
         self.rules = Rules.load(rules)
         self._sides = np.asarray(sides)
         if self._sides.ndim != 1 or not np.isin(self._sides, (0, 1)).all():
             raise InputError("sides must have a 0 for home or a 1 for away, for each game")
-        self._evaluator = evaluator
+        self._sides = self._sides.astype(np.int64)
+        self._leads_by = None if evaluator is None else leads_by(evaluator, self.rules)
         self._leads = np.zeros(len(self._sides))
         self._waiting: list[_Moves] = []
         self._waiting_rolls = 0
@@ -67,8 +78,7 @@ class LuckMeter:
 
         So are illegal ones and the sandglass. That is settled before their dice fall, so the mean stays true.
         """
-        rows = np.asarray(rows)
-        actions = np.asarray(actions)
+        rows, actions = self._checked(rows, before, actions, after)
         self._leads[rows] = (after.score @ [1, -1]) * (1 - 2 * self._sides[rows])
         rolled = np.flatnonzero((after.states["rolled"] > 0) & (actions >= 0) & (actions < self.rules.board.actions))
         if len(rolled):
@@ -77,6 +87,20 @@ class LuckMeter:
             self._waiting_rolls += len(rolled)
         if self._waiting_rolls >= BATCH:
             self._value_waiting()
+
+    def _checked(self, rows: Array, before: Games, actions: Array, after: Games) -> tuple[Array, Array]:
+        for name, games in (("before", before), ("after", after)):
+            if not isinstance(games, Games) or games.rules != self.rules:
+                raise InputError(f"{name} must be a Games under this meter's rules, {self.rules}, not {shown(games)}")
+        rows, actions, count = np.asarray(rows), np.asarray(actions), len(self._sides)
+        if rows.size and not (rows.dtype.kind in "iu" and actions.dtype.kind in "iu"):
+            raise InputError(f"rows and actions must be whole numbers, not {rows.dtype} and {actions.dtype}")
+        if not rows.shape == actions.shape == (len(before),) == (len(after),):
+            sizes = f"{rows.size}, {len(before)}, {actions.size} and {len(after)}"
+            raise InputError(f"rows, before, actions and after need one entry for each move, but have {sizes}")
+        if len(outside := rows[(rows < 0) | (rows >= count)]):
+            raise InputError(f"this meter was given the sides of {count} games, so it has no game {outside[0]}")
+        return rows.astype(np.int64), actions.astype(np.int64)
 
     def totals(self) -> Array:
         """For `without_luck`. By game: the luck in goals, by who rolled and by evaluator; then the same in points."""
@@ -107,10 +131,7 @@ class LuckMeter:
         outcomes = rolls.outcomes
         sides = self._sides[rows][rolls.moves]
         signs = 1 - 2 * sides
-        if self._evaluator is None:
-            homes = standard_values(rolls, sides)
-        else:
-            homes = goal_differences(outcomes, self._evaluator)[:, None]
+        homes = standard_values(rolls, sides) if self._leads_by is None else self._leads_by(outcomes)[:, None]
         half = self.rules.turns_per_half
         return _Valued(
             rows=rows[rolls.moves],
@@ -139,9 +160,17 @@ def without_luck(
 ) -> tuple[Array, Array]:
     """Each game's points and goal difference, less its luck. One game's points may lie outside 0 to 1.
 
-    `results` has 1, 0 or -1 for each game, and `totals` comes from `LuckMeter.totals`, in one piece or stacked.
-    `in_order` fits each hundred games on the earlier ones alone, for a test that may stop at any time.
+    Args:
+        results: 1, 0 or -1 for each game, for the side that the meter followed.
+        goal_differences: That side's, for each game.
+        totals: From `LuckMeter.totals`, in one piece or stacked.
+        in_order: Fit each hundred games on the earlier ones alone, for a test that may stop at any time.
+
+    Example:
+        >>> points, goal_differences = without_luck(games.result, games.score @ [1, -1], meter.totals())
     """
+    if not np.isin(results, (-1, 0, 1)).all():
+        raise InputError("results must have a 1 for a win, a 0 for a draw or a -1 for a loss, for each game")
     points = (np.asarray(results, float) + 1) / 2
     goals = np.asarray(goal_differences, float)
     luck = np.asarray(totals, float)

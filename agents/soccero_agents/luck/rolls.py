@@ -12,18 +12,17 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import chndtr
 
+from soccero_agents.core import Evaluator, evaluator
 from soccero_agents.luck.sketch import sketch
 from soccero_agents.managers.common.layers import Layers, relu
 from soccero_agents.managers.scripted import medium
-from soccero_gym import Board, Games, InputError, Rules, load_manager
+from soccero_gym import Board, Games, InputError, Rules
 from soccero_gym.compiling import Array
 from soccero_gym.outcomes import position_key
 from soccero_gym.states import as_bytes
 from soccero_gym.toolkit import DECLARE
 
-# For unfinished matches: the goals that the side to move can expect to gain on the other from here on.
-Evaluator = Callable[[Games], Array]
-
+MANAGERS_HAVE = ("act", "forward", "predict")
 MODELS = 3  # the sides are even; home is the stronger; away is
 LEAST_CHANCE = 0.002  # a less likely way for a turn to go on is valued where it stands
 FORESIGHT = 3  # an evaluator's goals stand for those of about this many turns
@@ -80,11 +79,24 @@ def leads(games: Games) -> Array:
     return np.asarray(games.score @ [1, -1])
 
 
-def goal_differences(games: Games, evaluator: Evaluator) -> Array:
-    """What home can expect at full time, which is known where a match is over."""
+def leads_by(source: Any, rules: Rules) -> Callable[[Games], Array]:
+    """The goal difference that home can expect at full time, by a manager's opinion or by a function for the goals."""
+    is_manager = isinstance(source, type | Evaluator) or any(hasattr(source, each) for each in MANAGERS_HAVE)
+    if is_manager or not callable(source):
+        opinion = evaluator(source, rules)
+        if not opinion.has_values:
+            raise InputError(f"{opinion.name} has a policy but no values, so it cannot say what a roll was worth")
+        return opinion.leads
+    return functools.partial(_leads_with, source)
+
+
+def _leads_with(goals_to_come: Callable[[Games], Any], games: Games) -> Array:
     expected = leads(games).astype(float)
     if len(rows := np.flatnonzero(~games.over)):
-        gains = np.asarray(evaluator(games[rows]), float)
+        answer = goals_to_come(live := games[rows])
+        if isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) == 2:  # logits and results
+            answer = evaluator(lambda _: answer, games.rules)(live, logits=False).goals
+        gains = np.asarray(answer, float)
         if gains.shape != rows.shape or not np.isfinite(gains).all():
             raise InputError(f"an evaluator must return a finite number for each of its {len(rows)} matches")
         expected[rows] += gains * (1 - 2 * games.to_move[rows])
@@ -119,10 +131,10 @@ def modelled_gains(games: Games) -> Array:
     return np.asarray(np.column_stack([even, *uneven]) * signs[:, None])
 
 
-def modelled_differences(rolls: Rolls) -> Array:
+def modelled_differences(outcomes: Games, moves: Array, chances: Array) -> Array:
     """By outcome and model, in any phase: `medium` plays on to the next declaration, over every roll on the way."""
-    rules = rolls.outcomes.rules.replace(shootout=False)  # it has many outcomes, and adds no goal
-    return _played_on(Games.wrap(rules, rolls.outcomes.states), rolls.moves, rolls.probabilities, medium(rules))
+    rules = outcomes.rules.replace(shootout=False)  # it has many outcomes, and adds no goal
+    return _played_on(Games.wrap(rules, outcomes.states), moves, chances, medium(rules))
 
 
 def _played_on(games: Games, moves: Array, chances: Array, guide: Any) -> Array:
@@ -148,28 +160,28 @@ def _played_on(games: Games, moves: Array, chances: Array, guide: Any) -> Array:
 
 
 @functools.lru_cache(maxsize=4)
-def _champion(rules: Rules) -> Any:
-    return load_manager("champion-v0", rules)
+def _champion(rules: Rules) -> Evaluator:
+    return evaluator("champion-v0", rules)
 
 
 def champions_value(games: Games) -> Array:
-    """An evaluator for any phase, which plans the rest of the turn.
+    """The goals to come, in any phase: it plans the rest of the turn.
 
     The champion is shown 0-0 in the first half, where it plays for goals and not for the result.
     """
     level = Games(games)
     level.states["score"] = 0
     level.states["half"] = 1
-    return np.asarray(_champion(games.rules).forecast(level).goal_difference)
+    return _champion(games.rules)(level, logits=False).goals
 
 
 def standard_values(rolls: Rolls, sides: Array) -> Array:
     """By outcome and evaluator: the sides are even; `sides` are the stronger; the others are; the champion's view."""
     outcomes = rolls.outcomes
-    even, home_stronger, away_stronger = modelled_differences(rolls).T
+    even, home_stronger, away_stronger = modelled_differences(outcomes, rolls.moves, rolls.probabilities).T
     columns = [even, np.where(sides, away_stronger, home_stronger), np.where(sides, home_stronger, away_stronger)]
     if not Board().differences(outcomes.rules.board):
-        columns.append(goal_differences(outcomes, champions_value))
+        columns.append(_leads_with(champions_value, outcomes))
     return np.column_stack(columns)
 
 

@@ -1,27 +1,34 @@
 """The requests of the browser game."""
 
+import functools
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, redirect, request
+from werkzeug.wrappers import Response as Redirection
 
 from soccero_agents.analysis import load_replay
+from soccero_agents.analysis.sentences import named
 from soccero_agents.web.advice import first_step, last_lines, probabilities
 from soccero_agents.web.choice import BACK, RefusedError
 from soccero_agents.web.frames import Data, ground, still
 from soccero_agents.web.lobby import FullError, Lobby, Order
-from soccero_agents.web.page import game_page, viewer_page
+from soccero_agents.web.page import Link, game_page, viewer_page
 from soccero_agents.web.report import report_page
-from soccero_agents.web.server import guarded_app
+from soccero_agents.web.server import guarded_app, serve
 from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Study
 from soccero_agents.web.table import Table
 from soccero_gym import InputError
 from soccero_gym.engine.names import BUTTONS
 from soccero_gym.errors import blame_for, one_of, whole_number
-from soccero_gym.files.models import Model, Whole
+from soccero_gym.files import Model, Whole
 from soccero_gym.render.scene import Scene
+from soccero_gym.render.words import SIDES
+from soccero_gym.replay import Replay
+
+FORGETS = "It keeps matches and replays only while it runs."
 
 
 class Step(Model):
@@ -47,7 +54,7 @@ class Following(Model):
 
 
 def create_app(lobby: Lobby) -> Flask:
-    app = guarded_app(game_page(lobby.menu()), larger={"open_replay": MAX_REPLAY_BYTES})
+    app = guarded_app(functools.cache(lambda: game_page(lobby.menu())), larger={"open_replay": MAX_REPLAY_BYTES})
     app.register_error_handler(RefusedError, lambda error: ({"error": str(error)}, 422))
     app.register_error_handler(FullError, lambda error: ({"error": str(error)}, 429))
     for add_routes in (_playing, _coaching, _replays):
@@ -55,11 +62,21 @@ def create_app(lobby: Lobby) -> Flask:
     return app
 
 
+def serve_replay(replay: Replay, port: int, open_browser: bool) -> None:
+    """The viewer, with its ways to the analysis and the game, until Ctrl-C."""
+    lobby = Lobby()
+    serve(create_app(lobby), port, open_browser, f"/replays/{lobby.shelf.add(replay)}/replay.html")
+
+
 def _playing(app: Flask, lobby: Lobby) -> None:
     @app.post("/matches")
     def open_match() -> tuple[Data, int]:
         with managers_faults():
             return {"key": lobby.open(Order.checked(body()))}, 201
+
+    @app.get("/matches")
+    def unfinished() -> Data:
+        return {"matches": lobby.unfinished()}
 
     @app.get("/matches/<key>")
     def show(key: str) -> Data:
@@ -122,14 +139,24 @@ def _coaching(app: Flask, lobby: Lobby) -> None:
     @app.get("/matches/<key>/coach")
     def coach(key: str) -> Data:
         with held(lobby, key) as match:
-            name, manager = lobby.coach(match) or (None, None)
-            known = {} if manager is None or match.game.over else probabilities(manager, match.choice.preview)
+            name, opinion = lobby.opinion(match) or (None, None)
+            known = {} if opinion is None or match.game.over else probabilities(opinion, match.choice.preview)
             return {"name": name, "version": match.version} | known
 
 
 def _replays(app: Flask, lobby: Lobby) -> None:
     def studied(key: str) -> Study:
-        return lobby.shelf.find(key) or abort(404, "That replay is no longer on the server. Open it again.")
+        return lobby.shelf.find(key) or abort(404, f"That replay is no longer on the server. {FORGETS}")
+
+    def links(key: str, other: Link) -> list[Link]:
+        """From a replay's viewer or analysis: to the other of the two, to play on, and to the game."""
+        match, names = request.args.get("match", ""), studied(key).replay.names
+        match = match if lobby.find(match) else ""
+        play_on = [
+            (named(f"Play on as {end}", names), f"/#from={key}&move={{move}}&side={side}")
+            for side, end in enumerate(SIDES)
+        ]
+        return [*play_on, (other[0], other[1].replace("{match}", match)), ("Back to the game", f"/#{match}")]
 
     @app.get("/matches/<key>/replay.json")
     def download(key: str) -> Response:
@@ -138,10 +165,14 @@ def _replays(app: Flask, lobby: Lobby) -> None:
             return Response(bytes(match.replay()), mimetype="application/json", headers=headers)
 
     @app.get("/matches/<key>/replay.html")
-    def view(key: str) -> str:
+    def view_match(key: str) -> Redirection:
         with held(lobby, key) as match:
-            replay = match.replay()
-        return viewer_page(replay, f"/#from={lobby.shelf.add(replay)}&move={{move}}")
+            return redirect(f"/replays/{lobby.shelf.add(match.replay())}/replay.html?match={key}")
+
+    @app.get("/replays/<key>/replay.html")
+    def view(key: str) -> str:
+        analysis = ("Analysis", f"/#analyse={key}&match={{match}}&move={{next}}")
+        return viewer_page(studied(key).replay, links(key, analysis))
 
     @app.post("/matches/<key>/replays")
     def keep_replay(key: str) -> tuple[Data, int]:
@@ -171,11 +202,10 @@ def _replays(app: Flask, lobby: Lobby) -> None:
         return studied(key).progress()
 
     @app.get("/replays/<key>/analysis.html")
-    def report(key: str) -> str:
-        analysis = studied(key).analysis or abort(404, "That replay has not been analysed yet.")
-        match = request.args.get("match", "")
-        back = f"/#{match}" if lobby.find(match) else "/"
-        return report_page(analysis, f"/#from={key}&move={{move}}&side={{side}}", back)
+    def report(key: str) -> str | Redirection:
+        if (analysis := studied(key).analysis) is None:
+            return redirect(f"/#analyse={key}")
+        return report_page(analysis, links(key, ("Watch", f"/replays/{key}/replay.html?match={{match}}#move={{move}}")))
 
 
 def contents() -> bytes:
@@ -205,7 +235,7 @@ def managers_faults() -> Iterator[None]:
 @contextmanager
 def held(lobby: Lobby, key: str, version: int | None = None) -> Iterator[Table]:
     """The match, locked. `version` is that of the match which the page was showing."""
-    match = lobby.find(key) or abort(404, "That match is no longer on the server.")
+    match = lobby.find(key) or abort(404, f"That match is no longer on the server. {FORGETS}")
     with match.lock, managers_faults():
         if version is not None and version != match.version:
             abort(409, "The match has moved on since.")

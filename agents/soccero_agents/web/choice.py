@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from soccero_agents.web.frames import Data, named, restart_name, tie_rule
-from soccero_agents.web.hints import action_at, button_action, buttons, goal_squares, meaning
+from soccero_agents.analysis.sentences import named
+from soccero_agents.web.frames import Data, restart_name, tie_rule
+from soccero_agents.web.hints import INTO_SPACE, action_at, button_action, buttons, goal_squares, meaning
 from soccero_agents.web.refusals import CARRIED_ENOUGH, why_not_button, why_not_square
 from soccero_gym import Game
 from soccero_gym.engine import names
@@ -77,12 +78,13 @@ class Choice:
         raise RefusedError(why_not_button(self.game, button))
 
     def to_data(self, names: Sequence[str] = DEFAULT_NAMES) -> Data:
-        heading, advice = prompt(self.preview, self.picked is not None)
+        heading, advice = prompt(self.preview)
         squares = [square for square in legal_squares(self.preview) if square != self.picked]
         targets = [self._target(square, names) for square in sorted(squares, key=self._remoteness)]
         return {
             "heading": named(heading, names),
-            "advice": CARRIED_ENOUGH if self.must_leave else named(advice, names),
+            "advice": named(advice, names),
+            "warning": CARRIED_ENOUGH if self.must_leave else warning(self.preview, self.picked is not None),
             "picked": self.picked,
             "buttons": self._buttons(),
             "targets": sorted(targets, key=lambda target: KINDS.index(target["kind"])),
@@ -113,11 +115,29 @@ class Choice:
         game, (kind, words) = self.preview, meaning(self.preview, square)
         way = route_to(game, square) if game.phase == "aim" else (self.picked, square) if self.picked else ()
         commits = game.phase not in PICKING
-        return {"square": square, "kind": kind, "words": named(words, names), "way": way, "commits": commits}
+        target = {"square": square, "kind": kind, "words": named(words, names), "way": way, "commits": commits}
+        if kind == "risky":
+            return target | {"question": f"{target['words']}. Play it all the same?"}
+        if words.endswith(INTO_SPACE):
+            return target | {"question": f"{INTO_SPACE}, where either side may take it. Play it?"}
+        return target | ({"question": "He leaves the ball behind. Run all the same?"} if self.must_leave else {})
 
 
-def prompt(game: Game, picked: bool = False) -> tuple[str, str]:
-    """A heading and a line of help, for the side to move. `picked` says that it has itself just picked a player."""
+def warning(game: Game, picked: bool) -> str:
+    """What the side to move must know before its next press, and the heading does not say."""
+    state = game.record
+    if game.phase == "place":
+        left = free_moves_left(state, tables_of(game.rules))
+        count = f"With this one, {left} free moves are left." if left > 1 else "It is your last free move." * bool(left)
+        return count if picked else f"He has to move, because {_why_moved(game)}. {count}".strip()
+    left = game.rules.possession_turns - int(state["possession_count"])
+    if game.phase in ("declare", "select", "run") and holds_ball(state, state["to_move"]) and not state["restart"]:
+        return f"Time-wasting is whistled in {counted(left, 'turn')}." * (left <= WARN_OF_TIME_WASTING)
+    return ""
+
+
+def prompt(game: Game) -> tuple[str, str]:
+    """A heading and a line of help, for the side to move."""
     state, restart = game.record, restart_name(game)
     points = counted(int(state["points"]), "point")
     if game.phase == "select":
@@ -127,7 +147,8 @@ def prompt(game: Game, picked: bool = False) -> tuple[str, str]:
     elif game.phase == "run":
         heading, advice = f"{points}: run with {player_name(state['runner'])}", _running(game)
     elif game.phase == "place":
-        heading, advice = _placing(game, picked)
+        heading = f"place {player_name(next_to_place(state, tables_of(game.rules)))}"
+        advice = "Click any lit square, however far."
     elif game.phase == "header":
         heading, advice = "head it on?", "The ball drops onto his head. A header flies over everyone, and can score."
     elif game.phase == "taker":
@@ -145,10 +166,7 @@ def _declaring(game: Game) -> tuple[str, str]:
         done = "" if state["restart"] == names.KICK_OFF else "The free moves are over. "
         return "roll for the kick", f"{done}The dice say how far the ball goes. The taker may not touch it next."
     if holds_ball(state, side):
-        left = game.rules.possession_turns - int(state["possession_count"])
-        hurry = f"Time-wasting is whistled in {counted(left, 'turn')}."
-        warning = hurry if left <= WARN_OF_TIME_WASTING else "Only a shot scores."
-        return "you have the ball", f"Roll, then spend the points on one pass or on runs. {warning}"
+        return "you have the ball", "Roll, then spend the points on one pass or on runs. Only a shot scores."
     if holds_ball(state, 1 - side):
         return "win the ball back", "To tackle, roll one die and run straight at the holder. Two dice take you further."
     return "the ball is loose", "Roll, then end a run on the ball to take it."
@@ -197,16 +215,8 @@ def _lifting(game: Game) -> tuple[str, str]:
     return f"{counted(left, 'free move')} left", f"Click a ringed player to move him anywhere, or say Ready. {share}"
 
 
-def _placing(game: Game, picked: bool) -> tuple[str, str]:
+def _why_moved(game: Game) -> str:
     state, tables = game.record, tables_of(game.rules)
-    player, left = next_to_place(state, tables), free_moves_left(state, tables)
-    count = f"With this one, {left} free moves are left." if left > 1 else "It is your last free move." if left else ""
-    if picked:
-        return f"place {player_name(player)}", f"Click any lit square, however far. {count}"
-    if forbidden_zones(state, tables, player):
-        rule = "the penalty area has to be cleared"
-    elif must_keep_distance(state, player):
-        rule = "defenders have to stand back from the ball"
-    else:
-        rule = "the taker needs room"
-    return f"place {player_name(player)}", f"He has to move, because {rule}. Click a lit square. {count}".strip()
+    if forbidden_zones(state, tables, player := next_to_place(state, tables)):
+        return "the penalty area has to be cleared"
+    return "defenders have to stand back from the ball" if must_keep_distance(state, player) else "the taker needs room"

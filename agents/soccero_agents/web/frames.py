@@ -1,27 +1,35 @@
 """What a page draws and says, as JSON can hold it, with the sides' names. Squares are in the board's frame."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from soccero_agents.analysis.sentences import named, notation
 from soccero_gym import Game, Rules
 from soccero_gym.engine.penalties import penalty_scores
 from soccero_gym.render import design
 from soccero_gym.render.commentary import Remark, commentary
 from soccero_gym.render.moves import Move, Roll
 from soccero_gym.render.scene import Scene, cards, figures, legal_squares, progress
-from soccero_gym.render.words import RESTARTS, SIDES, capital, clock, situation
+from soccero_gym.render.words import RESTARTS, SIDES, capital, clock, counted, situation
+from soccero_gym.text import square_name
 
 Data = dict[str, Any]
-YOU = "You"  # the name of a person who plays a manager and gave none
-LONGEST = 24  # characters of a name in a sentence
 
-_MENTION = re.compile(
-    r"\b(?:the (?P<keepers>home|away)(?= keeper)"
-    r"|(?<!square )(?<!squares )(?P<side>home|away)\b(?P<shirt>(?= \d+\b(?![%-])))?)",
-    re.IGNORECASE,
-)
+SWITCHES = {
+    "offside": ("Offside", "A pass to a player behind the defence is whistled."),
+    "intercept": ("Keeper dives", "He also covers the squares beside him."),
+    "more_goals": ("More goals", "The keeper saves less often."),
+    "air": ("High balls", "A kick on a double flies over players."),
+    "headers": ("Headers", "A high ball can be headed on."),
+    "deflection": ("Deflections", "Play it out off an opponent on the line."),
+    "fouls": ("Fouls", "Equal dice in a tackle are a foul."),
+    "set_pieces": ("Set pieces", "Both sides move players before a restart."),
+    "start_kick": ("Keeper's kicks", "He may pick the ball up and kick it out."),
+    "goal_review": ("Goal review", "A video review may rule a goal out."),
+    "penalty_chart": ("Penalty chart", "Dice alone settle a penalty."),
+    "shootout": ("Shoot-out", "Penalties settle a draw."),
+}
 
 
 def _rounded(shapes: Sequence[Sequence[design.Point]]) -> list[Any]:
@@ -34,7 +42,8 @@ def ground(rules: Rules, names: Sequence[str]) -> Data:
     return {
         "names": list(names),
         "owners": [named(f"{capital(side)} 1", names).removesuffix(" 1") for side in SIDES],  # before a shirt number
-        "rules": str(rules),
+        "rules": rules_in_words(rules),
+        "squares": [square_name(board, square) for square in range(board.squares)],
         "width": board.width,
         "height": board.height,
         "grass": [design.grass(board, *board.coordinates(square)) for square in range(board.squares)],
@@ -95,6 +104,7 @@ def frames_of(scene: Scene, move: Move, number: int) -> tuple[Scene, list[Data]]
         "run": move.run,
         "carry": "carry" in move.events,
         "route": move.route,
+        "notation": notation([move]),
         "air": "air" in move.events,
     }
     frames = [frame | action]
@@ -158,18 +168,16 @@ def shoot_out(move: Move) -> list[tuple[Remark, tuple[Roll, ...]]]:
     return told
 
 
-def named(text: str, names: Sequence[str]) -> str:
-    """Turns "home 7" into "Ann's 7", and "away wins" into "easy wins". The text must hold no user's words yet."""
-
-    def rename(mention: re.Match[str]) -> str:
-        end = (mention["keepers"] or mention["side"]).lower()
-        name, owns = names[SIDES.index(end)].strip(), mention["keepers"] or mention["shirt"] is not None
-        if names[0] == names[1] or name.lower() in ("", end):
-            return mention[0]
-        if name == YOU:
-            words = "your" if owns else "your side"
-            return capital(words) if mention[0][0].isupper() else words
-        name = name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
-        return name.replace(": ", ":\N{NO-BREAK SPACE}") + ("'s" if owns else "")  # the banner parts a remark at ": "
-
-    return _MENTION.sub(rename, text)
+def rules_in_words(rules: Rules) -> str:
+    """Such as "The basic rules, with 10 turns a half and high balls."."""
+    base, changes = rules.changes()
+    words = [f"{counted(changes.pop('turns_per_half'), 'turn')} a half"] if "turns_per_half" in changes else []
+    if changes.pop("board", None):
+        words.append(
+            f"{rules.board.players} a side on a pitch of {rules.board.pitch_width} by {rules.board.pitch_length}"
+        )
+    words += [
+        ("" if changes.pop(key) else "no ") + label.lower() for key, (label, _) in SWITCHES.items() if key in changes
+    ]
+    words += ["a referee's card"] * bool(changes.pop("referee", None)) + ["other limits of its own"] * bool(changes)
+    return f"The {base} rules{', with ' * bool(words)}{', '.join(words)}."

@@ -18,6 +18,8 @@ from soccero_gym.render.scene import legal_squares
 from soccero_gym.render.words import capital, counted, player_name
 from soccero_gym.rules.compile import tables_of
 
+INTO_SPACE = "Into space"
+
 
 def button_action(game: Game, button: str) -> int:
     return game.rules.board.squares + names.BUTTONS.index(button)
@@ -67,6 +69,8 @@ def meaning(game: Game, square: int) -> tuple[str, str]:
     if square != state["ball"]:
         length = distance(tables_of(game.rules), state["square"][state["runner"]], square)
         last = ", which ends the turn" if length == state["points"] else ""
+        if last and state["possession_count"] + 1 >= game.rules.possession_turns and _wastes_time(game, square):
+            return "risky", "This run ends the turn, and time-wasting is whistled"
         return "plain", f"Run here for {counted(length, 'point')}{last}"
     chances = event_chances(game, action_at(game, square))
     if "tackle" in chances:
@@ -75,6 +79,10 @@ def meaning(game: Game, square: int) -> tuple[str, str]:
     if chances.keys() & {"offside", "second_touch"}:
         return "risky", "He is flagged: taking the ball concedes a free kick"
     return "ball", "Take the ball"
+
+
+def _wastes_time(game: Game, square: int) -> bool:
+    return "time_wasting" in event_chances(game, action_at(game, square))
 
 
 def _target(game: Game, square: int, player: int) -> tuple[str, str]:
@@ -90,10 +98,12 @@ def _target(game: Game, square: int, player: int) -> tuple[str, str]:
         return "risky", f"{capital(player_name(player))} is offside"
     if "interception" in chances:
         return "risky", f"Straight to {player_name(player)}"
+    if "time_wasting" in chances:
+        return "risky", "This ends the turn, and time-wasting is whistled"
     if "keeper_collects" in chances:
         ours = in_zone(tables_of(game.rules), side, square, names.OWN_GOAL_AREA)
         return ("plain", "Back to the keeper") if ours else ("risky", "Into the goal area, where the keeper collects")
-    return ("plain", "Into space") if player == names.NOBODY else ("player", f"To {player_name(player)}")
+    return ("plain", INTO_SPACE) if player == names.NOBODY else ("player", f"To {player_name(player)}")
 
 
 def action_at(game: Game, square: int) -> int:

@@ -11,16 +11,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from soccero_agents.arena.entrants import load_any
+from soccero_agents.analysis.sentences import YOU
+from soccero_agents.core import evaluator
 from soccero_agents.web.advice import Adviser
-from soccero_agents.web.frames import YOU, Data, ground, still
+from soccero_agents.web.frames import SWITCHES, Data, ground, still
 from soccero_agents.web.shelf import MAX_REPLAY_BYTES, Shelf
 from soccero_agents.web.table import Table
 from soccero_gym import Board, Game, InputError, Manager, Rules
 from soccero_gym.errors import MissingExtraError, one_of
-from soccero_gym.files.models import Model, Switch, Whole
-from soccero_gym.files.shipped import CONFIGS, shipped
-from soccero_gym.managers import built_in_names
+from soccero_gym.files import CONFIGS, Model, Switch, Whole, shipped
+from soccero_gym.managers import ManagerSpec, built_in_names, close
 from soccero_gym.render.scene import DEFAULT_NAMES, Scene
 from soccero_gym.rules.settings import NEEDS
 from soccero_gym.seeds import checked_seed
@@ -42,20 +42,6 @@ RULES = {
     "basic": "Run, pass, tackle and shoot. The one to learn with.",
     "extended": "Adds high balls, headers, fouls, a diving keeper and set pieces.",
     "five_a_side": "The basic rules on a small board, for a quick match.",
-}
-SWITCHES = {
-    "offside": ("Offside", "A pass to a player behind the defence is whistled."),
-    "intercept": ("Keeper dives", "He also covers the squares beside him."),
-    "more_goals": ("More goals", "The keeper saves less often."),
-    "air": ("High balls", "A kick on a double flies over players."),
-    "headers": ("Headers", "A high ball can be headed on."),
-    "deflection": ("Deflections", "Play it out off an opponent on the line."),
-    "fouls": ("Fouls", "Equal dice in a tackle are a foul."),
-    "set_pieces": ("Set pieces", "Both sides move players before a restart."),
-    "start_kick": ("Keeper's kicks", "He may pick the ball up and kick it out."),
-    "goal_review": ("Goal review", "A video review may rule a goal out."),
-    "penalty_chart": ("Penalty chart", "Dice alone settle a penalty."),
-    "shootout": ("Shoot-out", "Penalties settle a draw."),
 }
 REFEREES = {
     OWN_REFEREE: "A referee's card decides equal dice in a tackle. The shipped rules have none.",
@@ -96,7 +82,7 @@ class Order(Model):
     turns_per_half: Whole | None = None
     referee: str = OWN_REFEREE
     sandglass: Switch = False
-    replaces: str = ""  # the match that the page is leaving, which is dropped only if its room is needed
+    leaves: str = ""  # the match that the page is leaving
 
 
 class Lobby:
@@ -114,9 +100,9 @@ class Lobby:
         self._trust_zip = trust_zip
         self.rules = {name: Rules.load(name) for name in dict.fromkeys([rules, *shipped("rules")])}
         for name in managers:
-            self._load(name, self.rules[rules])
-        if coach is not None and not hasattr(self._load(coach, self.rules[rules]), "assess"):
-            raise InputError(f"{coach} is not a trained manager, so it cannot coach")
+            close(self._load(name, self.rules[rules]))
+        if coach is not None:
+            evaluator(self._spec(coach, self.rules[rules]), self.rules[rules])  # it says why one cannot coach
         built_in = [name for name in built_in_names() if not re.search(r"-v\d+$", name)]
         ladder = [name for name in MANAGERS if name in built_in]
         self.managers = list(dict.fromkeys([*ladder, *built_in, *managers]))
@@ -130,14 +116,17 @@ class Lobby:
         self._lock, self._opened = threading.Lock(), 0
         self.shelf = Shelf()
         self.adviser = functools.lru_cache(MAX_OPEN_MATCHES)(lambda rules: Adviser(rules, self.analyst(rules)))
-        self._coach_for = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_coach)
+        self._opinion_of = functools.lru_cache(MAX_OPEN_MATCHES)(self._find_opinion)
+
+    def _spec(self, name: str, rules: Rules) -> ManagerSpec:
+        return ManagerSpec.of(name, rules, trust_zip=self._trust_zip)
 
     def _load(self, name: str, rules: Rules) -> Manager:
-        return load_any(name, rules, self._trust_zip)
+        return self._spec(name, rules).load()
 
     def _plays(self, name: str, rules: Rules) -> bool:
         try:
-            self._load(name, rules)
+            close(self._load(name, rules))
         except (InputError, MissingExtraError):
             return False
         return True
@@ -174,7 +163,7 @@ class Lobby:
         unnamed = (YOU, YOU) if any(chosen) else DEFAULT_NAMES
         names = [seat.manager or seat.name.strip() or other for seat, other in zip(seats, unnamed, strict=True)]
         with self._lock:
-            self._make_room(order.replaces)
+            self._make_room(order.leaves)
             seed, key = checked_seed(None) if self._seed is None else self._seed + self._opened, secrets.token_hex(8)
             game = Game(rules, seed) if start is None else start.clone(seed)
             self._matches[key] = Table(game, managers, names, order.sandglass, seed)
@@ -208,31 +197,40 @@ class Lobby:
         if len(self._matches) < MAX_OPEN_MATCHES:
             return
         idle = monotonic() - IDLE_SECONDS
-        spare = [key for key, match in self._matches.items() if key == left or match.game.over or match.used < idle]
+        spare = [
+            key
+            for key, match in self._matches.items()
+            if match.game.over or match.used < idle or (key == left and not match.has_moved)
+        ]
         if not spare:
             raise FullError(f"{MAX_OPEN_MATCHES} matches are open, which is the limit. Finish one first.")
-        del self._matches[min(spare, key=lambda key: self._matches[key].used)]
+        self._matches.pop(min(spare, key=lambda key: self._matches[key].used)).close()
+
+    def unfinished(self) -> list[tuple[str, str]]:
+        """The key and the title of each, the newest first."""
+        with self._lock:
+            return [(key, match.title) for key, match in reversed(self._matches.items()) if not match.game.over]
 
     def find(self, key: str) -> Table | None:
         if match := self._matches.get(key):
             match.used = monotonic()
         return match
 
-    def analyst(self, rules: Rules) -> Manager | None:
+    def analyst(self, rules: Rules) -> ManagerSpec | None:
         """Who advises and analyses: the coach that was asked for, if it fits the rules. None is the usual one."""
-        found = self._find_coach((self._coach,), rules)
-        return found[1] if found else None
+        fits = self._coach is not None and self._opinion_of(self._coach, rules) is not None
+        return self._spec(str(self._coach), rules) if fits else None
 
-    def coach(self, match: Table) -> tuple[str, Any] | None:
-        """A trained manager and its name: the one asked for, or one that is playing, or any other that fits."""
-        playing = [
-            name for name, manager in zip(match.names, match.managers, strict=True) if hasattr(manager, "assess")
-        ]
-        return self._coach_for((self._coach, *playing, *self._other_coaches), match.game.rules)
+    def opinion(self, match: Table) -> tuple[str, Any] | None:
+        """A trained manager's name and evaluator: the one asked for, or one that is playing, or any other that fits."""
+        playing = [name for name, is_person in zip(match.names, match.people, strict=True) if not is_person]
+        for name in filter(None, (self._coach, *playing, *self._other_coaches)):
+            if found := self._opinion_of(name, match.game.rules):
+                return name, found
+        return None
 
-    def _find_coach(self, names: tuple[str | None, ...], rules: Rules) -> tuple[str, Any] | None:
-        for name in filter(None, names):
-            with contextlib.suppress(InputError, MissingExtraError):  # it was not trained for these rules
-                if hasattr(manager := self._load(name, rules), "assess"):
-                    return name, manager
+    def _find_opinion(self, name: str, rules: Rules) -> Any:
+        with contextlib.suppress(InputError, MissingExtraError):  # it has none, or is for another board
+            if (spec := self._spec(name, rules)).form not in ("program", "chat"):
+                return evaluator(spec, rules)
         return None

@@ -1,10 +1,11 @@
 """A server for this machine's own browser, and for no other page or host."""
 
+import html
 import re
 import socket
 import threading
 import webbrowser
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from flask import Flask, Request, Response, abort, request
@@ -18,6 +19,10 @@ LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 8192
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port, so that one can be forwarded
+_FAILURE_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Soccero</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="dark">
+<body style="max-width: 30em; margin: 4em auto; padding: 1em; font: 17px/1.5 system-ui; background: #0d1b22">
+<h1>Soccero</h1><p>{}</p><p><a href="/">Go to the game</a>, to play or to open a replay.</p>"""
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -44,8 +49,15 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def guarded_app(page: str, larger: Mapping[str, int] | None = None) -> Flask:
-    """It has `page` at its root, serves no files, and gives its errors as `{"error": one line}`.
+def _failure(message: str, status: int) -> tuple[Any, int]:
+    """A page for a person who followed an address, and `{"error": message}` for a script."""
+    if request.method == "GET" and request.accept_mimetypes.best == "text/html":
+        return _FAILURE_PAGE.format(html.escape(message)), status
+    return {"error": message}, status
+
+
+def guarded_app(page: str | Callable[[], str], larger: Mapping[str, int] | None = None) -> Flask:
+    """It has `page` at its root, serves no files, and gives each error in one line.
 
     `larger` has the limit, in bytes, of each endpoint that takes more than an ordinary request.
     """
@@ -58,10 +70,10 @@ def guarded_app(page: str, larger: Mapping[str, int] | None = None) -> Flask:
     app.before_request(_refuse_strangers)
     app.before_request(_refuse_large)
     app.after_request(_add_headers)
-    app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
+    app.register_error_handler(HTTPException, lambda error: _failure(error.description, error.code))
     for kind in (InputError, MissingExtraError):
-        app.register_error_handler(kind, lambda error: ({"error": str(error)}, 400))
-    app.add_url_rule("/", "page", lambda: page)
+        app.register_error_handler(kind, lambda error: _failure(str(error), 400))
+    app.add_url_rule("/", "page", page if callable(page) else lambda: page)
     return app
 
 
@@ -83,10 +95,10 @@ def listen(app: Flask, port: int) -> BaseWSGIServer:
         return make_server(LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno())
 
 
-def serve(app: Flask, port: int, open_browser: bool) -> None:
-    """Until Ctrl-C."""
+def serve(app: Flask, port: int, open_browser: bool, path: str = "/") -> None:
+    """Until Ctrl-C. `path` is the page to begin with."""
     server = listen(app, port)
-    address = f"http://{LOOPBACK}:{server.socket.getsockname()[1]}/"
+    address = f"http://{LOOPBACK}:{server.socket.getsockname()[1]}{path}"
     print(f"Soccero is at {address} (Ctrl-C stops it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

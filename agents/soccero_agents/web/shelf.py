@@ -1,5 +1,6 @@
 """The replays that the page has opened, and their analyses. Nothing changes a replay once it is here."""
 
+import functools
 import hashlib
 import threading
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from soccero_gym.replay import Replay
 
 MAX_REPLAYS = 16
 MAX_REPLAY_BYTES = 1_000_000
+JUDGING = 0.25  # of an analysis's time; the rest goes on explaining the errors
 
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -35,15 +37,17 @@ class Study:
     def _analyse(self, analyst: Callable[[], Any]) -> None:
         try:
             with _ONE_AT_A_TIME:
-                self.analysis = analyse(self.replay, analyst(), self._note)
+                analysis = analyse(self.replay, analyst(), functools.partial(self._note, 0.0, JUDGING))
+                analysis.explain_worst(functools.partial(self._note, JUDGING, 1.0))
+                self.analysis = analysis
         except (Exception, SystemExit) as error:  # a thread has nobody to raise it to
             self._error = str(error) if isinstance(error, InputError) else blame_for(error) or describe_error(error)
             self._begun.release()
 
-    def _note(self, done: int, total: int) -> None:
+    def _note(self, start: float, end: float, done: int, total: int) -> None:
         if self.dropped:
             raise InputError("the replay is no longer on the server")
-        self._share = done / max(1, total)
+        self._share = start + (end - start) * done / max(1, total)
 
     def progress(self) -> Data:
         return {"ready": self.analysis is not None, "share": self._share, "failure": self._error}

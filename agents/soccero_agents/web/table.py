@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from soccero_agents.analysis.sentences import named
 from soccero_agents.web.choice import Choice, RefusedError
-from soccero_agents.web.frames import Data, frames_of, ground, named, still
-from soccero_gym import Game, Manager
+from soccero_agents.web.frames import Data, frames_of, ground, still
+from soccero_gym import Game, Games, Manager
 from soccero_gym.engine.infringements import SANDGLASS
-from soccero_gym.files.models import reading
-from soccero_gym.managers import ask
+from soccero_gym.files import reading
+from soccero_gym.managers import Seated, close, remembers
 from soccero_gym.render.moves import Move, moves_from
 from soccero_gym.render.scene import Scene
+from soccero_gym.render.words import clock
 from soccero_gym.replay import Replay
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import stack
-from soccero_gym.stepping.checks import checked_actions
+from soccero_gym.states import checked_actions
 
 SANDGLASS_SECONDS = 30.0
 KEPT_REMARKS = 1000
@@ -71,13 +72,15 @@ class Table:
         self, game: Game, managers: Sequence[Manager | None], names: Sequence[str], sandglass: bool, seed: int
     ) -> None:
         self.managers, self.names, self.sandglass = managers, names, sandglass
+        self._seats = [None if manager is None else Seated(manager, 1) for manager in managers]
         self.lock, self.version, self.used = threading.Lock(), 0, monotonic()
         self.choice = Choice(game)
         self._start, self._scene = game, Scene.of(game, names)
         self._moves: list[int] = []
         self._remarks: deque[Data] = deque(maxlen=KEPT_REMARKS)
-        self._has_moved = False
+        self.has_moved = False  # whether a person has
         self._undoable: list[Moment] = []
+        self._settled = "dice have been rolled"
         self._glass = Sandglass(SANDGLASS_SECONDS)
         self._streams = np.array([stream_from(seed, "seat")], np.uint64)
         self._rng = np.random.default_rng(stream_from(seed, "opponent"))
@@ -93,6 +96,15 @@ class Table:
     @property
     def persons_turn(self) -> bool:
         return self.game.to_move is not None and self.managers[self.game.to_move] is None
+
+    @property
+    def title(self) -> str:
+        return "{} {}-{} {}, {}".format(self.names[0], *self.game.score, self.names[1], clock(self.game))
+
+    def close(self) -> None:
+        """End any programs that play in it."""
+        for manager in self.managers:
+            close(manager)
 
     def replay(self) -> Replay:
         return Replay.from_moves(self._start, self._moves, self.names)
@@ -124,14 +136,14 @@ class Table:
         if self._glass.left == 0:
             return self._play([SANDGLASS])
         self._undoable.append(Moment(self._scene, len(self._moves), self._glass.left))
-        self._has_moved = True
+        self.has_moved = True
         return self._play(actions)
 
     def undo(self) -> None:
         """Put a picked player down, or else go back to before a person's last move, if no die has been rolled since."""
         if self.choice.picked is None:
             if not self._undoable:
-                raise RefusedError("There is nothing to take back: a move stands once dice have been rolled.")
+                raise RefusedError(f"There is nothing to take back: a move stands once {self._settled}.")
             self._scene, moves, left = self._undoable.pop()
             del self._moves[moves:]
             while self._remarks and self._remarks[-1]["move"] > moves:
@@ -143,13 +155,14 @@ class Table:
         """The page has shown everything so far. A manager makes one move, or a person's sandglass runs."""
         if self.game.to_move is None:
             return []
-        if (manager := self.managers[self.game.to_move]) is not None:
-            rules = self.game.rules
-            states = stack([self.game])
-            rows = np.arange(1)
+        if (seated := self._seats[self.game.to_move]) is not None:
+            games, rows = Games([self.game]), np.arange(1)
+            if remembers(seated.manager):  # nothing can make it forget a position that it has been shown
+                self._undoable, self._settled = [], "a manager that remembers has seen it"
             with reading(self.names[self.game.to_move]):
-                answer = ask(manager, rules, states, self._streams, rows, self._rng)
-                return self._play(checked_actions(answer, states, rows, rules.board.actions, strict=False).tolist())
+                answer = seated.ask(games.fresh_copies(rows, self._streams), rows, self._rng)
+                count = games.rules.board.actions
+                return self._play(checked_actions(answer, games.states, rows, count, False, least=SANDGLASS).tolist())
         if self.sandglass:
             self._glass.run()
         return self._play([SANDGLASS]) if self._glass.left == 0 else []
@@ -166,22 +179,25 @@ class Table:
             self._scene, more = frames_of(self._scene, move, len(self._moves))
             frames += more
             if move.after.last_dice or number == SANDGLASS:
-                self._undoable.clear()
+                self._undoable, self._settled = [], "dice have been rolled"
             if "turn_end" in move.events or move.before.record["restart"] or move.after.record["restart"]:
                 self._glass.set(None)  # a turn has one sandglass, but each decision of a restart has its own
         for frame in frames:
             self._remarks += [each | {"move": frame["move"]} for each in frame["remarks"] if each["kind"] != "detail"]
         self.choice, self.version = Choice(self.game), self.version + 1
+        if self.game.over and not self._undoable:
+            self.close()
         return frames
 
     def status(self) -> Data:
         """What is to be done next."""
         return {
             "version": self.version,
+            "moves": len(self._moves),
             "over": self.game.over,
             "choice": self.choice.to_data(self.names) if self.persons_turn else None,
             "undoable": bool(self._undoable) or self.choice.picked is not None,
-            "reviewable": self._has_moved and bool(self._moves),
+            "reviewable": self.has_moved and bool(self._moves),
             "secondsLeft": self._glass.left,
             "sandRuns": self._glass.runs,
         }

@@ -1,10 +1,12 @@
 import itertools
 import json
 
+import numpy as np
 import pytest
 
-from soccero_agents.analysis import Coach
-from soccero_gym import Game, IllegalActionError, InputError, Rules
+from soccero_agents.analysis import Coach, prospects
+from soccero_agents.core import policy_of, rollout
+from soccero_gym import Game, Games, IllegalActionError, InputError, Rules
 from tests.agents.analysis.matches import SHORT, open_goal, played
 from tests.pitch import BASIC, DONE, KICK, ONE, SHOOT, TWO, at, play, setup
 
@@ -29,7 +31,8 @@ def test_the_decisions_are_of_every_kind():
 
 
 @pytest.mark.parametrize("phase", DECISIONS)
-def test_advice_is_whole_plans_that_differ(phase):
+def test_advice_is_whole_plans_that_differ(phase, monkeypatch):
+    monkeypatch.setattr(prospects, "FINEST", 1 / 10)
     game = DECISIONS[phase]
     before = game.state()
     advice = json.loads(json.dumps(Coach(NO_OFFSIDE).advise(game)))
@@ -62,6 +65,28 @@ def test_an_open_goal_is_shot_at_with_its_exact_chance():
     assert advice["standing"].startswith("Home is ahead")
 
 
+PLAYERS = [
+    [46, 98, 248, 67, 110, 196, 407, 330, 223, 425, 461],
+    [483, 414, 465, 462, 326, 444, 406, 237, 212, 181, 159],
+]
+CROWDED = {"players": PLAYERS, "ball": 425, "turn": 39, "carry_count": 1, "possession_count": 7}
+
+
+@pytest.mark.parametrize("game", [Game.from_position(BASIC, CROWDED, seed=0), open_goal(to_move=1).clone(seed=0)])
+def test_the_chances_are_those_of_playing_on(game):
+    best, trials = Coach(BASIC).advise(game)["best"], 600
+    line, changed = [step["action"] for step in best["steps"] if step["certain"]], np.zeros(trials, bool)
+
+    def watch(copies, rows):
+        changed[rows] |= ((copies.states["last_side"] != game.record["last_side"]) & ~copies.score.any(axis=1))[rows]
+
+    policy, scored = policy_of("champion-v0", BASIC, hasty=True), lambda copies: copies.score.any(axis=1)
+    ends = rollout(Games([game]), policy, first=[line], trials=trials, turns=3, stop=scored, watch=watch)
+    goals = ends.score.mean(axis=0)[[game.to_move, 1 - game.to_move]]
+    turnover = best["win_ball"] if best["lose_ball"] is None else best["lose_ball"]
+    assert [best["goal"], best["concede"], turnover] == pytest.approx([*goals, changed.mean()], abs=0.06)
+
+
 def test_alternatives_do_something_else_with_the_ball():
     game = play(setup(BASIC, {6: (9, 9)}, {4: (5, 20)}, 6, dice=[5, 3], crowd=True), TWO)
     advice = Coach(BASIC).advise(game)
@@ -89,8 +114,10 @@ def test_away_is_advised_on_the_board():
 def test_a_review_says_what_was_better():
     coach = Coach(BASIC)
     bad, good = coach.review(open_goal(), TWO), coach.review(open_goal(), [SHOOT])
-    assert (bad["grade"], bad["better"]["action"], bad["played"]["action"]) == ("mistake", SHOOT, TWO)
+    assert (bad["grade"], bad["better"]["action"], bad["played"]["action"]) == ("blunder", SHOOT, TWO)
     assert bad["error"] == pytest.approx(bad["better"]["points"] - bad["played"]["points"])
+    assert (bad["played"]["text"], len(bad["played"]["steps"])) == ("Roll two dice.", 1)
+    assert "goes for goal" in bad["why"]
     assert (good["grade"], good["better"]) == ("good", None)
 
 

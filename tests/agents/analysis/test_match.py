@@ -4,8 +4,9 @@ import json
 import numpy as np
 import pytest
 
-from soccero_agents.analysis import analyse, analyses
+from soccero_agents.analysis import analyse, analyses, error_per_turn, prospects
 from soccero_agents.analysis.analyst import Analyst
+from soccero_agents.analysis.judging import grade
 from soccero_agents.search import SearchManager
 from soccero_gym import Game, InputError, Rules, load_manager
 from soccero_gym.render.moves import moves_from, play
@@ -29,7 +30,8 @@ def unruly(rules, seed):
 
 
 @pytest.mark.parametrize(("rules", "seed"), [(SHORT, 0), (OFFICIALS, 1), (OFFICIALS, 2)], ids=str)
-def test_every_move_is_accounted_for(rules, seed):
+def test_every_move_is_accounted_for(rules, seed, monkeypatch):
+    monkeypatch.setattr(prospects, "FINEST", 1 / 10)
     replay, counts = unruly(rules, seed), []
     data = json.loads(analyse(replay, progress=lambda *count: counts.append(count)).to_json())
     assert counts == sorted(counts)
@@ -127,19 +129,69 @@ def test_any_manager_can_be_the_analyst():
 
     replay = replay_of(open_goal([3], SHORT), ONE, DONE)
     lowest = analyse(replay, lambda observation, mask: mask.argmax())
-    assert "goal model" in lowest.warnings[0]
+    assert "cannot judge a position" in lowest.warnings[0]
     assert analyse(replay, SearchManager(SHORT, evaluate, simulations=2)).end == 0.75
     assert analyse(replay, "champion-v0+search").end == analyse(replay).end
     with pytest.raises(InputError, match="the analyst's action 0"):
         analyse(replay, lambda observation, mask: 0)
 
 
-def test_other_rules_are_said():
-    assert not Analyst("basic").warnings + Analyst("extended").warnings
-    assert "not trained for these rules, basic (turns_per_half=4), but for basic" in Analyst(SHORT).warnings[0]
+def test_a_users_network_can_be_the_analyst():
+    torch = pytest.importorskip("torch")
+
+    class Optimist(torch.nn.Module):
+        def forward(self, observations, masks):
+            return torch.zeros(masks.shape), torch.full((len(masks),), 0.5)
+
+    analysis = analyse(replay_of(open_goal([3], SHORT), ONE, DONE), Optimist())
+    assert (analysis.end, len(analysis.warnings)) == (pytest.approx(0.25), 1)  # away is to move, and it stops early
+
+
+def test_other_rules_are_said_but_not_another_length():
+    assert not Analyst("basic").warnings + Analyst("extended").warnings + Analyst(SHORT).warnings
+    assert "learnt the game under other rules" in Analyst(SHORT.replace(offside=False)).warnings[0]
     small = analyse(played(Rules.load("five_a_side").replace(turns_per_half=3), "random", "easy"))
     assert small.analyst == "hard-v0"
     assert "rough" in small.warnings[0]
+
+
+def test_every_error_has_its_better_move_and_a_reason(monkeypatch):
+    monkeypatch.setattr(prospects, "FINEST", 1 / 10)
+    analysis = analyse(unruly(OFFICIALS.replace(turns_per_half=12), 3))
+    graded = {number for number, move in enumerate(analysis.moves, 1) if move["grade"] != "good"}
+    assert {move["move"] for move in analysis.worst} >= graded
+    for move in analysis.worst:
+        assert move["why"].endswith(".")
+        assert all(0 <= move[plan][key] <= 1 for plan in ("played", "better") for key in ("goal", "concede"))
+
+
+def test_the_reason_names_the_tackle_that_is_avoided_or_the_shot_that_is_blocked():
+    start = setup(BASIC, {9: (9, 15)}, {4: (9, 20)}, 9, dice=[4])
+    careless, careful = (replay_of(start, ONE, (9, 15), square) for square in ((9, 19), (13, 19)))
+    assert "avoids the tackle by away 4" in reason(careless, careful)
+    start = setup(BASIC, {9: (9, 21)}, {4: (5, 23), 0: (7, 25)}, 9, dice=[2, 2], to_move=1, turn=43)
+    idle, blocking = replay_of(start, TWO, DONE), replay_of(start, TWO, (5, 23), (9, 23))
+    assert reason(idle, blocking).startswith("It blocks the way for a shot by home 9: home scores")
+
+
+def reason(*replays):
+    """For the second's plan against the first's, after their first roll."""
+    plans = [list(moves_from(replay.game(0), replay.moves))[1:] for replay in replays]
+    return prospects.difference(plans[0][0].before, *prospects.prospects(Analyst(BASIC), plans))
+
+
+@pytest.mark.parametrize(("error", "name"), [(0.05996, "blunder"), (0.0594, "mistake"), (0.00996, "inaccuracy")])
+def test_a_grade_agrees_with_the_figure_that_is_shown(error, name):
+    assert grade(error) == name
+
+
+def test_a_managers_error_a_turn_is_over_all_its_matches():
+    wasteful, clinical = replay_of(open_goal([3]), ONE, DONE), replay_of(open_goal([4, 3, 6]), SHOOT, (9, 26))
+    sides = [analyse(replay).sides[0] for replay in (wasteful, clinical)]
+    expected = sides[0]["error"] / sum(side["open_turns"] for side in sides)
+    assert error_per_turn([wasteful, clinical], [0, 0]) == (pytest.approx(expected), "champion-v0")
+    with pytest.raises(InputError, match="a side for each"):
+        error_per_turn([wasteful], [])
 
 
 def test_bad_arguments_are_refused(monkeypatch):

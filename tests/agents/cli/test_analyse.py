@@ -26,7 +26,8 @@ def test_a_replay_is_explained(capsys, folder):
     status, text, _ = run(capsys, folder / "replays/a.json")
     assert status == 0
     assert text.startswith("[bold]Ann [2J 0-0 Bob, analysed by champion")
-    assert "Better: Shoot with home 9" in text
+    assert "Better: Shoot with [bold]Ann [2J's 9" in text
+    assert "Why: It goes for goal" in text
 
 
 def test_json_and_html_go_together(capsys, folder):
@@ -45,7 +46,7 @@ def test_a_folder_sums_up_each_manager(capsys, folder):
     assert (worst["name"], worst["loses_most_at"], worst["grades"]["blunder"]) == (WASTEFUL.names[0], "kicks", 2)
     assert [(each["file"][-6:], each["move"]) for each in worst["positions"][:2]] == [("a.json", 1), ("c.json", 1)]
     text = run(capsys, folder / "replays")[1]
-    assert "[bold]Ann [2J loses most at kicks" in text
+    assert "[bold]Ann [2J loses most when choosing whether to kick" in text
     assert "d.json: damaged" in text
 
 
@@ -54,8 +55,8 @@ def test_a_folder_sums_up_each_manager(capsys, folder):
     [
         (["missing.json"], "no such file"),
         (["empty"], "holds no replays"),
-        (["replays", "--html", "out.html"], "--html is for one replay"),
-        (["replays/a.json", "--html", "replays/../replays/a.json"], "must be different files"),
+        (["--html", "replays/a.json", "replays/b.json"], "a.json"),
+        (["replays/a.json", "--html", "replays/../replays/a.json"], "a.json"),
         (["replays/a.json", "--html", "empty"], "is a folder"),
         (["replays", "--by", "champoin"], "did you mean 'champion'"),
     ],

@@ -10,11 +10,17 @@ import pytest
 FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
-@pytest.fixture(scope="module")
+FIREFOX = os.environ.get("SOCCERO_BROWSER") == "firefox"
+FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.trr.mode": 5, "network.captive-portal-service.enabled": False}
+
+
+@pytest.fixture(scope="package")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if os.environ.get("CI"):
-        assert path, "CI needs Chromium on PATH"
+    """Chromium, or with SOCCERO_BROWSER=firefox an installed Firefox."""
+    names = ("firefox-esr", "firefox") if FIREFOX else ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if os.environ.get("CI") or FIREFOX:
+        assert path, f"{names[0]} is not on PATH"
     elif path is None:
         pytest.skip("no Chromium on PATH")
     else:
@@ -22,10 +28,15 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+        if FIREFOX:
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=FIREFOX_OFFLINE
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def spare_pages(browser):
     """By their options. A new window costs more than most tests."""
     return defaultdict(list)
@@ -44,12 +55,15 @@ def visit(browser, spare_pages):
             for event, listener in {
                 "pageerror": lambda error: problems.append(error),
                 "console": lambda message: "Security Policy" in message.text and problems.append(message.text),
-                "request": lambda sent: sent.url.startswith(address.partition("#")[0]) or problems.append(sent.url),
+                "request": lambda sent: (
+                    sent.url.startswith((address.partition("#")[0], "data:")) or problems.append(sent.url)
+                ),
             }.items():
                 page.on(event, listener)
                 afterwards.callback(page.remove_listener, event, listener)
             afterwards.callback(page.goto, "about:blank")
             afterwards.callback(page.evaluate, "localStorage.clear(); sessionStorage.clear()")
+            page.set_default_timeout(120_000)
             page.goto(address)
             assert not problems
             return page

@@ -3,7 +3,7 @@
 from soccero_agents.analysis import load_replay
 from tests.gym.render.matches import at
 
-PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 
 
 class Screen:
@@ -17,7 +17,7 @@ class Screen:
             self.page.select_option(field, choice)
         self.page.fill("#turns", str(turns))
         self.page.select_option("#speed", label=speed)
-        self.page.click("#kick-off")
+        self.pause().page.click("#kick-off")
         self.page.wait_for_selector("#setup", state="hidden", timeout=180_000)
         return self
 
@@ -29,17 +29,46 @@ class Screen:
         box = self.page.eval_on_selector(selector, "element => element.getBoundingClientRect().toJSON()")
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
+    def pause(self):
+        """Without it, the page takes a quick second press in one place for the rest of a double one."""
+        self.page.keyboard.press("Shift")
+        return self
+
+    def twice(self, press):
+        """A double press, however slow the machine is: no time passes for the page between its halves."""
+        self.pause().page.evaluate("""() => {
+            window.clock = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
+            Object.defineProperty(Event.prototype, "timeStamp", { get: () => 0 });
+        }""")
+        press()
+        self.settle()
+        press()
+        self.page.evaluate("() => void Object.defineProperty(Event.prototype, 'timeStamp', window.clock)")
+        return self.settle()
+
+    def double_tap(self, selector):
+        place = self.place_of(selector)
+        return self.twice(lambda: self.page.touchscreen.tap(*place))
+
+    def use(self, selector):
+        self.pause().page.click(selector)
+        return self.settle()
+
+    def coached(self):
+        self.page.wait_for_selector("#decision[aria-busy=false] ~ #coach[aria-busy=false]")
+        return self
+
     def click(self, x, y):
-        self.page.mouse.click(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        self.pause().page.mouse.click(*self.place_of(f'[data-square="{at(x, y)}"]'))
         return self.settle()
 
     def press(self, words):
-        self.page.locator("#buttons").get_by_role("button", name=words).click()
+        self.pause().page.locator("#buttons").get_by_role("button", name=words).click()
         return self.settle()
 
     def key(self, *keys):
         for key in keys:
-            self.page.keyboard.press(key)
+            self.pause().page.keyboard.press(key)
             self.settle()
         return self
 
@@ -54,9 +83,14 @@ class Screen:
         return load_replay(self.page.request.get(self.page.eval_on_selector("#download", "link => link.href")).body())
 
     def tap(self, x, y):
-        self.page.touchscreen.tap(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        self.pause().page.touchscreen.tap(*self.place_of(f'[data-square="{at(x, y)}"]'))
         return self.settle()
 
     def in_view(self, selector):
         box = self.page.locator(selector).bounding_box()
-        return box["height"] > 0 and box["y"] >= 0 and box["y"] + box["height"] <= self.page.viewport_size["height"]
+        return (
+            box is not None
+            and box["height"] > 0
+            and box["y"] >= 0
+            and box["y"] + box["height"] <= self.page.viewport_size["height"]
+        )

@@ -33,8 +33,17 @@ def test_a_player_is_picked_for_good_only_with_his_square():
 
 def test_a_holder_who_may_not_carry_is_told_so():
     picked = choice({9: (9, 12)}, {}, (9, 12), [3], ONE, carry_count=1).click_square(at(9, 12))
-    assert "may not carry" in picked.to_data()["advice"]
+    assert "may not carry" in picked.to_data()["warning"]
     assert picked.click_square(at(9, 14)) == [at(9, 12), LEAVE, at(9, 14)]
+
+
+def test_a_run_that_is_whistled_for_time_wasting_asks_first():
+    picked = choice({9: (9, 12)}, {}, (9, 12), [2], ONE, possession_count=RULES.possession_turns - 1).click_square(
+        at(3, 5)
+    )
+    offer = picked.to_data()
+    asks = {target["square"]: "time-wasting" in target.get("question", "") for target in offer["targets"]}
+    assert (asks[at(3, 6)], asks[at(3, 7)], offer["warning"]) == (False, True, "Time-wasting is whistled in 1 turn.")
 
 
 def test_away_clicks_the_squares_that_it_sees():

@@ -37,7 +37,7 @@ def test_replay_exports_prints_and_checks(tmp_path, capsys):
         (["play", "random", "random", "random"], "not 3"),
         (["play", "--rules", "extnded"], "did you mean 'extended'"),
         (["play", "--coach", "random"], "not a trained manager"),
-        (["play", "model.zip"], "--trust-zip"),
+        (["play", "model.zip"], "no such file"),
         (["play", "--port", "70000"], "--port must be"),
         (["play", "--seed", "-1"], "seed must be"),
     ],

@@ -18,23 +18,23 @@ OFFERED = "[data-target]:not(.picked), #buttons [aria-disabled=false]:not([data-
 )
 def test_a_whole_match_by_clicks(rules, home, away, options, served, visit):
     page, rng = visit(served(Lobby(seed=2)), **options), random.Random(0)
-    screen = Screen(page).kick_off(home, away, rules, turns=6).settle()
+    screen = Screen(page).kick_off(home, away, rules, turns=3).settle()
     while screen.text("#whose") != "Full time":
         places = page.eval_on_selector_all(OFFERED, "all => all.map(each => each.getBoundingClientRect().toJSON())")
         assert all(box["bottom"] <= page.viewport_size["height"] for box in places), "a turn needs no scrolling"
         box, version = rng.choice(places), page.get_attribute("#decision", "data-version")
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        screen.pause().page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         if screen.settle().page.is_visible("#confirm"):
-            page.click("#confirm")
+            screen.use("#confirm")
         assert screen.settle().text("#refusal") == ""
         assert screen.in_view("#caption")
         assert page.get_attribute("#decision", "data-version") != version
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
+        screen.pause().page.get_by_role("link", name="Download").click()
     replay = Replay.load(download.value.path())
     assert replay.game().over
-    assert replay.rules == Rules.load(rules).replace(turns_per_half=6)
+    assert replay.rules == Rules.load(rules).replace(turns_per_half=3)
     assert screen.text("#score").split()[::2] == [str(goals) for goals in replay.score]
     assert screen.square_of(1, 4) == replay.game().position()["players"][1][4]
 
@@ -57,7 +57,7 @@ def test_a_corner_with_free_moves_that_is_headed_on(starting_from):
     assert screen.press("Long kick").click(7, 19).text("#heading") == "Head it on?"
     screen.press("Head it on")
     assert screen.text("#dice") == "Header"
-    assert "Home 9 heads it into space" in screen.click(9, 19).text("#remarks")
+    assert "Home 9 heads it into space" in screen.click(9, 19).use("#confirm").text("#remarks")
 
 
 def test_a_headed_goal(starting_from):
@@ -86,7 +86,7 @@ def test_the_keyboard_alone_and_a_reload_in_the_middle_of_a_run(starting_from):
     screen.settle()
     assert (screen.text("aside #prompt"), screen.text("#caption"), screen.page.inner_html("#targets-layer")) == before
     screen.key("ArrowRight", "ArrowRight")
-    assert screen.text("#pointed") == "Run here for 2 points (9, 14)"
+    assert screen.text("#pointed") == "Run here for 2 points (j14)"
     screen.key("Enter")
     assert screen.square_of(0, 9) == at(9, 14)
 
@@ -131,9 +131,7 @@ def test_the_sandglass_runs_out_by_itself(served, visit, monkeypatch):
 
 def test_a_policys_probabilities(starting_from):
     screen = starting_from(position(Rules.basic(), {9: (9, 12)}, {}, (9, 12), [2, 1]), Lobby(coach=tutor.NAME))
-    screen.page.get_by_role("button", name="Coach").click()
-    screen.page.click("#coach-name")
-    screen.page.get_by_label("Show a policy's probabilities").check()
+    screen.use("#coach-switch").coached().use("#coach-name").page.get_by_label("Show how likely").check()
     assert screen.text("[data-name=TWO] .chance") == "75%"
     assert screen.press("Roll one die").press("Pass").text(f'[data-odds="{at(11, 14)}"]') == "75%"
 

@@ -1,13 +1,20 @@
 import json
+import random
+from typing import ClassVar
 
+import numpy as np
 import pytest
 
+from soccero_agents.analysis import analyse, load_replay
 from soccero_agents.web import lobby as lobbies
 from soccero_agents.web import table as sandglass
 from soccero_agents.web.app import create_app
 from soccero_agents.web.lobby import Lobby
+from soccero_gym import Rules
+from soccero_gym.render.moves import moves_from
 from soccero_gym.replay import Replay
 from tests.agents.web import tutor
+from tests.gym.render.matches import SHOOT, at, position
 
 ORDER = {"home": {}, "away": {}, "rules": "basic"}
 
@@ -64,7 +71,7 @@ def test_a_request_cannot_name_a_file(client, tmp_path):
         ({"data": json.dumps(ORDER)}, 415, "application/json"),
         ({"data": "{", "content_type": "application/json"}, 400, "not JSON"),
         ({"data": "[" * 8000, "content_type": "application/json"}, 400, "not JSON"),
-        ({"json": ORDER | {"replaces": "x" * 9000}}, 413, "8,192 bytes"),
+        ({"json": ORDER | {"leaves": "x" * 9000}}, 413, "8,192 bytes"),
         ({"json": []}, 400, "dictionary"),
         ({"json": ORDER | {"turns_per_half": 0}}, 400, "turns_per_half"),
         ({"json": ORDER | {"switches": {"headers": True}}}, 400, "headers needs air"),
@@ -104,7 +111,9 @@ def test_nobody_moves_for_a_manager_and_the_dice_to_come_stay_on_the_server(clie
 def test_open_matches_are_capped_without_losing_one_in_play(client, monkeypatch):
     paths = [open_match(client) for _ in range(lobbies.MAX_OPEN_MATCHES)]
     assert client.post("/matches", json=ORDER).status_code == 429
-    open_match(client, replaces=paths[3].rpartition("/")[2])
+    client.post(f"{paths[2]}/click", json={"version": 0, "button": "ONE"})
+    assert client.post("/matches", json=ORDER | {"leaves": paths[2].rpartition("/")[2]}).status_code == 429
+    open_match(client, leaves=paths[3].rpartition("/")[2])
     assert [index for index, path in enumerate(paths) if client.get(path).status_code == 404] == [3]
     monkeypatch.setattr(lobbies, "IDLE_SECONDS", -1)
     assert client.get(open_match(client)).status_code == 200
@@ -149,8 +158,53 @@ def test_the_coach_speaks_in_the_boards_frame_and_never_sees_the_dice():
     targets = client.post(f"{path}/click", json={"version": 2, "button": "ONE"}).json["choice"]["targets"]
     advice = client.get(f"{path}/coach").json
     assert (advice["name"], advice["outlook"]) == (tutor.NAME, -0.5)
-    assert dict(advice["squares"])[min(target["square"] for target in targets)] == 0.75
+    assert dict(advice["squares"])[min(target["square"] for target in targets)] == pytest.approx(0.75)
     assert tutor.seen[-1].state()["dice"] != lobby.find(path.rpartition("/")[2]).game.state()["dice"]
+
+
+class Diarist:
+    """Notes what it is shown, and keeps in its state how often that seat has been asked."""
+
+    observation = "game"
+    entries: ClassVar[list] = []
+
+    def initial_state(self, n):
+        return np.zeros(n, int)
+
+    def act(self, games, masks, rng, state):
+        self.entries.append((int(state[0]), games[0].position()))
+        return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1), state + 1
+
+
+def test_a_manager_that_remembers_sees_its_own_match_in_order_across_undo_reload_and_play_on():
+    name = f"{__name__}:Diarist"
+    client, monkey = create_app(Lobby([name], seed=1)).test_client(), random.Random(0)
+
+    def play_through(path):
+        """A person who often takes his move back, even after the manager's answer."""
+        Diarist.entries.clear()
+        while not (status := client.get(path).json)["over"]:
+            sent = {"version": status["version"]}
+            if status["undoable"] and monkey.random() < 0.3:
+                assert client.post(f"{path}/undo", json=sent).status_code == 200
+            elif choice := status["choice"]:
+                clicks = [{"button": each["name"]} for each in choice["buttons"] if each["allowed"]]
+                clicks = clicks or [{"square": choice["targets"][0]["square"]}]
+                client.post(f"{path}/click", json=sent | clicks[-1])
+            else:
+                client.post(f"{path}/advance", json=sent)
+        replay = load_replay(client.get(f"{path}/replay.json").data)
+        shown = [move.before.position() for move in moves_from(replay.game(0), replay.moves) if move.side == 1]
+        assert Diarist.entries == list(enumerate(shown))
+        return replay
+
+    corner = position(Rules.extended(turns_per_half=3), {9: (8, 22)}, {}, (8, 22), [2, 3, 1, 5])
+    start = Replay.from_moves(corner, [SHOOT, at(8, 26)])  # the sides take turns without any dice
+    key = client.post("/replays", data=bytes(start), content_type="application/json").json["key"]
+    for _ in range(3):
+        order = {"home": {}, "away": {"manager": name}, "start": {"replay": key, "move": 2}}
+        replay = play_through("/matches/" + client.post("/matches", json=order).json["key"])
+    assert analyse(replay).finished
 
 
 def raising(observation, mask):

@@ -2,6 +2,7 @@ import pytest
 
 from soccero_agents.cli.main import main
 from soccero_gym.replay import Replay
+from soccero_gym.text import spell
 from tests.places import FIXTURES
 
 FIXTURE = FIXTURES / "replay-v1-officials.json"
@@ -25,6 +26,8 @@ def test_scrubbing_shows_the_recorded_positions(exported, visit):
         squares = page.eval_on_selector_all(".figure", "all => all.map(each => Number(each.dataset.at))")
         home, away = replay.game(move_shown(page)).position()["players"]
         assert set(squares) == {*home, *away} - {None}
+        before = replay.game(move_shown(page) - 1)
+        assert page.text_content("#notation") == spell(before, [replay.moves[move_shown(page) - 1]])
     page.keyboard.press("End")
     assert (move_shown(page), page.text_content("#clock")) == (len(replay), "Full time")
 
@@ -36,7 +39,9 @@ def test_jumping_to_goals_and_remarks(exported, visit):
         page.click("#next-goal")
         assert move_shown(page) == move
     page.locator("#banner", has_text="Goal for").wait_for()
-    assert page.is_disabled("#next-goal")
+    assert page.get_attribute("#next-goal:focus", "aria-disabled") == "true"
+    page.reload()
+    assert move_shown(page) == goals[-1]
     page.get_by_role("button", name="Half time").click()
     page.locator("#clock", has_text="2nd half, turn 1 ").wait_for()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -47,6 +52,7 @@ def test_play_and_pause(exported, visit):
     page.select_option("#speed", label="Very fast")
     page.click("#toggle")
     page.wait_for_function("() => document.querySelector('#scrubber').value > 5")
+    page.keyboard.press("Shift")  # so that it is no double click
     page.get_by_role("button", name="Pause").click()
     paused = move_shown(page)
     page.keyboard.press("ArrowLeft")

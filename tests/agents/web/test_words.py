@@ -3,8 +3,9 @@ import re
 
 import pytest
 
+from soccero_agents.analysis.sentences import named
 from soccero_agents.web.choice import Choice
-from soccero_agents.web.frames import frames_of, named
+from soccero_agents.web.frames import frames_of, rules_in_words
 from soccero_agents.web.hints import buttons, meaning
 from soccero_gym import Game, Rules
 from soccero_gym.render.moves import moves_from
@@ -40,6 +41,12 @@ def test_a_shots_hint_is_the_share_of_all_dice_that_score(ball):
     assert buttons(game)["SHOOT"][1] == f"scores {goals / (72 * 6):.0%}"
 
 
+def test_rules_are_told_in_a_players_words():
+    assert rules_in_words(Rules.extended()) == "The extended rules."
+    told = rules_in_words(Rules.basic(turns_per_half=10, air=True, offside=False))
+    assert told == "The basic rules, with 10 turns a half, no offside, high balls."
+
+
 def test_a_tackles_odds_hold_in_the_last_turn_of_a_half():
     game = position(Rules.extended(), {9: (9, 12)}, {9: (9, 14)}, (9, 14), seed=0, turn=44)
     assert buttons(game)["ONE"][1] == "in tackle range 83%"
@@ -55,7 +62,12 @@ def test_a_whole_match_is_told_by_name_and_its_shoot_out_adds_up(seed):
     for move in moves_from(start, random_moves(start, seed, mistakes=0.02)):
         if move.before.phase != "place":
             offer = Choice(move.before).to_data(names)
-            said += [offer["heading"], offer["advice"], *(target["words"] for target in offer["targets"])]
+            said += [
+                offer["heading"],
+                offer["advice"],
+                offer["warning"],
+                *(target["words"] for target in offer["targets"]),
+            ]
         scene, frames = frames_of(scene, move, 0)
         said += [text for frame in frames for text in (frame["situation"], frame["caption"])]
     assert not [text for text in said if re.search(r"\b(home|away)\b", text, re.IGNORECASE)]

@@ -1,7 +1,5 @@
 """A manager that can coach, and needs no training."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
 NAME = "tests.agents.web.tutor:Tutor"
@@ -14,10 +12,10 @@ class Tutor:
     def act(self, observations, masks, rng):
         return masks.argmax(axis=1)
 
-    def assess(self, games):
+    def evaluate(self, games):
         seen.extend(games)
-        (game,) = games
-        *others, favourite = game.legal_actions()
-        chances = np.zeros((1, game.rules.board.actions))
-        chances[0, others], chances[0, favourite] = 0.25 / max(1, len(others)), 0.75 if others else 1
-        return SimpleNamespace(probabilities=chances, outlook=np.array([0.5]))
+        masks = games.action_masks()
+        logits = np.zeros(masks.shape)
+        favourites = masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+        logits[np.arange(len(games)), favourites] = np.log(3 * np.maximum(1, masks.sum(axis=1) - 1))
+        return logits, np.full(len(games), 0.5)

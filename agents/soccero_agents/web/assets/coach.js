@@ -4,7 +4,7 @@ class Coach {
   constructor() {
     Object.assign(this, { plans: [], shown: 0, asked: null });
     byId("coach-switch").addEventListener("click", () => this.turn(!this.on));
-    byId("follow").addEventListener("click", () => this.follow());
+    byId("follow").addEventListener("click", () => table.point(() => this.play()));
     byId("use-policy").addEventListener("change", () => this.turn(true));
     this.turn(Boolean(sessionStorage.getItem("coach")));
   }
@@ -58,9 +58,9 @@ class Coach {
     const plan = this.plans[(this.shown = index)];
     const rank = (each, place) => (place ? each.cost : "Best");
     const hadFocus = byId("alternatives").contains(document.activeElement);
-    table.stage.pitch.layers.advice.replaceChildren(...(plan ? [planArrows(table.stage.pitch, plan.steps, "better")] : []));
+    table.stage.pitch.layers.advice.replaceChildren(...(plan ? planArrows(table.stage.pitch, { better: plan.steps }) : []));
     byId("plan-text").replaceChildren(...(plan ? [html("b", {}, `${rank(plan, index)}: `), plan.text] : []));
-    byId("chances").replaceChildren(...(plan?.chances ?? []).map(([label, figure]) => html("li", {}, html("b", {}, figure), " ", label)));
+    byId("chances").replaceChildren(html("li", {}, "Within", html("br"), "3 turns"), ...(plan?.chances ?? []).map(([label, figure]) => html("li", {}, html("b", {}, figure), " ", label)));
     byId("alternatives").replaceChildren(...this.plans.flatMap((each, place) => {
       const button = html("button", {}, html("span", {}, html("b", {}, `${rank(each, place)}: `), each.text));
       button.addEventListener("click", () => this.show(place));
@@ -75,6 +75,10 @@ class Coach {
 
   follow() {
     if (!this.on) return this.turn(true);
-    table?.decide(() => table.play("follow", { plan: this.shown }));
+    table?.decide(() => this.play());
+  }
+
+  play() {
+    return table.play("follow", { plan: this.shown });
   }
 }

@@ -58,7 +58,7 @@ class Cursor {
     pitch.root.classList.toggle("pointing", Boolean(target));
     pitch.layers.plan.replaceChildren(...(target?.way.length ? [pitch.arrow(target.way, "plan")] : []));
     pitch.layers.cursor.replaceChildren(...(shown ? [pitch.on(square, "rect", { class: "cursor", x: -0.54, y: -0.54, width: 1.08, height: 1.08, rx: 0.18 })] : []));
-    byId("pointed").textContent = !shown ? "" : held ? this.describe(square, target) : target.words;
+    byId("pointed").textContent = !shown ? "" : held ? this.describe(square, target) : `${target.words} (${this.stage.ground.squares[square]})`;
   }
 
   describe(square, target) {
@@ -66,6 +66,6 @@ class Cursor {
     const [side, number] = frame.figures.find((figure) => figure[2] === square) ?? [];
     const standing = side === undefined ? "Empty" : `${ground.owners[side]} ${number || "keeper"}`;
     const ball = frame.ball === square && !target ? ", ball" : "";
-    return `${target?.words ?? standing}${ball} (${square % ground.width}, ${Math.floor(square / ground.width)})`;
+    return `${target?.words ?? standing}${ball} (${ground.squares[square]})`;
   }
 }

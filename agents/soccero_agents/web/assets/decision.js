@@ -8,20 +8,19 @@ class Decision {
     this.buttons = [1, 2, 3, 4].map((place) => html("button", { "aria-keyshortcuts": place }));
     byId("buttons").append(...this.buttons);
     this.buttons.forEach((button, index) => button.addEventListener("click", () => this.at(index + 1)?.act()));
-    byId("confirm").addEventListener("click", () => this.confirm());
+    this.comparison = new Comparison(byId("comparison"), "advice");
   }
 
-  say(whose, heading, advice, yours) {
+  /** A `warning` stays in view where the advice has to make room. */
+  say({ whose, heading, advice = "", warning = "" }, yours) {
     byId("decision").classList.toggle("yours", yours);
-    for (const [id, text] of Object.entries({ whose, heading, advice })) byId(id).textContent = text;
-    this.compare([]);
+    for (const [id, text] of Object.entries({ whose, heading, advice, warning })) byId(id).textContent = text;
+    byId("comparison").hidden = true;
   }
 
-  /** List plans, each `[style, plan]`, by the look of their arrows. */
-  compare(plans) {
-    const titles = { played: "Played (dashed): ", better: "Better (solid): " };
-    byId("compared").replaceChildren(...plans.map(([style, { text, chances }]) =>
-      html("li", { class: style }, html("b", {}, titles[style]), text, html("small", {}, chances.map((chance) => chance.join(" ")).join(" · ")))));
+  compare(pitch, review) {
+    byId("comparison").hidden = false;
+    this.comparison.show(pitch, review);
   }
 
   refuse(reason) {
@@ -36,29 +35,31 @@ class Decision {
   offer(offers) {
     this.offers = offers;
     this.buttons.forEach((button, index) => {
-      const { name = "", label, hint = "", allowed = true, main = false } = this.at(index + 1) ?? {};
-      if (name !== button.dataset.name && button === document.activeElement) byId("pitch").focus({ preventScroll: true });
+      const { name = "", label, hint = "", allowed = true, main = false, repeats = false } = this.at(index + 1) ?? {};
+      if (name !== button.dataset.name) this.release(button);
       filled(button, { class: main && allowed ? "primary" : "", "data-name": name, "aria-disabled": !(name && allowed) }, []);
+      button.toggleAttribute("data-repeats", repeats);
       button.replaceChildren(...(name ? [html("kbd", { "aria-hidden": true }, index + 1), label, html("small", {}, hint)] : []));
     });
   }
 
-  /** Put a question about `subject`, which `act` answers. True if it stood already, as a second press is a yes. */
-  ask(subject, question, act) {
-    if (this.asked?.subject === subject) return true;
-    this.asked = { subject, act };
-    this.refuse("");
-    byId("asking").hidden = false;
-    byId("question").textContent = question;
-    return false;
+  release(element) {
+    if (element.contains(document.activeElement)) byId("pitch").focus({ preventScroll: true });
   }
 
-  confirm() {
-    return this.asked?.act();
+  /** Put a question in the place of the buttons. `click` is sent if it is confirmed. */
+  ask(question, click) {
+    this.asked = click;
+    this.refuse("");
+    this.release(byId("buttons"));
+    byId("asking").hidden = false;
+    byId("question").textContent = question;
   }
 
   withdraw() {
     this.asked = null;
+    this.release(byId("asking"));
     byId("asking").hidden = true;
+    byId("pitch").removeAttribute("data-repeats");
   }
 }

@@ -18,15 +18,35 @@ function remarkLine(tag, remark) {
   return html(tag, { class: `remark ${remark.kind}` }, html("time", {}, remark.time), html("span", {}, remark.text));
 }
 
-// A control keeps the keys that work it only if the keyboard reached it. After a click, they are shortcuts again.
-const OWN_KEYS = { "button, a, summary": ["Enter", " "], "select": ["Enter", " ", "ArrowUp", "ArrowDown"], "#remarks": ["ArrowUp", "ArrowDown"] };
-const CONTROLS = Object.keys(OWN_KEYS).join();
-const clickedOn = new Set();
-addEventListener("pointerdown", (event) => clickedOn.add(event.target.closest(CONTROLS)));
-addEventListener("keydown", (event) => event.key === "Tab" && clickedOn.clear());
+/** The number that the address gives, as in `#move=12`, or null. */
+function numberInAddress(name) {
+  const found = new URLSearchParams(location.hash.slice(1)).get(name);
+  return /^\d+$/.test(found) ? Number(found) : null;
+}
 
-/** Whether a key press belongs to a control, a dialog or the browser, and so is no shortcut of ours. */
-function isTyping({ ctrlKey, metaKey, altKey, key, target }) {
-  if (ctrlKey || metaKey || altKey || document.querySelector("dialog[open]")) return true;
-  return !clickedOn.has(target) && Object.entries(OWN_KEYS).some(([control, keys]) => target.matches(control) && keys.includes(key));
+/** So that a reload, or a return from another page, finds the same place. */
+function keepInAddress(name, number) {
+  try {
+    history.replaceState(null, "", `#${name}=${number}`);
+  } catch {
+    // a page inside another has no address of its own
+  }
+}
+
+/** The ways to the other pages, each `[text, address]`. They outlive the moves, so that they keep the focus. */
+class Links {
+  constructor(links) {
+    this.links = links.map(([text, address]) => [html("a", { class: "button", tabindex: 0 }, text), address]);
+    byId("links").append(...this.links.map(([link]) => link));
+  }
+
+  /** In an address, `{move}` is the number of moves so far, and `{next}` one more. Nobody plays on at full time. */
+  show({ move, toMove }) {
+    for (const [link, address] of this.links) {
+      const dead = toMove === null && link.textContent.startsWith("Play on");
+      link.setAttribute("aria-disabled", dead);
+      if (dead) link.removeAttribute("href");
+      else link.href = address.replaceAll("{move}", move).replaceAll("{next}", move + 1);
+    }
+  }
 }

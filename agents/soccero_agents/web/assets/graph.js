@@ -1,6 +1,6 @@
 // Home's expected points over a match, with its goals and its worst moves marked.
 
-const MARGIN = { left: 28, right: 14, top: 20, bottom: 20 };
+const MARGIN = { left: 28, right: 14, top: 18, bottom: 18 };
 const MARKS = {
   goal: ["circle", { r: 5 }],
   mistake: ["polygon", { points: "0,-4.5 4.5,3 -4.5,3" }],

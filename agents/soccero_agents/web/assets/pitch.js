@@ -17,14 +17,18 @@ function shirt(ground, side, number) {
 
 class Pitch {
   /** `nearSide` defends the bottom of an upright pitch. */
-  constructor(ground, nearSide) {
-    Object.assign(this, { ground, nearSide, root: byId("pitch") });
+  constructor(ground, { nearSide = 0, mayStand = true } = {}) {
+    Object.assign(this, { ground, nearSide, mayStand, root: byId("pitch") });
     this.build();
+  }
+
+  get upright() {
+    return this.mayStand && UPRIGHT.matches;
   }
 
   /** From a point of the board to one of the picture. */
   project([x, y]) {
-    if (!UPRIGHT.matches) return [y, x];
+    if (!this.upright) return [y, x];
     return this.nearSide ? [this.ground.width - x, y] : [x, this.ground.height - y];
   }
 
@@ -49,12 +53,12 @@ class Pitch {
 
   build() {
     const { ground, root } = this;
-    const [across, down] = UPRIGHT.matches ? [ground.width, ground.height] : [ground.height, ground.width];
+    const [across, down] = this.upright ? [ground.width, ground.height] : [ground.height, ground.width];
     const lines = (name, shapes) =>
       svg("g", { class: name }, ...shapes.map((shape) => svg("polyline", { points: shape.map((point) => this.project(point)).join(" ") })));
     const turf = ground.grass.map((fill, square) => this.on(square, "rect", { x: -0.5, y: -0.5, width: 1, height: 1, fill, "data-square": square }));
     this.squares = new Map(ground.grass.map((_, square) => [this.middle(square).map(Math.floor).join(), square]));
-    this.layers = Object.fromEntries(["heat", "targets", "trails", "advice", "plan", "figures", "ball", "odds", "cursor"].map((name) => [name, svg("g", { id: `${name}-layer`, "pointer-events": "none" })]));
+    this.layers = Object.fromEntries(["heat", "targets", "trails", "advice", "plan", "figures", "over", "ball", "odds", "cursor"].map((name) => [name, svg("g", { id: `${name}-layer`, "pointer-events": "none" })]));
     this.figures = new Map();
     this.ball = svg("g", { id: "ball" },
       svg("circle", { class: "glow", r: 1.35 }),
@@ -66,8 +70,16 @@ class Pitch {
     root.replaceChildren(
       svg("g", { class: "grass" }, ...turf),
       svg("g", { "pointer-events": "none" },
-        lines("net", ground.goals), lines("netting", ground.netting), lines("chalk", ground.chalk), lines("posts", ground.goals)),
+        lines("net", ground.goals), lines("netting", ground.netting), lines("chalk", ground.chalk), lines("posts", ground.goals), this.coordinates()),
       ...Object.values(this.layers));
+  }
+
+  /** The notation's letters along one goal line, and its numbers along one touchline. */
+  coordinates() {
+    const { squares, width, height } = this.ground;
+    const label = (square, pattern) => this.on(square, "g", {}, svg("text", { transform: "scale(.05)" }, squares[square].match(pattern)[0]));
+    const inner = (count) => Array.from({ length: count - 2 }, (_, index) => index + 1);
+    return svg("g", { class: "coordinates" }, ...inner(width).map((x) => label(x, /\D+/)), ...inner(height).map((y) => label(y * width, /\d+/)));
   }
 
   /** Players and ball glide to their places, for as long as the style's `--glide` says. */
@@ -89,7 +101,7 @@ class Pitch {
     }
     this.ball.style.display = ball === null ? "none" : "";
     if (ball !== null) this.ball.style.transform = this.ballAt(ball, figures.find((figure) => figure[2] === ball)?.[0]);
-    this.occupied = new Set(figures.map((figure) => figure[2]));
+    Object.assign(this, { occupied: new Set(figures.map((figure) => figure[2])), ballSquare: ball });
   }
 
   addFigure(key, side, number) {

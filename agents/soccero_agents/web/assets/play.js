@@ -16,7 +16,7 @@ const coach = new Coach();
 const study = new Study();
 const cursor = new Cursor((square, byFinger) => table?.decide(() => table.clickSquare(square, byFinger)));
 const setup = new Setup(DATA, async (order) => {
-  const { key } = await request("/matches", { ...order, replaces: table?.key ?? "" });
+  const { key } = await request("/matches", { ...order, leaves: table?.key ?? "" });
   await sitDown(key);
   if (order.start) location.replace(`#${key}`); // Back then leads to the analysis
   else location.hash = key;
@@ -24,10 +24,11 @@ const setup = new Setup(DATA, async (order) => {
 
 async function sitDown(key) {
   const view = await request(`/matches/${encodeURIComponent(key)}`);
-  if (table) table.stage.showing += 1;
+  table?.leave();
   table = new Table(key, view);
   table.restore(view);
   localStorage.setItem("match", key);
+  setup.list();
 }
 
 /** Offer to play on from a replay's position, which an address gives as `from`, `move` and perhaps `side`. */
@@ -38,11 +39,17 @@ async function offerPosition(asked) {
   setup.open({ start, ...position, side: Number(asked.get("side") ?? position.frame.toMove) ? 1 : 0 });
 }
 
-/** Without a match in the address, the last one stands behind the dialog, so that it is never out of reach. */
 async function followAddress() {
+  await openAddress();
+  table?.work();
+}
+
+/** Without a match in the address, the last one stands behind the dialog, so that it is never out of reach. */
+async function openAddress() {
   const key = location.hash.slice(1);
   try {
     if (key.startsWith("from=")) return await offerPosition(new URLSearchParams(key));
+    if (key.startsWith("analyse=")) return await study.ofAddress(new URLSearchParams(key));
     if (key && key !== table?.key) await sitDown(key);
     if (key) return setup.close();
   } catch (error) {
@@ -69,17 +76,20 @@ function onKey(event) {
   if (event.repeat && key === "enter") event.preventDefault();
   if (!table || isTyping(event) || !(Cursor.movesWith(key) || Object.hasOwn(commands, key))) return;
   event.preventDefault();
-  byId("pitch").focus({ preventScroll: true });
-  if (Cursor.movesWith(key)) table.queue(() => cursor.move(key, event.shiftKey));
+  if (!"cou".includes(key)) byId("pitch").focus({ preventScroll: true }); // the others lead to a square, which Enter clicks
+  if (Cursor.movesWith(key)) table.queue(() => table.moveCursor(key, event.shiftKey));
   else if (!event.repeat) commands[key]();
 }
 
 byId("new").addEventListener("click", () => setup.open());
 byId("help").addEventListener("click", () => byId("guide").showModal());
 byId("undo").addEventListener("click", () => table.queue(() => table.undo()));
+byId("confirm").addEventListener("click", () => table.point(() => table.confirm()));
+byId("cancel").addEventListener("click", () => table.queue(() => decision.asked && table.drawDecision()));
 byId("better").addEventListener("click", () => table.queue(() => table.lookBack()));
 byId("setup").addEventListener("close", () => {
   if (byId("setup").open) return;
+  if (location.hash.startsWith("#from=")) return history.length > 1 ? history.back() : location.assign("#");
   if (!table && location.hash) return location.assign("#");
   if (!table) return setup.open(); // there is nothing behind it to go back to
   location.hash = table.key;
@@ -89,7 +99,9 @@ byId("speed").value = sessionStorage.getItem("speed") ?? byId("speed").value;
 byId("speed").addEventListener("change", () => sessionStorage.setItem("speed", byId("speed").value));
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
+addEventListener("pagehide", () => table?.leave());
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 document.addEventListener("visibilitychange", () => table?.tick());
 UPRIGHT.addEventListener("change", () => table?.queue(() => table.redraw()));
 setInterval(() => table?.tick(), 200);
-followAddress().then(() => table?.work());
+followAddress();

@@ -89,10 +89,25 @@ class Setup {
     byId("setup-title").textContent = position ? "Play on" : "Soccero";
     byId("setup-note").textContent = note;
     byId("kick-off").textContent = position ? "Play on" : "Kick off";
-    byId("resume").textContent = table ? "Back to the match" : "Cancel";
+    byId("resume").textContent = position ? "Cancel" : "Back to the match";
     byId("resume").hidden = !table && !position;
     this.draw();
     if (!byId("setup").open) byId("setup").showModal();
+    byId(table && !table.status.over && !position ? "resume" : "kick-off").focus(); // a stray Enter leaves no match
+    this.list();
+  }
+
+  /** The matches that wait on the server, each as a link to its address. */
+  async list() {
+    const { matches } = await request("/matches").catch(() => ({ matches: [] }));
+    const others = matches.filter(([key]) => key !== table?.key).length;
+    byId("new").textContent = others ? `Matches (${matches.length})` : "New match";
+    byId("unfinished").hidden = !matches.length;
+    byId("matches").replaceChildren(...matches.map(([key, text]) => {
+      const link = html("a", { class: "button", href: `#${key}`, ...(key === table?.key && { "aria-current": true }) }, text);
+      link.addEventListener("click", () => key === table?.key && this.close());
+      return html("li", {}, link);
+    }));
   }
 
   close() {

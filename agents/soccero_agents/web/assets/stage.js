@@ -7,9 +7,9 @@ const PAUSES = { goal: 2400, card: 2200, period: 2200, whistle: 1900, play: 450,
 const BANNERS = ["goal", "period", "card", "whistle"];
 
 class Stage {
-  constructor(ground, nearSide = 0) {
+  constructor(ground, pitchOptions) {
     this.ground = ground;
-    this.pitch = new Pitch(ground, nearSide);
+    this.pitch = new Pitch(ground, pitchOptions);
     this.showing = 0; // counts what has been begun, so that an animation can tell when it has been overtaken
     document.title = `${ground.names[0]} v ${ground.names[1]} · Soccero`;
   }
@@ -33,8 +33,8 @@ class Stage {
     this.announce(frame);
   }
 
-  /** Animate the move that led to a frame. `linger` leaves time to read even of small things. */
-  async play(frame, linger = true) {
+  /** Animate the move that led to a frame. `linger` leaves time to read even of small things. `arrived` is called as it shows. */
+  async play(frame, linger = true, arrived = () => {}) {
     const mine = ++this.showing;
     const motion = STILL.matches ? 0 : this.pace;
     const steps = [
@@ -44,6 +44,7 @@ class Stage {
         this.draw(frame, GLIDE * motion);
         const pauses = frame.remarks.filter(({ kind }) => linger || BANNERS.includes(kind)).map(({ kind }) => PAUSES[kind]);
         this.announce(frame);
+        arrived();
         return wait(this.pace * Math.max(linger ? SILENT_PAUSE : 0, ...pauses));
       },
     ];

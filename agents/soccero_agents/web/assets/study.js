@@ -26,8 +26,16 @@ class Study {
     });
   }
 
-  /** `shelve` puts the replay on the server. Closing the dialog stops the waiting. */
-  async run(title, shelve) {
+  /** A replay that is on the server already, which an address gives as `analyse`, with perhaps a `move` and a `match`. */
+  ofAddress(asked) {
+    const arrive = (page) => location.replace(`${page}?match=${encodeURIComponent(asked.get("match") ?? "")}${asked.has("move") ? `#move=${Number(asked.get("move"))}` : ""}`);
+    if (!table) new Stage(DATA.ground).show(DATA.frame);
+    byId("study").addEventListener("close", () => (history.length > 1 ? history.back() : location.assign("#")), { once: true });
+    return this.run("Analysing the match", async () => ({ key: encodeURIComponent(asked.get("analyse")) }), arrive);
+  }
+
+  /** `shelve` puts the replay on the server, and `arrive` goes to its report. Closing the dialog stops the waiting. */
+  async run(title, shelve, arrive = (page) => location.assign(`${page}?match=${table?.key ?? ""}`)) {
     const mine = (this.current = {});
     const wanted = () => this.current === mine && byId("study").open;
     byId("study-title").textContent = title;
@@ -42,7 +50,7 @@ class Study {
         await wait(POLL);
         progress = await request(path);
       }
-      if (wanted()) location.assign(`${path}.html?match=${table?.key ?? ""}`);
+      if (wanted()) arrive(`${path}.html`);
     } catch (error) {
       if (wanted()) this.draw(0, error.message);
     }

@@ -11,7 +11,7 @@ class Table {
     const { ground, people } = view;
     Object.assign(this, { key, people, path: `/matches/${key}`, busy: false, failed: false, waiting: [], lookingBack: false });
     this.paused = this.watching && sessionStorage.getItem("paused") === key;
-    this.stage = new Stage(ground, Number(people[1] && !people[0]));
+    this.stage = new Stage(ground, { nearSide: Number(people[1] && !people[0]) });
     this.glass = new Sandglass(view.sandglass);
     byId("download").href = `${this.path}/replay.json`;
     byId("review").href = `${this.path}/replay.html`;
@@ -59,18 +59,29 @@ class Table {
     decision.refuse(this.status.over ? "The match is over." : "It is not your turn.");
   }
 
-  /** A finger hides what it hits, so its first tap only shows the move. */
+  /** A press on a button is meant for the move that was showing, and not for the next. */
+  point(task) {
+    const { moves } = this.status;
+    return this.decide(() => this.status.moves === moves && task());
+  }
+
+  /** A move that lets go of the ball waits for Confirm. A finger hides what it hits, so its first tap only shows any other. */
   async clickSquare(square, byFinger) {
     const target = cursor.target(square);
-    if (byFinger && target?.commits && !decision.ask(square, `${target.words}?`, () => this.decide(() => this.click({ square })))) {
-      return cursor.point(square, true);
-    }
-    await this.click({ square });
+    const showsFirst = byFinger && target?.commits && decision.asked?.square !== square;
+    if (!target?.question && !showsFirst) return this.click({ square });
+    decision.ask(target.question ?? `${target.words}?`, { square });
+    byId("pitch").toggleAttribute("data-repeats", !target.question);
+    cursor.point(square, true);
   }
 
   async clickButton({ name, question }) {
-    const click = () => this.click({ button: name });
-    if (!question || decision.ask(name, question, () => this.decide(click))) await click();
+    if (question) decision.ask(question, { button: name });
+    else await this.click({ button: name });
+  }
+
+  async confirm() {
+    if (decision.asked) await this.click(decision.asked);
   }
 
   /** A number key means the button that is in its place once the presses before it are done. */
@@ -83,8 +94,14 @@ class Table {
   }
 
   async enter() {
-    if (decision.asked && !cursor.held) decision.confirm();
-    else if (cursor.held) await this.click({ square: cursor.square });
+    if (decision.asked) await this.confirm();
+    else if (cursor.held) await this.clickSquare(cursor.square, false);
+  }
+
+  /** Pointing elsewhere is a no to any question, so that Enter does what the page shows. */
+  moveCursor(key, far) {
+    decision.withdraw();
+    cursor.move(key, far);
   }
 
   async escape() {
@@ -103,17 +120,14 @@ class Table {
     decision.refuse("");
     byId("whose").textContent = "Looking back…";
     await this.holdSandglass();
-    const { frame, verdict, played, better } = await request(`${this.path}/review`).finally(() => table === this && this.drawDecision());
+    const review = await request(`${this.path}/review`).finally(() => table === this && this.drawDecision());
     if (table !== this) return;
-    const { pitch } = this.stage;
-    const plans = Object.entries({ played, better }).filter(([, plan]) => plan);
     this.lookingBack = true;
     coach.clear(this);
     cursor.offer([]);
-    this.stage.show({ ...frame, caption: frame.situation });
-    pitch.layers.advice.replaceChildren(...plans.map(([style, { steps }]) => planArrows(pitch, steps, style)));
-    decision.say("Looking back", verdict, "", true);
-    decision.compare(plans);
+    this.stage.show({ ...review.frame, caption: review.frame.situation });
+    decision.say({ whose: "Looking back", heading: review.verdict }, true);
+    decision.compare(this.stage.pitch, review);
     decision.offer([{ name: "return", label: "Back to the match", place: 4, main: true, act: () => this.decide() }]);
   }
 
@@ -142,9 +156,15 @@ class Table {
       const task = this.waiting.shift() ?? (() => this.advance());
       await Promise.resolve(task()).catch((error) => this.catchUp(error)).catch((error) => this.fail(error));
     }
-    if (table !== this) return;
+    if (table !== this) return this.leave();
     this.setBusy(false);
     if (!this.failed) coach.consult(this);
+  }
+
+  /** Another match is on the page, or none is. This one's clock waits. */
+  leave() {
+    this.stage.showing += 1;
+    if (this.glass.seconds) request(`${this.path}/hold`, { version: this.status.version }, { keepalive: true }).catch(() => {});
   }
 
   setBusy(busy) {
@@ -199,7 +219,8 @@ class Table {
       if (table !== this) return;
       cursor.offer([]);
       coach.clear(this);
-      await this.stage.play(frame, linger || Boolean(frame.run));
+      this.narrate("");
+      await this.stage.play(frame, linger || Boolean(frame.run), () => this.narrate(frame.situation));
       if (table === this) this.note(frame.remarks);
     }
     if (table === this) this.accept(answer);
@@ -216,13 +237,19 @@ class Table {
 
   // Drawing
 
+  /** While a move is shown, the prompt and the buttons that led to it are gone. */
+  narrate(heading) {
+    if (this.status.choice) decision.offer([]);
+    if (this.status.choice || heading) decision.say({ whose: "", heading }, false);
+  }
+
   drawDecision() {
     const { choice, over, version, undoable, reviewable } = this.status;
     const { frame, ground, pitch } = this.stage;
     const name = ground.names[frame.toMove];
     const whose = over ? "Full time" : name === "You" ? "Your move" : `${name} to move`;
     decision.withdraw();
-    decision.say(whose, choice?.heading ?? frame.situation, choice?.advice ?? "", Boolean(choice));
+    decision.say({ whose, heading: frame.situation, ...choice }, Boolean(choice));
     byId("decision").dataset.version = version;
     filled(byId("undo"), { "aria-disabled": !undoable }, []).hidden = this.watching;
     byId("better").hidden = !reviewable;
@@ -234,7 +261,7 @@ class Table {
 
   offers() {
     const { choice, over } = this.status;
-    if (choice) return choice.buttons.map((button) => ({ ...button, main: MAIN_BUTTONS.includes(button.name), act: () => this.decide(() => this.clickButton(button)) }));
+    if (choice) return choice.buttons.map((button) => ({ ...button, main: MAIN_BUTTONS.includes(button.name), act: () => this.point(() => this.clickButton(button)) }));
     const offers = [];
     if (over) {
       offers.push(
@@ -243,7 +270,7 @@ class Table {
         { name: "review", label: "Watch the replay", act: () => byId("review").click() });
     } else if (this.watching || this.paused) {
       offers.push({ name: "pause", label: this.paused ? "Play on" : "Pause", act: () => this.togglePause() });
-      if (this.paused) offers.push({ name: "step", label: "One move", act: () => this.queue(() => this.send("advance", {}, true)) });
+      if (this.paused) offers.push({ name: "step", label: "One move", repeats: true, act: () => this.queue(() => this.send("advance", {}, true)) });
     }
     return offers.map((offer, index) => ({ ...offer, place: index + 1, main: index === 0 }));
   }

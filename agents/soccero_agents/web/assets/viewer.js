@@ -2,6 +2,7 @@
 
 const { frames, ground } = DATA;
 const stage = new Stage(ground);
+const links = new Links(DATA.links);
 const last = frames.length - 1;
 const goals = frames.flatMap((frame, index) => (frame.goal ? [index] : []));
 const lines = frames.flatMap((frame, index) =>
@@ -13,12 +14,13 @@ function drawControls() {
   byId("scrubber").value = position;
   byId("counter").textContent = `Move ${frames[position].move} of ${frames[last].move}`;
   byId("scrubber").setAttribute("aria-valuetext", `${byId("counter").textContent}, ${frames[position].clock}`);
+  byId("notation").textContent = frames[position].notation ?? "";
   byId("situation").textContent = frames[position].situation;
   byId("toggle").textContent = playback ? "Pause" : position === last && last > 0 ? "Again" : "Play";
-  byId("play-on").hidden = !DATA.playOn || frames[position].toMove === null;
-  if (DATA.playOn) byId("play-on").href = DATA.playOn.replace("{move}", frames[position].move);
-  byId("previous-goal").disabled = !goals.some((goal) => goal < position);
-  byId("next-goal").disabled = !goals.some((goal) => goal > position);
+  links.show(frames[position]);
+  keepInAddress("move", frames[position].move);
+  byId("previous-goal").setAttribute("aria-disabled", !goals.some((goal) => goal < position));
+  byId("next-goal").setAttribute("aria-disabled", !goals.some((goal) => goal > position));
   const current = lines.findLast(({ index }) => index <= position)?.button;
   const list = byId("remarks");
   if (!current?.hasAttribute("aria-current")) list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
@@ -57,6 +59,8 @@ async function togglePlayback() {
   if (playback === mine) jump(position);
 }
 
+const openAddress = () => jump(frames.findLastIndex(({ move }) => move <= numberInAddress("move")));
+
 const COMMANDS = {
   "toggle": [" ", togglePlayback],
   "back": ["arrowleft", () => jump(position - 1)],
@@ -87,6 +91,7 @@ for (const goal of goals) {
 }
 byId("scrubber").max = last;
 byId("scrubber").addEventListener("input", (event) => jump(Number(event.target.value)));
-byId("rules").textContent = `Rules: ${ground.rules}`;
+byId("rules").textContent = ground.rules;
 UPRIGHT.addEventListener("change", () => stage.rebuild());
-jump(0);
+addEventListener("hashchange", openAddress);
+openAddress();
