@@ -42,7 +42,9 @@ def figures(sides: Sequence[Data]) -> list[Figure]:
     per_turn = [f"{100 * side['error_per_turn']:.2f}" for side in sides]
     return [
         Figure("Goals", "", each(lambda side: side["goals"], ".3g")),
-        Figure("Expected goals", "what those shots score on average", each(lambda side: side["expected_goals"], ".2f")),
+        Figure(
+            "Expected goals", "what its shots would score on average", each(lambda side: side["expected_goals"], ".2f")
+        ),
         Figure("Luck", "points that the dice gave or took", each(lambda side: 100 * side["luck"], "+z.1f")),
         Figure("Points lost", "by all its errors", each(lambda side: 100 * side["error"], ".1f")),
         Figure("Turns that count", "a turn counts less once the match is as good as decided", counting),

@@ -185,7 +185,7 @@ def _defending(game: Game, played: Prospect, better: Prospect) -> str:
         return f"tackles {holder} before he can shoot" if tackles else f"blocks the way for a shot by {holder}"
     if avoided := _avoided(game, played, better):
         return f"{avoided}, and so prevents a shot"
-    return "takes the play away from the goal" if _has_ball(game) else "cuts off the way to the goal"
+    return "moves the play further from the goal" if _has_ball(game) else "cuts off the way to the goal"
 
 
 def _contesting(game: Game, played: Prospect, better: Prospect) -> str:

@@ -127,7 +127,7 @@ def _position(game: Game, played: int, points: float, names: Sequence[str]) -> D
 def _what_followed(moves: Sequence[Move], entries: Sequence[Data], names: Sequence[str]) -> Data:
     text = " ".join(f"{remark.text}." for move in moves for remark in commentary(move))
     luck = sum(entry["luck"] for entry in entries)
-    lucky = f"The dice gave {SIDES[luck < 0]} {in_hundred(abs(luck))} points." if abs(luck) >= 0.001 else ""
+    lucky = f"The dice were worth {in_hundred(abs(luck))} points to {SIDES[luck < 0]}." * (abs(luck) >= 0.001)
     return {
         "played": {
             "text": named(text or sentence(moves), names),

@@ -10,11 +10,11 @@ from soccero_agents.web import lobby as lobbies
 from soccero_agents.web import table as sandglass
 from soccero_agents.web.app import create_app
 from soccero_agents.web.lobby import Lobby
-from soccero_gym import Rules
+from soccero_gym import Game, Rules
 from soccero_gym.render.moves import moves_from
 from soccero_gym.replay import Replay
 from tests.agents.web import tutor
-from tests.gym.render.matches import SHOOT, at, position
+from tests.gym.render.matches import SHOOT, at, position, random_moves
 
 ORDER = {"home": {}, "away": {}, "rules": "basic"}
 
@@ -205,6 +205,28 @@ def test_a_manager_that_remembers_sees_its_own_match_in_order_across_undo_reload
         order = {"home": {}, "away": {"manager": name}, "start": {"replay": key, "move": 2}}
         replay = play_through("/matches/" + client.post("/matches", json=order).json["key"])
     assert analyse(replay).finished
+
+
+class Tactician:
+    observation = "tactics"
+
+    def act(self, observations, masks, rng):
+        return rng.integers(masks.shape[1], size=len(masks))
+
+
+def test_a_manager_of_tactics_plays_on_from_the_middle_of_a_turn():
+    name, start = f"{__name__}:Tactician", Game(Rules.basic(turns_per_half=3), 1)
+    client = create_app(Lobby([name], seed=1)).test_client()
+    replay = Replay.from_moves(start, random_moves(start))
+    move = next(number for number in range(len(replay)) if replay.game(number).phase == "run")
+    key = client.post("/replays", data=bytes(replay), content_type="application/json").json["key"]
+    order = {"home": {"manager": name}, "away": {"manager": name}, "start": {"replay": key, "move": move}}
+    path, status = "/matches/" + client.post("/matches", json=order).json["key"], {"version": 0, "over": False}
+    while not status["over"]:
+        status = client.post(f"{path}/advance", json={"version": status["version"]}).json
+    played = load_replay(client.get(f"{path}/replay.json").data)
+    assert all(move.action is not None for move in moves_from(played.game(0), played.moves))
+    assert client.get(f"{path}/coach").json["name"] == "champion"
 
 
 def raising(observation, mask):

@@ -93,6 +93,7 @@ byId("setup").addEventListener("close", () => {
   if (!table && location.hash) return location.assign("#");
   if (!table) return setup.open(); // there is nothing behind it to go back to
   location.hash = table.key;
+  scrollTo(0, 0); // on a phone, the menu is below the pitch
   table.work();
 });
 byId("speed").value = sessionStorage.getItem("speed") ?? byId("speed").value;
