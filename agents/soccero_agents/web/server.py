@@ -51,7 +51,7 @@ def _add_headers(response: Response) -> Response:
 
 def _failure(message: str, status: int) -> tuple[Any, int]:
     """A page for a person who followed an address, and `{"error": message}` for a script."""
-    if request.method == "GET" and request.accept_mimetypes.best == "text/html":
+    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
         return _FAILURE_PAGE.format(html.escape(message)), status
     return {"error": message}, status
 

@@ -76,7 +76,7 @@ def test_arrows_on_one_line_both_show_and_numbers_cover_nothing(visit, tmp_path)
     steps = [(3, 18), (5, 18), (5, 18), (5, 19), (5, 19), (6, 20)]
     analysis = analyse(replay_of(start, ONE, *steps, DONE))
     (path := tmp_path / "report.html").write_text(report_page(analysis), encoding="utf-8")
-    page = visit(f"{path.as_uri()}#move=3")
+    page = visit(f"{path.as_uri()}#move=1")
 
     def boxes(selector):
         return page.eval_on_selector_all(selector, "all => all.map(each => each.getBoundingClientRect().toJSON())")
@@ -87,7 +87,7 @@ def test_arrows_on_one_line_both_show_and_numbers_cover_nothing(visit, tmp_path)
         )
 
     numbers, shirts = boxes(".number > :first-child"), boxes(".figure polygon:nth-child(2)")
-    assert len(numbers) == 4
+    assert len(numbers) == 5
     assert not any(itertools.starmap(meet, [*itertools.combinations(numbers, 2), *itertools.product(numbers, shirts)]))
     assert not any(itertools.starmap(meet, [(boxes(".played .shaft")[0], boxes(".better .shaft")[0])]))
 
