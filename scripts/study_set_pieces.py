@@ -13,7 +13,7 @@ import numpy as np
 from soccero_agents.arena.tables import markdown
 from soccero_agents.core import END, ball_plans, play_plans
 from soccero_agents.managers.planner import PLAYING_WIDTH
-from soccero_agents.policies.planner.review import review
+from soccero_agents.policies.review import review
 from soccero_gym import Games, Rules, load_manager
 from soccero_gym.compiling import Array
 from soccero_gym.toolkit import AIM, AWAY, DONE, HANDS, LIFT, MAX_TEAM, PLACE, THROW_IN, tables_of

@@ -2,23 +2,22 @@
 
 import json
 
-from soccero_agents.training.config import Config
+from soccero_agents.training import Config
 from soccero_gym import Rules
 
-ROLLOUT = 256
-TINY_OWN = Config(  # for a network that sets its own sizes
-    rules=Rules.extended(turns_per_half=3),
-    **{"matches": 32, "rollout": 8, "device": "cpu"},
-    **{"snapshot_steps": 2 * ROLLOUT, "pool": 2, "rating_games": 2, "league": 0.5, "check_steps": 2 * ROLLOUT},
-)
+ROLLOUT = 128
+TINY_DUEL = Config(rules=Rules.extended(turns_per_half=2), matches=32, rollout=4, check_steps=10**6)  # has no league
+TINY_OWN = TINY_DUEL.replace(snapshot_steps=2 * ROLLOUT, pool=2, rating_games=2, league=0.5)  # and no sizes
 TINY = TINY_OWN.replace(width=16, units=8)
-TINY_TOML = 'rules = "five_a_side"\nmatches = 32\nrollout = 8\nwidth = 16\nunits = 8\ncheck_steps = 256\ndevice = "cpu"'
+TINY_TOML = 'rules = "five_a_side"\nmatches = 32\nrollout = 8\ncheck_steps = 1_000_000'
 
 
-def trained(config, rollouts, seed=0):
-    from soccero_agents.training.learner import Learner  # needs torch, which the rest of this file does not
+def trained(config, rollouts, seed=0, network=None):
+    from soccero_agents.policies.network import Source  # these need torch, which the rest of this file does not
+    from soccero_agents.training.learner import Learner
 
-    learner = Learner(config, seed)
+    source = network and Source.of(network)
+    learner = Learner(Config.of(config, source and source.defaults), seed, source)
     learner.begin()
     for _ in range(rollouts):
         learner.advance()
@@ -26,8 +25,8 @@ def trained(config, rollouts, seed=0):
 
 
 def first_shard(learner):
-    """With the matches and the buffer of the last rollout."""
-    return learner.squad.crew.first.shards[0]
+    """With the matches and the rollout of the last iteration."""
+    return learner.workers.here.shards[0]
 
 
 def digests(folder):

@@ -4,19 +4,18 @@
 
 from typing import Any
 
-import numpy as np
-
 from soccero_gym.errors import one_of, require_extra, whole_number
 
 require_extra("train", "sb3_contrib")
 
-import torch
 from sb3_contrib import MaskablePPO
 
 from soccero_agents.policies import SquarePolicy
+from soccero_agents.policies.policy import globals_borrowed
 from soccero_gym.academy import Scenario
-from soccero_gym.compiling import Array
+from soccero_gym.managers import Manager, manager_from
 from soccero_gym.sb3 import ScenarioVecEnv
+from soccero_gym.seeds import stream_from
 
 MLP_ARGUMENTS = {"learning_rate": 2e-3, "n_steps": 16, "batch_size": 512, "n_epochs": 2, "gamma": 1.0, "ent_coef": 0.01}
 
@@ -27,23 +26,12 @@ POLICIES: dict[str, tuple[Any, str, int, dict[str, Any]]] = {
 }
 
 
-class Learner:
-    """A manager that samples from the policy."""
-
-    name = "trained"
-
-    def __init__(self, model: MaskablePPO, observation: str) -> None:
-        self._model = model
-        self.observation = observation
-
-    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        return self._model.predict(observations, action_masks=masks)[0]
-
-
-def train(scenario: Scenario, steps: int, seed: int = 0, policy: str = "mlp") -> Learner:
-    """From scratch, for `steps` rounded up to whole rollouts. It leaves torch on one thread, so that a seed repeats."""
-    torch.set_num_threads(1)
+def train(scenario: Scenario, steps: int, seed: int = 0, policy: str = "mlp") -> Manager:
+    """A manager that has learnt from scratch, for `steps` rounded up to whole rollouts, on dice of its own."""
     kind, observation, episodes, arguments = POLICIES[one_of("policy", policy, POLICIES)]
+    own_seed = stream_from(whole_number("seed", seed, 0), "academy") >> 33  # match i has the seed after match i - 1
     env = ScenarioVecEnv(episodes, scenario=scenario, observation=observation)
-    model = MaskablePPO(kind, env, seed=whole_number("seed", seed, 0, 2**31 - 1), device="cpu", **arguments)
-    return Learner(model.learn(whole_number("steps", steps, 1)), observation)
+    with globals_borrowed(threads=1):  # so that a seed repeats
+        model = MaskablePPO(kind, env, seed=own_seed, device="cpu", **arguments)
+        model.learn(whole_number("steps", steps, 1))
+    return manager_from(model, scenario.rules)

@@ -6,13 +6,15 @@ import math
 import time
 from typing import Any
 
-from soccero_agents.academy.solver import Solver, UnsolvedError
-from soccero_agents.academy.success import MAX_EPISODES, count_successes
-from soccero_agents.arena.entrants import load_any
+import numpy as np
+
+from soccero_agents.academy.success import MAX_EPISODES, Solver, UnsolvedError, count_successes
+from soccero_agents.arena.ratings import share_interval
 from soccero_agents.cli.options import MANAGER_HELP, add_trust_zip
-from soccero_gym import InputError, Manager, Rules, __version__
+from soccero_gym import InputError, Rules, __version__
 from soccero_gym.academy import SCENARIOS, Scenario
 from soccero_gym.errors import whole_number
+from soccero_gym.managers import ManagerSpec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,20 +54,34 @@ def run(arguments: argparse.Namespace) -> None:
     widths = [max(8, *(len(scenario.name) for scenario in scenarios)), *(max(7, len(head)) for head in heads[1:])]
     _print_row(heads, widths)
     _print_row(["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])], widths)
+    margin = 0.0
     for row in rows:  # each is printed as soon as it is measured
         _print_row(_cells(row), widths)
-    margin = 1.96 * math.sqrt(0.25 / arguments.episodes)
+        measured = [*row["managers"].values(), *([row["trained"]] if "trained" in row else [])]
+        margin = max(margin, *(_margin(each["rate"], arguments.episodes) for each in measured))
     print(f"\nSuccess in {arguments.episodes:,} episodes each; 95% intervals are within {100 * margin:.1f} points.")
 
 
-def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, Manager]:
-    return {name: load_any(name, rules, trust_zip) for name in names}
+def _margin(rate: float, episodes: int) -> float:
+    """How far its 95% interval reaches. Past a million episodes that shrinks as the root of their number."""
+    count = min(episodes, 1_000_000)
+    interval = share_interval(np.arange(count) < round(rate * count))
+    return max(interval.high - interval.estimate, interval.estimate - interval.low) * math.sqrt(count / episodes)
 
 
-def _measure(scenario: Scenario, managers: dict[str, Manager], arguments: argparse.Namespace) -> dict[str, Any]:
+def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, ManagerSpec]:
+    """All now, so that a fault shows before anything is measured."""
+    return {name: ManagerSpec.of(name, rules, trust_zip=trust_zip).packed() for name in names}
+
+
+def _measure(scenario: Scenario, managers: dict[str, ManagerSpec], arguments: argparse.Namespace) -> dict[str, Any]:
     def result(manager: Any, name: str) -> dict[str, Any]:
         successes = count_successes(manager, scenario, arguments.episodes, arguments.seed)
-        return {"name": getattr(manager, "name", name), "successes": successes, "rate": successes / arguments.episodes}
+        return {
+            "name": manager.name if isinstance(manager, ManagerSpec) else name,
+            "successes": successes,
+            "rate": successes / arguments.episodes,
+        }
 
     row: dict[str, Any] = {"scenario": scenario.name, "opponent": scenario.opponent}
     row["managers"] = {name: result(manager, name) for name, manager in managers.items()}
@@ -73,8 +89,7 @@ def _measure(scenario: Scenario, managers: dict[str, Manager], arguments: argpar
         from soccero_agents.academy.training import train
 
         started = time.process_time()
-        seed = arguments.seed + 2**30  # dice that it is not measured on
-        learner = train(scenario, arguments.train, seed, arguments.policy or "mlp")
+        learner = train(scenario, arguments.train, arguments.seed, arguments.policy or "mlp")
         seconds = round(time.process_time() - started, 1)
         row["trained"] = {**result(learner, "trained"), "steps": arguments.train, "cpu_seconds": seconds}
     try:

@@ -3,8 +3,8 @@
 import argparse
 
 from soccero_agents.cli.options import MANAGER_HELP, add_rules, add_trust_zip, progress_bar
-from soccero_gym.envs.rewards import REWARDS
 from soccero_gym.observations.kinds import OBSERVATIONS
+from soccero_gym.rewards import REWARDS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""The one table of trained designs. A new design is a `Network` and its `Settings`, a `Recipe`, and a row here."""
+"""The one table of trained designs. A new design is a `Network` and its `Settings`, a row here, and a `Policy`."""
 
 from typing import Annotated, NamedTuple
 
@@ -16,16 +16,14 @@ from soccero_gym.errors import one_of
 class Design(NamedTuple):
     network: type[Network]  # how it plays
     settings: type[Settings]
-    recipe: str  # how it is trained: a `Recipe` in `soccero_agents.policies`, by name because it needs torch
-    preset: str  # the shipped config that suits it
 
 
 DESIGNS = {
-    "planner": Design(PlannerNetwork, PlannerSettings, "planner.policy:PlannerRecipe", preset="basic"),
-    "scorer": Design(ScorerNetwork, ScorerSettings, "scorer:ScorerRecipe", preset="scorer"),
-    "corrector": Design(CorrectorNetwork, CorrectorSettings, "corrector:CorrectorRecipe", preset="corrector"),
-    "mlp": Design(MlpNetwork, MlpSettings, "mlp:MlpRecipe", preset="basic_mlp"),
-    "network": Design(ExportedNetwork, OwnSettings, "own.recipe:OwnRecipe", preset="basic"),
+    "planner": Design(PlannerNetwork, PlannerSettings),
+    "scorer": Design(ScorerNetwork, ScorerSettings),
+    "corrector": Design(CorrectorNetwork, CorrectorSettings),
+    "mlp": Design(MlpNetwork, MlpSettings),
+    "network": Design(ExportedNetwork, OwnSettings),
 }
 DEFAULT_DESIGN = "planner"
 OWN_DESIGN = "network"  # the one that a user's own network is trained and saved as

@@ -4,9 +4,8 @@ from fractions import Fraction
 import gymnasium
 import pytest
 
-from soccero_agents.academy import solver, success
-from soccero_agents.academy.solver import Solver, UnsolvedError
-from soccero_agents.academy.success import count_successes
+from soccero_agents.academy import success
+from soccero_agents.academy.success import Solver, UnsolvedError, count_successes
 from soccero_agents.cli.main import main
 from soccero_gym.academy import SCENARIOS, Scenario
 
@@ -44,7 +43,7 @@ def test_pruning_runs_in_the_last_turn_loses_nothing(write_scenario, monkeypatch
 def test_what_cannot_be_solved_says_why(monkeypatch):
     with pytest.raises(UnsolvedError, match="corner cannot be solved exactly: the opponent has choices"):
         _ = Solver(Scenario.load("corner")).optimum
-    monkeypatch.setattr(solver, "MAX_POSITIONS", 10)
+    monkeypatch.setattr(success, "MAX_POSITIONS", 10)
     with pytest.raises(UnsolvedError, match="more than 10 positions"):
         _ = Solver(Scenario.load("header_chain")).optimum
 
@@ -59,7 +58,7 @@ def test_the_count_is_that_of_the_environment_with_those_seeds(monkeypatch):
         while not over:
             observation, reward, over, _, info = env.step(shoot(observation, info["action_mask"]))
         expected += reward
-    monkeypatch.setattr(success, "_AT_ONCE", 16)
+    monkeypatch.setattr(success, "AT_ONCE", 16)
     assert 0 < count_successes(shoot, Scenario.load("beat_the_keeper"), 50, seed=5) == expected < 50
 
 

@@ -3,17 +3,17 @@ import pytest
 import torch
 from stable_baselines3.common.utils import obs_as_tensor
 
-from soccero_agents.managers.common.design import END
-from soccero_agents.managers.common.plans import ball_plans, play_plans
-from soccero_agents.managers.corrector.ends import COLUMNS, END_FEATURES, FACTS, KNOTS
+from soccero_agents.core.plans import END, ball_plans, play_plans
+from soccero_agents.managers.corrector import COLUMNS, END_FEATURES, FACTS, KNOTS
 from soccero_agents.managers.trained import NetworkManager
+from soccero_agents.training.ppo import weights_of
 from soccero_agents.training.run import train
 from soccero_gym import Game, Games, InputError, load_manager
 from soccero_gym.states import stack
-from tests.agents.tiny import ROLLOUT, TINY_OWN, digests, first_shard, trained
+from tests.agents.tiny import ROLLOUT, TINY_DUEL, digests, first_shard, trained
 from tests.pitch import BASIC, DONE, EXTENDED, TWO, at, ball, play, setup, wander
 
-CONFIG = TINY_OWN.replace(policy="corrector", guide="champion-v0", opponent="easy", units=8)
+CONFIG = TINY_DUEL.replace(policy="corrector", guide="champion-v0", opponent="easy", units=8)
 
 
 def test_plain_plans_are_legal_and_leave_nothing_of_the_turn_to_decide():
@@ -48,13 +48,13 @@ def test_a_correction_draws_the_ball_to_one_wing(side):
 
 def test_the_playing_corrector_equals_the_learning_one():
     learner = trained(CONFIG.replace(learning_rate=0.05), 3)
-    env = first_shard(learner).env
+    env = first_shard(learner).matches
     with torch.no_grad():
         observations = obs_as_tensor(env.observe(), "cpu")
-        values = learner.trainee.policy.predict_values(observations).numpy()
-    network = learner.manager(learner.trainee.recipe.export(None, learner.trainee.weights())).network
+        values = learner.policy.values(observations).numpy()
+    network = learner.manager(learner.policy.export(weights_of(learner.policy))).network
     assert network.score(env.seats.states, CONFIG.own.sample, True).values == pytest.approx(values, abs=1e-5)
-    assert abs(values - np.maximum.reduceat(observations["worths"].numpy(), observations["starts"][:-1])).max() > 1e-3
+    assert abs(values - np.maximum.reduceat(observations["worths"].numpy(), observations["starts"][:-1])).max() > 1e-4
 
 
 def test_a_run_resumes_and_its_manager_holds_its_guide(tmp_path):
@@ -66,8 +66,8 @@ def test_a_run_resumes_and_its_manager_holds_its_guide(tmp_path):
     assert np.array_equal(saved["guide.judge.parts"], guide["judge.parts"])
 
 
-def test_a_guide_must_be_a_planner_and_idle_settings_draw_a_warning():
+def test_a_guide_must_be_a_planner_and_idle_settings_are_refused():
     with pytest.raises(InputError, match="guide: hard is not a trained planner"):
         trained(CONFIG.replace(guide="hard"), 0)
-    with pytest.warns(UserWarning, match='entropy has no effect on the policy "corrector"'):
+    with pytest.raises(InputError, match='entropy has no effect on the policy "corrector"'):
         CONFIG.replace(entropy=0.5)

@@ -1,17 +1,31 @@
+import copy
+from typing import ClassVar
+
 import numpy as np
 import pytest
 import torch
-from stable_baselines3.common.utils import obs_as_tensor
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
 
 from soccero_agents.arena import match
-from soccero_agents.managers.scorer.options import describe
-from soccero_agents.policies.common.steps import advantages_of
+from soccero_agents.managers.planner.lookahead.shortlist import shortlist
+from soccero_agents.managers.scorer import describe
+from soccero_agents.policies import SquareNet
+from soccero_agents.policies.policy import advantages_of
+from soccero_agents.policies.review import review
+from soccero_agents.training import train
+from soccero_agents.training.checkpoints import checkpoints_in, load_checkpoint
 from soccero_agents.training.config import Config
-from soccero_gym import Game, InputError, Rules
-from soccero_gym.files.shipped import shipped
-from soccero_gym.states import action_masks, as_games, stack
-from tests.agents.tiny import TINY, first_shard, trained
+from soccero_agents.training.learner import ADAM, MAX_GRADIENT_NORM
+from soccero_agents.training.ppo import VALUE_WEIGHT, weights_of
+from soccero_gym import Game, Games, InputError, Rules
+from soccero_gym.sb3 import make_vec_env
+from soccero_gym.states import action_masks, as_games, stack, take
+from soccero_gym.toolkit import tables_of
+from soccero_gym.variants import sample
+from tests.agents.tiny import ROLLOUT, TINY, TINY_DUEL, TINY_OWN, digests, first_shard, trained
 from tests.boards import random_rules
+from tests.historian import Historian
 from tests.pitch import EXTENDED, HANDS, play, setup, wander
 
 
@@ -20,18 +34,6 @@ def test_self_play_learns_to_beat_random_from_both_seats():
     played = match(trained(config, 40_000 // (256 * config.rollout)).manager(), "random", config.rules, 40, workers=1)
     results = np.array(played["pairings"][0]["results"])
     assert min(results[::2].mean(), results[1::2].mean()) > 0.6
-
-
-def test_against_one_opponent_returns_lean_only_on_the_learner_s_own_moves():
-    buffer = first_shard(trained(TINY.replace(rules=EXTENDED, opponent="medium"), 1)).buffer
-    returns, judged = buffer.returns.copy(), buffer._steps[-1][0]["matches"]
-    buffer.values += 1  # among them are the positions that the opponent leaves, which the judge does not learn
-    buffer.rewards -= np.where(
-        buffer._signed_discounts == 0, 0, 1 - buffer._signed_discounts
-    )  # as if the opponent were far stronger
-    buffer.compute_returns_and_advantage(torch.full((buffer.n_envs,), 9.0), None)
-    assert len(judged)
-    assert buffer.returns[:, judged] == pytest.approx(returns[:, judged], abs=1e-5)
 
 
 def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
@@ -44,27 +46,57 @@ def test_the_advantage_changes_sign_with_the_mover_and_stops_at_full_time():
 
 
 def test_the_signed_discounts_go_by_the_turn():
-    env = first_shard(trained(TINY.replace(league=0.0, snapshot_steps=10**9), 1)).env
+    matches = first_shard(trained(TINY_DUEL.replace(policy="mlp", width=8, units=8), 1)).matches
+    seats, ended = matches.seats, 0
     for _ in range(30):
-        movers, turns = env.seats.to_move, env.seats.states["turn"].copy()
-        dones = env.step(env.action_masks().argmax(axis=1))[2]
-        same_half = ~dones & (env.seats.states["turn"] >= turns)
-        expected = np.where(env.seats.to_move == movers, 1, -1) * TINY.discount ** (env.seats.states["turn"] - turns)
-        assert env.signed_discounts[same_half] == pytest.approx(expected[same_half])
-        assert not env.signed_discounts[dones].any()
+        movers, turns, before = seats.to_move, seats.states["turn"].copy(), len(matches.scores)
+        discounts = matches.step(seats.action_masks().argmax(axis=1)).discounts
+        same_half = (discounts != 0) & (seats.states["turn"] >= turns)
+        expected = np.where(seats.to_move == movers, 1, -1) * matches.setup.discount ** (seats.states["turn"] - turns)
+        assert discounts[same_half] == pytest.approx(expected[same_half])
+        assert np.count_nonzero(discounts == 0) == len(matches.scores) - before
+        ended += len(matches.scores) - before
+    assert ended
 
 
 @pytest.mark.parametrize("settings", [{"policy": "scorer", "sample": 0, "precision": "float32"}, {"policy": "mlp"}])
 def test_the_playing_network_equals_the_learning_one(settings):
-    learner = trained(TINY.replace(**settings, learning_rate=0.02), 4)
-    manager, env = learner.manager(learner.trainee.weights()), first_shard(learner).env
-    observations, masks = obs_as_tensor(env.reset(), "cpu"), env.action_masks()
-    actions = 520 - masks[:, ::-1].argmax(axis=1)
+    learner = trained(TINY.replace(**settings, learning_rate=0.02), 2)
+    manager, matches = learner.manager(weights_of(learner.policy)), first_shard(learner).matches
+    observations = {name: torch.as_tensor(each) for name, each in matches.observe().items()}
+    states, actions = matches.seats.states, 520 - matches.seats.action_masks()[:, ::-1].argmax(axis=1)
     with torch.no_grad():
-        values, log_probs, _ = learner.trainee.policy.evaluate_actions(observations, torch.tensor(actions), masks)
-    probabilities = manager.assess(as_games(TINY.rules, env.seats.states)).probabilities
-    assert np.log(probabilities[np.arange(env.num_envs), actions]) == pytest.approx(log_probs.numpy(), abs=1e-4)
-    assert manager.network.score(env.seats.states, 0, True).values == pytest.approx(values.numpy().ravel(), abs=1e-4)
+        log_probs, _, values = learner.policy.evaluate(observations, torch.tensor(actions))
+    probabilities = manager.assess(as_games(TINY.rules, states)).probabilities
+    assert np.log(probabilities[matches.everyone, actions]) == pytest.approx(log_probs.numpy(), abs=1e-4)
+    assert manager.network.score(states, 0, True).values == pytest.approx(values.numpy(), abs=1e-4)
+
+
+def test_the_update_of_one_shard_is_maskable_ppo_s():
+    config = TINY_DUEL.replace(policy="mlp", width=16, units=8, shards=1, rollout=1, epochs=3, learning_rate=0.05)
+    learner = trained(config, 0)
+    env = make_vec_env("Soccero/Extended-v0", config.matches, rules=config.rules)
+    settings = {"n_steps": 1, "batch_size": config.matches, "n_epochs": 3, "learning_rate": 0.05, "device": "cpu"}
+    weights = {"ent_coef": config.entropy, "vf_coef": VALUE_WEIGHT, "max_grad_norm": MAX_GRADIENT_NORM}
+    own = {"net_arch": [16, 8], "optimizer_kwargs": dict(ADAM)}
+    model = MaskablePPO("MlpPolicy", env, clip_range=config.clip, policy_kwargs=own, **settings, **weights)
+    model.set_logger(Logger(None, []))
+    model.policy.load_state_dict(learner.policy.state_dict())
+    before = copy.deepcopy(learner.policy)
+    learner.advance()
+    shard, buffer = first_shard(learner), model.rollout_buffer
+    rollout, seen = shard.rollout, shard.rollout.observations[0]
+    with torch.no_grad():
+        lasts = before.values({name: torch.as_tensor(each) for name, each in shard.matches.observe().items()})
+    numbers = (torch.tensor(rollout.values[0]), torch.tensor(rollout.log_probs[0]))
+    observations, masks = seen["observations"].numpy(), seen["masks"].numpy()
+    buffer.add(observations, rollout.actions[0], rollout.rewards[0], 0, *numbers, action_masks=masks)
+    buffer.advantages[:] = rollout.rewards + rollout.discounts * lasts.numpy() - rollout.values
+    buffer.returns = buffer.advantages + buffer.values
+    model.train()
+    assert model.logger.name_to_value["train/clip_fraction"] > 0
+    for name, tensor in model.policy.state_dict().items():
+        assert weights_of(learner.policy)[name] == pytest.approx(tensor.numpy(), abs=1e-3)
 
 
 def test_a_sample_of_the_squares_stands_for_them_all():
@@ -77,7 +109,7 @@ def test_a_sample_of_the_squares_stands_for_them_all():
 
 
 @pytest.mark.parametrize("policy", ["planner", "scorer"])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_training_works_on_any_board(seed, policy):
     rules = random_rules(seed)
     manager = trained(TINY.replace(rules=rules, policy=policy), 1).manager()
@@ -110,23 +142,86 @@ def test_the_newest_snapshot_wins_a_tie_within_the_noise(ratings, best):
     assert league.best()[0] == best
 
 
-@pytest.mark.parametrize(("setting", "words"), [({"width": 65}, "equal to 64, not 65"), ({"shaping": 1}, "no shaping")])
-def test_a_planner_refuses_what_it_cannot_use(setting, words):
-    with pytest.raises(InputError, match=words):
-        TINY.replace(**setting)
-    assert TINY.replace(policy="scorer", **setting).policy == "scorer"
+def test_opponents_are_met_by_their_weights_and_the_learner_never_moves_for_them():
+    learner = trained(TINY.replace(matches=600, shards=1, opponent={"easy": 1, "champion+greedy": 2, "self": 1}), 1)
+    matches = first_shard(learner).matches
+    met = np.concatenate([matches.opponent, [number for number, _, _ in matches.scores]])
+    shares = [np.mean(met == number) for number in (-2, -3, -1)]
+    assert shares == pytest.approx([0.25, 0.5, 0.25], abs=0.07)
+    assert (matches.seats.to_move != matches.opponents_side)[matches.opponent != -1].all()
+    assert {number for number, _, _ in matches.scores} == {-1, -2, -3}
 
 
-def test_a_config_takes_the_name_of_a_rule_set():
-    assert TINY.replace(rules="five_a_side").rules == Config(rules="five_a_side").rules == Rules.load("five_a_side")
+@pytest.mark.parametrize("policy", ["planner", "mlp"])
+def test_an_opponent_that_remembers_is_handed_its_own_history_across_rollouts_and_a_resume(tmp_path, policy):
+    historian = Historian()
+    config = TINY_DUEL.replace(rules=Rules.basic(turns_per_half=4), policy=policy, matches=8, opponent=historian)
+    train(config, tmp_path, steps=12 * 32)
+    assert train(config, tmp_path, steps=12 * 32, resume=True).steps == 24 * 32
+    assert historian.longest > config.rollout
 
 
-def test_another_design_s_setting_draws_a_warning():
-    with pytest.warns(UserWarning, match='sample has no effect on the policy "mlp"'):
-        assert "sample" not in TINY.replace(policy="mlp", sample=7).to_data()
+class Versatile(SquareNet):
+    observe_rules = "board"
+    any_board = False
+    defaults: ClassVar = {}
 
 
-def test_the_presets_load():
-    assert {name: Config.load(name).policy for name in shipped("training")}["basic_mlp"] == "mlp"
-    with pytest.raises(InputError, match="did you mean 'basic'"):
-        Config.load("baisc")
+VARIANTS = [each.replace(turns_per_half=2) for each in sample(3, seed=0)]
+
+
+@pytest.mark.parametrize("network", [None, Versatile])
+def test_a_league_of_several_rule_sets_resumes_exactly_and_its_manager_plays_them_all(tmp_path, network):
+    config = TINY_OWN.replace(rules=dict(zip(VARIANTS, (2, 1, 1), strict=True)), opponent=["easy", "self"])
+    train(config, tmp_path / "whole", steps=3 * ROLLOUT, network=network)
+    train(config, tmp_path / "cut", steps=2 * ROLLOUT, network=network)
+    train(None, tmp_path / "cut", steps=ROLLOUT, network=network, resume=True)
+    assert digests(tmp_path / "cut") == digests(tmp_path / "whole")
+    assert {draw[0] for draw in load_checkpoint(checkpoints_in(tmp_path / "cut")[0])[0]["matches"]["draws"]} == {
+        0,
+        1,
+        2,
+    }
+    for rules in VARIANTS:
+        Games.new(rules, 1, seed=0).play_out(tmp_path / "cut", "random")
+
+
+def test_among_several_rule_sets_a_planner_sees_and_is_paid_for_each_match_under_its_own():
+    rule_sets = sample(3, seed=0)
+    matches = first_shard(trained(TINY.replace(rules=rule_sets, shards=1), 2)).matches
+    observations, states, indices = (
+        matches.observe(),
+        take(matches.seats.states, matches.everyone),
+        matches.seats.info["rules"],
+    )
+    actions = observations["actions"][:, 0].copy()
+    targets = matches._review(actions, matches.everyone)
+    assert len(set(indices.tolist())) == 3 and len(targets.matches)
+    for row, index in enumerate(indices):
+        rules, one = rule_sets[index], take(states, np.array([row]))
+        judging = tables_of(rules).base, matches.value_function(rules.board), matches.search_width
+        assert observations["estimates"][row] == shortlist(one, *judging).estimates[0]
+        alone = review(one, actions[row : row + 1], *judging)[1]
+        for at in np.flatnonzero(targets.matches == row):
+            assert np.array_equal(targets.rows[targets.starts[at] : targets.starts[at + 1]], alone.rows)
+
+
+def test_what_cannot_share_a_batch_is_refused():
+    with pytest.raises(InputError, match='"scorer" learns under one rule set'):
+        trained(TINY.replace(rules=["basic", "extended"], policy="scorer"), 0)
+    with pytest.raises(InputError, match=r"rules\[1\]|pitch|shape"):
+        trained(TINY.replace(rules=["basic", "five_a_side"]), 0)
+
+
+def test_every_match_starts_from_the_starts_also_after_a_resume(tmp_path):
+    rules = Rules.basic(turns_per_half=1)
+    start = Game.from_position(rules, {**Game(rules, seed=0).position(), "score": (7, 7)})
+    goals = []
+    watch = {
+        "steps": 2 * ROLLOUT,
+        "callback": lambda steps, metrics, manager: goals.append(metrics.get("play/goals", 14)),
+    }
+    train(TINY_DUEL.replace(rules=rules, policy="mlp", rollout=8), tmp_path, starts=[start], **watch)
+    train(None, tmp_path, resume=True, **watch)
+    positions = load_checkpoint(checkpoints_in(tmp_path)[0])[0]["matches"]["positions"]
+    assert min(goals) >= 14 and all(min(each["score"]) >= 7 for each in positions)

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soccero_agents.managers.common.records import blank
-from soccero_agents.managers.planner.features.sparse import MAX_FEATURES
+from soccero_agents.managers.planner.features.perspective import MAX_FEATURES
+from soccero_agents.managers.planner.lookahead.beam import tackle_worth
 from soccero_agents.managers.planner.lookahead.decision import copy_of, gain_in_standing, worth
 from soccero_agents.managers.planner.lookahead.kicks import aim_worth, kick_worth, lofted_worth, target_worth
-from soccero_agents.managers.planner.lookahead.rolls import find_moves_by_roll, roll_worth
-from soccero_agents.managers.planner.lookahead.tackles import tackle_worth
-from soccero_agents.managers.planner.lookahead.workspace import WORKSPACE, Workspace, begin_decision
-from soccero_agents.managers.planner.value.evaluator import (
-    Evaluator,
-    EvaluatorArrays,
-    ValueFunction,
-    discount_of,
-    sign_for,
+from soccero_agents.managers.planner.lookahead.planning import (
+    WORKSPACE,
+    Workspace,
+    begin_decision,
+    find_moves_by_roll,
+    roll_worth,
 )
-from soccero_agents.managers.planner.value.layers import OUTPUTS
+from soccero_agents.managers.planner.value_network import OUTPUTS, ValueFunction, discount_of, sign_for
+from soccero_agents.managers.planner.value_network import Valuer as Evaluator
+from soccero_agents.managers.planner.value_network import ValuerArrays as EvaluatorArrays
+from soccero_agents.managers.shared import blank
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.toolkit import (
     AIM,

@@ -9,23 +9,24 @@ import pytest
 import torch
 
 from soccero_agents.cli.main import main
-from soccero_agents.policies.common.legal import LegalDistribution
-from soccero_agents.policies.common.source import source_of
-from soccero_agents.policies.own.checks import trial_games
+from soccero_agents.managers.onnx_file import trial_games
+from soccero_agents.policies import save_manager
+from soccero_agents.policies.network import make_network
+from soccero_agents.policies.policy import LegalDistribution
 from soccero_agents.training.config import Config
-from soccero_agents.training.learner import Learner
+from soccero_agents.training.ppo import weights_of
 from soccero_agents.training.run import train
-from soccero_gym import InputError, Rules, load_manager
+from soccero_gym import Games, InputError, Rules, load_manager
 from tests.agents import networks
 from tests.agents.networks import Busy, Plain, changed
-from tests.agents.tiny import ROLLOUT, TINY_OWN, digests
+from tests.agents.tiny import ROLLOUT, TINY_DUEL, TINY_OWN, digests, trained
 from tests.places import FIXTURES
 
 
 @pytest.fixture(scope="module")
 def own_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own") / "run"
-    train(TINY_OWN, folder, steps=6 * ROLLOUT, network=Busy)
+    train(TINY_OWN, folder, steps=4 * ROLLOUT, network=Busy)
     return folder
 
 
@@ -45,8 +46,8 @@ def test_the_legal_distribution_is_a_masked_softmax():
 
 
 def test_a_resumed_run_is_the_same_as_an_unbroken_one(own_run, tmp_path):
-    train(TINY_OWN, tmp_path, steps=3 * ROLLOUT, network=Busy)
-    train(None, tmp_path, steps=3 * ROLLOUT, resume=True, network="tests.agents.networks:Busy")
+    train(TINY_OWN, tmp_path, steps=2 * ROLLOUT, network=Busy)
+    train(None, tmp_path, steps=2 * ROLLOUT, resume=True, network="tests.agents.networks:Busy")
     assert digests(tmp_path) == digests(own_run)
 
 
@@ -83,13 +84,11 @@ def test_the_manager_plays_without_its_source_or_torch(own_run, tmp_path):
 
 
 def test_the_exported_network_equals_the_learning_one():
-    learner = Learner(TINY_OWN.replace(policy="network", learning_rate=0.02), 0, source_of(Plain))
-    learner.begin()
-    learner.advance()
+    learner = trained(TINY_OWN.replace(learning_rate=0.02), 1, network=Plain)
     games = trial_games(TINY_OWN.rules)
-    manager = learner.manager(learner.trainee.recipe.export(learner.trainee.policy, learner.trainee.weights()))
+    manager = learner.manager(learner.policy.export(weights_of(learner.policy)))
     masks = torch.from_numpy(games.action_masks())
-    logits, values = learner.trainee.policy.net(torch.from_numpy(games.observations()), masks)
+    logits, values = learner.policy.net(torch.from_numpy(games.observations()), masks)
     expected = logits.masked_fill(~masks, -torch.inf).softmax(dim=1).detach().numpy()
     assert manager.assess(games).probabilities == pytest.approx(expected, abs=1e-5)
     assert manager.network.score(games.states, 0, True).values == pytest.approx(values.detach().numpy(), abs=1e-5)
@@ -114,12 +113,10 @@ def test_a_warm_best_response_starts_from_the_network_s_own_weights(own_run, tmp
         (changed(lambda logits, values, _: (logits, values[:, None])), "its values have shape"),
         (changed(lambda logits, values, _: logits), "must return two tensors"),
         (changed(lambda logits, values, _: (logits * torch.nan, values)), "NaN"),
-        (changed(lambda logits, values, _: (logits.double(), values)), "float64"),
         (changed(lambda logits, values, _: 1 / 0), "forward.*ZeroDivisionError"),
-        (changed(lambda logits, values, _: (logits + logits.abs().lgamma().clamp(0, 1), values)), "cannot be exported"),
-        (changed(lambda logits, values, seen: (logits, values + len(seen.tolist()))), "export to ONNX gives other"),
-        (changed(lambda logits, values, seen: (logits.view(len(seen), -1), values)), "export to ONNX does not work"),
+        (changed(lambda logits, values, _: (logits + torch.rand_like(logits), values)), "asked again"),
         (type("Peeking", (Plain,), {"observation": "game"}), "unknown observation of a network"),
+        (type("Remembering", (Plain,), {"initial_state": None}), "it remembers"),
         (torch.nn.Identity, "forward"),
         (dict, "making it from"),
         (networks.np, "must be a torch.nn.Module class"),
@@ -136,15 +133,18 @@ def test_a_bad_network_is_refused_before_the_run_begins(tmp_path, network, words
 def test_a_run_in_format_2_plays_as_it_did_and_resumes(tmp_path):
     folder = shutil.copytree(FIXTURES / "run-v2", tmp_path / "run")
     rules = Rules.load(folder / "best" / "manager.json")
-    logits, _ = load_manager(folder, rules).evaluate(trial_games(rules))
+    games, chance, rng = Games.new(rules, 48, seed=0), load_manager("random", rules), np.random.default_rng(0)
+    for first in range(1, 48):
+        games.step(chance.act(None, games.action_masks()[first:], rng), slice(first, None))
+    logits, _ = load_manager(folder, rules).evaluate(games[np.flatnonzero(~games.over)])
     assert logits.max(axis=1) == pytest.approx(json.loads((FIXTURES / "run-v2-play.json").read_text()), abs=1e-4)
-    assert train(None, folder, steps=1, resume=True, network=Plain).steps == 2 * ROLLOUT
+    assert train(None, folder, steps=1, resume=True, network=Plain).steps == 512
 
 
 @pytest.mark.parametrize("policy", ["planner", "network"])
 def test_a_config_comes_before_the_networks_defaults_and_those_before_ours(policy):
     config = Config.checked({"rules": "basic", "policy": policy, "shaping": 0, "matches": 512})
-    config = config.for_network({"matches": 8, "discount": 0.5, "shaping": 3})
+    config = Config.of(config, {"matches": 8, "discount": 0.5, "shaping": 3})
     assert (config.matches, config.shaping, config.discount, config.gae_lambda) == (512, 0, 0.5, 0.93)
 
 
@@ -163,3 +163,44 @@ def test_bad_attributes_of_a_network_are_refused_at_the_start(tmp_path, attribut
     with pytest.raises(InputError, match=message):
         train(TINY_OWN, tmp_path / "run", steps=1, network=type("Odd", (Plain,), attributes))
     assert not (tmp_path / "run").exists()
+
+
+class Odd(Plain):
+    """Weights that are transposed, strided, tied and frozen, and a buffer of infinities."""
+
+    def __init__(self, *spaces):
+        super().__init__(*spaces)
+        self.mixing = torch.nn.Parameter(torch.randn(16, 16).T / 4)
+        self.cube = torch.nn.Parameter(torch.randn(2, 4, 16).permute(2, 0, 1) / 4)
+        self.frozen = torch.nn.Parameter(torch.randn(16, 16).T / 4, requires_grad=False)
+        self.twin = self.critic
+        self.register_buffer("blocked", torch.tensor([0.0, -torch.inf]))
+
+    def forward(self, observations, masks):
+        hidden = self.body(observations) @ self.mixing @ self.frozen + self.cube.sum(dim=(1, 2))
+        return self.actor(hidden), self.twin(hidden)[:, 0] + self.blocked.softmax(0)[1]
+
+
+def test_a_network_with_odd_tensors_resumes_exactly_and_starts_another_run(tmp_path):
+    train(TINY_DUEL, tmp_path / "whole", steps=2 * ROLLOUT, network=Odd)
+    train(TINY_DUEL, tmp_path / "broken", steps=ROLLOUT, network=Odd)
+    train(None, tmp_path / "broken", steps=ROLLOUT, network=Odd, resume=True)
+    assert digests(tmp_path / "broken") == digests(tmp_path / "whole")
+    started = trained(TINY_DUEL.replace(start_from=tmp_path / "whole"), 0, network=Odd)
+    saved = load_manager(tmp_path / "whole", TINY_DUEL.rules).weights
+    assert np.array_equal(started.average["net.mixing"], saved["net.mixing"])
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_network_from_elsewhere_starts_a_run(tmp_path, is_saved):
+    network = make_network(Odd, TINY_DUEL.rules)
+    start = save_manager(network, tmp_path / "clone", TINY_DUEL.rules) if is_saved else network
+    started = trained(TINY_DUEL.replace(start_from=start), 0, network=Odd)
+    assert all(torch.equal(each, started.policy.net.state_dict()[name]) for name, each in network.state_dict().items())
+    with pytest.raises(InputError, match=r"start_from: .* another policy, width or units .* in net\.blocked"):
+        trained(TINY_DUEL.replace(start_from=start), 0, network=Plain)
+
+
+def test_a_network_takes_shaping_from_a_file_that_names_no_policy(tmp_path):
+    (tmp_path / "shaped.toml").write_text('rules = "basic"\nshaping = 1.5')
+    assert Config.of(tmp_path / "shaped.toml", defaults={}).shaping == 1.5

@@ -1,2 +1,0 @@
-# SHIM
-from soccero_agents.policies.export import export

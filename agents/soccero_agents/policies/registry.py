@@ -1,0 +1,15 @@
+"""The policy of each design in `managers.designs`. It is a table of its own because these need torch."""
+
+from soccero_agents.policies.corrector import CorrectorPolicy
+from soccero_agents.policies.network import MlpPolicy, NetworkPolicy
+from soccero_agents.policies.planner import PlannerPolicy
+from soccero_agents.policies.policy import Policy
+from soccero_agents.policies.scorer import ScorerPolicy
+
+POLICIES: dict[str, type[Policy]] = {
+    "planner": PlannerPolicy,
+    "network": NetworkPolicy,
+    "corrector": CorrectorPolicy,
+    "scorer": ScorerPolicy,
+    "mlp": MlpPolicy,
+}
