@@ -18,7 +18,7 @@ from soccero_gym.files import AnyPath
 from soccero_gym.managers.modules import NetworkAdapter, Output, playing
 from soccero_gym.managers.protocol import chooses_tactics, without_torch
 from soccero_gym.observations import WithRules
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_space, observe
+from soccero_gym.observations.kinds import ALL_KINDS, observation_space, observe
 from soccero_gym.rules import Rules
 from soccero_gym.states import action_masks, kick_offs
 from soccero_gym.tactics import TACTICS
@@ -165,8 +165,8 @@ def _observation(policy: Any, rules: Rules, preferred: Any) -> tuple[Any, bool]:
 
 def _observations(rules: Rules) -> Iterator[tuple[Any, spaces.Box]]:
     """Each that an environment can give, with its space."""
-    yield from ((kind, observation_space(rules.board, kind)) for kind in OBSERVATIONS)
-    for kind, board in itertools.product(OBSERVATIONS, (False, True)):
+    yield from ((kind, observation_space(rules.board, kind)) for kind in ALL_KINDS)
+    for kind, board in itertools.product(ALL_KINDS, (False, True)):
         yield (observer := WithRules(rules, kind, board)), observer.space
 
 

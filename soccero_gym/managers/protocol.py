@@ -15,7 +15,7 @@ from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import InputError, blaming, shown
 from soccero_gym.files import AnyPath
 from soccero_gym.game import Game
-from soccero_gym.observations.kinds import OBSERVATIONS
+from soccero_gym.observations.kinds import ALL_KINDS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
 from soccero_gym.states import as_array, as_bytes, as_games, from_bytes, stack
@@ -23,7 +23,7 @@ from soccero_gym.states import as_array, as_bytes, as_games, from_bytes, stack
 # A `Games`. That class lets managers play, so this package is handed one and never imports it.
 Matches = Any
 
-SHOWN = (*OBSERVATIONS, "game", "games")  # what a manager's `observation` may name
+SHOWN = (*ALL_KINDS, "game", "games")  # what a manager's `observation` may name
 
 
 class Manager(Protocol):

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, kernel
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import NOBODY
-from soccero_gym.errors import blaming, whole_number
+from soccero_gym.errors import InputError, blaming, shown, whole_number
 from soccero_gym.managers.protocol import (
     Manager,
     Matches,
@@ -110,15 +110,26 @@ def play(
         >>> for rows, actions in play(games, [Seated(home, n), Seated(away, n)], streams=streams, rng=rng):
         ...     goals[rows] += games.happened("goal")[rows]
     """
-    everyone, movers = np.arange(len(games)), games.states["to_move"]
-    idle = 0
+    states, idle = games.states, 0
+    everyone, found, counters = np.ones(len(games), bool), np.empty(len(games), np.int64), streams
+    sides = np.tile(np.arange(2), (len(games), 1)) if seats is None else seats
+    if streams.ndim == 2:
+        counters = np.zeros(len(games), np.uint64)
+    if sides.shape != (len(games), 2) or streams.shape not in (everyone.shape, sides.shape):
+        raise InputError(f"seats and streams need a row for each of {len(games)} matches, and seats a column a side")
+    if playing is not None and playing.shape != everyone.shape:
+        raise InputError(f"playing must be {len(games)} booleans, not {shown(playing)}")
     while idle < len(managers):
         for index, manager in enumerate(managers):
-            whose = movers if seats is None else np.where(movers == NOBODY, NOBODY, seats[everyone, movers])
-            rows = np.flatnonzero(whose == index if playing is None else (whose == index) & playing)
+            rows = found[: _find_rows(states, sides, index, everyone if playing is None else playing, found)].copy()
             idle = 0 if len(rows) else idle + 1
             if len(rows):
-                answer = manager.ask(_copies(games, rows, streams), rows, rng)
+                if streams.ndim == 2:
+                    _swap_counters(states, rows, streams, counters)
+                copies = games.fresh_copies(rows, counters)
+                if streams.ndim == 2:
+                    _swap_counters(states, rows, streams, counters)
+                answer = manager.ask(copies, rows, rng)
                 whom = ("home's ", "away's ")[index] if seats is None else "the manager's "
                 if step is None:
                     actions = legal_answer(answer, games.states, rows, games.rules.board.actions, whom)
@@ -128,14 +139,23 @@ def play(
                 yield rows, actions
 
 
-def _copies(games: Matches, rows: Array, streams: Array) -> Matches:
-    if streams.ndim == 1:
-        return games.fresh_copies(rows, streams)
-    movers = np.arange(len(games)), games.states["to_move"]
-    counters = streams[movers]
-    copies = games.fresh_copies(rows, counters)
-    streams[movers] = counters
-    return copies
+@kernel
+def _find_rows(states: Array, seats: Array, index: int, playing: Array, rows: Array) -> int:
+    """Write the matches in which that manager is to move, and return how many they are."""
+    count = 0
+    for row in range(len(states)):
+        if playing[row] and states[row].to_move != NOBODY and seats[row, states[row].to_move] == index:
+            rows[count] = row
+            count += 1
+    return count
+
+
+@kernel
+def _swap_counters(states: Array, rows: Array, streams: Array, counters: Array) -> None:
+    """Between the movers' streams and `counters`, which has one a match."""
+    for row in rows:
+        side = states[row].to_move
+        streams[row, side], counters[row] = counters[row], streams[row, side]
 
 
 def legal_answer(answer: Any, states: Array, rows: Array, count: int, whose: str) -> Array:
