@@ -44,6 +44,7 @@ class ExportedNetwork(Network):
         self._graph = Graph(weights[GRAPH].tobytes(), rules)
         if not has_opinion(self._graph):
             raise InputError("a network that remembers or plays tactics can be saved and scored, but not used here")
+        self.observation = self._graph.observation
         self.sharpness = self._graph.sharpness
         self.has_values = self._graph.value_name is not None
         self.score(Games.new(rules, 2, seed=0).states, 0, with_values=True)  # a fault shows now, and not in a match
@@ -57,7 +58,10 @@ class ExportedNetwork(Network):
         masks = games.action_masks()
         logits, values, _ = self._graph(games.observations(self._graph.observation), masks)
         returns = self._returns(games, values) if with_values else np.empty(0)
-        return legal_scores(self._graph.played(logits, masks), masks, returns)
+        if self._graph.greedy:
+            return legal_scores(self._graph.played(logits, masks), masks, returns)
+        scores = legal_scores(logits, masks, returns)
+        return scores._replace(logits=np.float32(self.sharpness) * scores.logits)
 
     def _returns(self, games: Games, values: Array | None) -> Array:
         """A graph without values expects no more goals either way."""

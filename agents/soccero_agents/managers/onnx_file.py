@@ -16,7 +16,7 @@ from soccero_gym.compiling import Array
 from soccero_gym.errors import describe_error, one_of, require_extra, shown
 from soccero_gym.managers import RandomManager
 from soccero_gym.observations import WithRules
-from soccero_gym.observations.kinds import OBSERVATIONS, observation_shape
+from soccero_gym.observations.kinds import ALL_KINDS, observation_shape
 from soccero_gym.tactics import TACTICS
 
 # Inputs.
@@ -277,8 +277,8 @@ def _fits(declared: list[Any], shape: tuple[int, ...]) -> bool:
 
 def _observed(declared: list[Any], logits: list[Any], about: dict[str, str], rules: Rules) -> tuple[str, Array | None]:
     """The kind of observation, and what follows it if it was trained with `observe_rules`."""
-    kinds = [one_of("observation in its metadata", about[OBSERVATION], OBSERVATIONS)] if OBSERVATION in about else []
-    shapes = {kind: observation_shape(rules.board, kind) for kind in kinds or OBSERVATIONS}
+    kinds = [one_of("observation in its metadata", about[OBSERVATION], ALL_KINDS)] if OBSERVATION in about else []
+    shapes = {kind: observation_shape(rules.board, kind) for kind in kinds or ALL_KINDS}
     fitting = []
     for how in [_word(about, OBSERVE_RULES, _OBSERVING)] if OBSERVE_RULES in about else _OBSERVING:
         for kind, (first, *others) in shapes.items():
@@ -306,7 +306,7 @@ def _checked(name: str, output: Any, given: dict[str, Array]) -> Array:
     wanted = given[STATE].shape if name == NEXT_STATE else masks.shape if name == LOGITS else masks.shape[:1]
     if not isinstance(output, np.ndarray) or output.dtype.kind not in "biuf":
         raise InputError(f"its {name} must be a tensor of plain numbers")
-    if [size for size in output.shape if size != 1] != [size for size in wanted if size != 1]:  # it may squeeze
+    if output.shape != wanted and output.squeeze().shape != tuple(size for size in wanted if size != 1):
         hint = ": is it for another board?" * (name == LOGITS)
         raise InputError(f"its output {name} has shape {output.shape}, not {wanted}{hint}")
     if name == NEXT_STATE:

@@ -33,7 +33,7 @@ from soccero_agents.policies.tracing import ROUNDING, BranchError, exported, in_
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import describe_error, one_of
 from soccero_gym.managers.modules import playing, unwrapped
-from soccero_gym.observations.kinds import OBSERVATIONS
+from soccero_gym.observations.kinds import ALL_KINDS
 
 TRACED_MATCHES = 13
 _ADVICE = "keep forward in torch, with no Python branch or loop on its inputs or their sizes"
@@ -80,7 +80,7 @@ class Original:
 
 
 def observation_of(network: Any) -> str:
-    return one_of("observation of a network", getattr(network, "observation", "vector"), OBSERVATIONS)
+    return one_of("observation of a network", getattr(network, "observation", "vector"), ALL_KINDS)
 
 
 def export(network: nn.Module, rules: Rules, value_name: str) -> Weights:

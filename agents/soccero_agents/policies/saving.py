@@ -1,7 +1,9 @@
 """`save_manager`: from a model that was trained elsewhere to a manager for every command."""
 
+import contextlib
 import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +17,19 @@ from soccero_agents.managers.networks import Weights
 from soccero_agents.managers.onnx_file import MASK, OBSERVATION, RETURNS, VALUES, Answer, Policy, Trial, difference
 from soccero_agents.managers.saved import require_room, write_weights
 from soccero_agents.policies.export import Original, as_in_play, graph_of
-from soccero_agents.policies.squares import SquarePolicy
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import one_of, shown
 from soccero_gym.files import AnyPath, reading, user_path
 from soccero_gym.managers import ModelManager, ModuleManager, remembers
+from soccero_gym.managers.adapters import module_manager
 from soccero_gym.managers.models import is_model
 from soccero_gym.managers.modules import unwrapped
 from soccero_gym.managers.protocol import without_torch
 from soccero_gym.observations import WithRules
-from soccero_gym.observations.kinds import OBSERVATIONS
+from soccero_gym.observations.kinds import ALL_KINDS, observation_dtype
 
 VALUE_NAMES = {"goals": RETURNS, "shaped": RETURNS, "outcome": VALUES}  # by the reward that was learnt
+_STOCK = ("stable_baselines3.", "sb3_contrib.", "soccero_agents.")
 _NO_CODE = "a saved manager holds no code, so it cannot compute an observation of one's own"
 
 
@@ -59,7 +62,7 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
             raise InputError(_NO_CODE)
         adapter: Any = ModelManager(model, rule_sets[0])
     else:
-        adapter = ModuleManager(unwrapped(model)) if isinstance(model, nn.Module) else model
+        adapter = module_manager(unwrapped(model), rule_sets[0]) if isinstance(model, nn.Module) else model
     if isinstance(adapter, ModelManager):
         network = getattr(adapter.policy, "net", None)
         about: dict[str, Any] = {"algorithm": adapter.name, "policy": type(adapter.policy).__name__}
@@ -67,7 +70,7 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
     else:
         network, about = unwrapped(adapter.module), {"policy": adapter.name}
     with reading(about["policy"]):
-        original = _of_model(adapter) if isinstance(adapter, ModelManager) else _of_module(adapter, rule_sets[0])
+        original = (_of_model if isinstance(adapter, ModelManager) else _of_module)(adapter, rule_sets[0])
         weights = {**_tensors_of(network), **graph_of(original, rule_sets[0])}
     winning, shaping = RESULT_ALONE * (original.value_name == VALUES), float(adapter.reward == "shaped")
     require_room(folder)
@@ -105,15 +108,14 @@ def _common(adapter: Any) -> dict[str, Any]:
     if callable(kind):
         raise InputError(_NO_CODE)
     found = {
-        "observation": one_of("observation of a network", kind, OBSERVATIONS),
+        "observation": one_of("observation of a network", kind, ALL_KINDS),
         "reference": _as_policy(adapter),
         "greedy": adapter.deterministic,
         "value_name": None if remembers(adapter) or kind == "tactics" else VALUE_NAMES.get(adapter.reward),
         "initial": torch.as_tensor(adapter.initial_state(1)).detach().cpu().clone() if remembers(adapter) else None,
     }
-    if isinstance(adapter.observation, WithRules):
-        found["observe_rules"] = "board" if adapter.observation.board else True
-    return found
+    with_rules = isinstance(adapter.observation, WithRules) and ("board" if adapter.observation.board else True)
+    return found | {"observe_rules": with_rules}
 
 
 def _as_policy(adapter: Any) -> Policy:
@@ -126,7 +128,23 @@ def _as_policy(adapter: Any) -> Policy:
     return policy
 
 
-# A torch module
+def _answers(original: Original, rules: Rules) -> Any:
+    """To the positions of a trial, or None if it cannot run."""
+    trial = Trial(rules, original.observation, original.observe_rules)
+    with as_in_play(original.module), contextlib.suppress(Exception):  # the user's code
+        return trial.answers(original.eagerly, trial.layouts(False)[0])
+    return None
+
+
+def _quicker(original: Original, shortcut: Original, rules: Rules) -> Original:
+    """The shortcut, which makes a quicker graph, if it gives the same answers, or if it alone can run."""
+    if (short := _answers(shortcut, rules)) is None:
+        return original
+    if (full := _answers(original, rules)) is None:
+        return replace(shortcut, reference=None)
+    masks = Trial(rules, original.observation).masks.reshape(*full[0].shape[:2], -1)
+    is_same = full[0].shape == short[0].shape == masks.shape and not difference(full, short, masks, 1e-5)
+    return shortcut if is_same else original
 
 
 def _of_module(adapter: ModuleManager, rules: Rules) -> Original:
@@ -140,69 +158,58 @@ def _of_module(adapter: ModuleManager, rules: Rules) -> Original:
         return getattr(first, "logits", first), values if is_value else None, state
 
     original = Original.declared_by(network, forward=forward, **_common(adapter))
-    return _in_whole_numbers(original, rules) or original
+    if remembers(adapter) or observation_dtype(rules.board, original.observation).kind == "f":
+        return original
+    # The adapter gives floats. The league gives whole numbers as they are, and some networks index by them.
+    return _quicker(original, replace(original, forward=lambda seen, masks, _: (*network(seen, masks), None)), rules)
 
 
-def _in_whole_numbers(original: Original, rules: Rules) -> Original | None:
-    """The same with the observations in their own dtype, as the league gives them, unless that changes its answers.
-
-    That spares a graph the cast, and some networks index by them.
-    """
-    trial, network = Trial(rules, original.observation, original.observe_rules), original.module
-    if trial.observations.dtype.kind == "f" or original.initial is not None:
-        return None
-    whole = Original(**{**vars(original), "forward": lambda seen, masks, _: (*network(seen, masks), None)})
-    rows, answers = trial.layouts(False)[0], []
-    with as_in_play(network):
-        for each in (whole, original):
-            try:
-                answers.append(trial.answers(each.eagerly, rows))
-            except Exception:  # the user's code
-                if each is whole:
-                    return None
-                whole.reference = None  # it takes no floats, so it has no adapter
-    return None if len(answers) == 2 and difference(answers[0], answers[1], trial.masks[rows], 1e-5) else whole
-
-
-# A model of Stable-Baselines3
-
-
-def _of_model(adapter: ModelManager) -> Original:
+def _of_model(adapter: ModelManager, rules: Rules) -> Original:
     """It goes through the policy's `get_distribution` or Q-network, since a subclass may replace any part beneath."""
-    policy, scale = adapter.policy, adapter._value_scale()
+    policy, scale, common = adapter.policy, adapter.value_scale(), _common(adapter)
     net = getattr(policy, "net", None)
-    is_its_net = getattr(type(policy), "get_distribution", None) is SquarePolicy.get_distribution
-    common = _common(adapter)
 
-    def with_masks(method: Any, seen: Any, masks: Tensor) -> Any:
-        return (
-            method(seen, action_masks=masks) if "action_masks" in inspect.signature(method).parameters else method(seen)
-        )
+    def prepared(observations: Tensor, masks: Tensor) -> Any:
+        seen = {OBSERVATION: observations, MASK: masks.to(torch.int8)} if adapter.is_paired else observations
+        return seen if adapter.normalise is None else _normalised(seen, *adapter.normalise.args)
 
     def forward(observations: Tensor, masks: Tensor, state: Any) -> Any:
-        seen: Any = {OBSERVATION: observations, MASK: masks.to(torch.int8)} if adapter.is_paired else observations
-        if adapter.normalise is not None:
-            seen = _normalised(*adapter.normalise.args, seen)
-        if is_its_net:  # once for both outputs, and on any board
-            logits, values = policy.net(seen, masks)
-            return logits, scale * values, None
+        seen = prepared(observations, masks)
         if not hasattr(policy, "get_distribution"):
             return policy.q_net(seen) if hasattr(policy, "q_net") else policy.quantile_net(seen).mean(dim=1), None, None
         if state is not None:
             memory = tuple(each.contiguous() for each in state.permute(1, 2, 0, 3).unbind())
             distribution, memory = policy.get_distribution(seen, memory, torch.zeros_like(state[:, 0, 0, 0]))
             return distribution.distribution.logits, None, torch.stack(tuple(memory)).permute(2, 0, 1, 3)
-        logits = with_masks(policy.get_distribution, seen, masks).distribution.logits
-        return logits, scale * with_masks(policy.predict_values, seen, masks) if common["value_name"] else None, None
+        logits = _with_masks(policy.get_distribution, seen, masks).distribution.logits
+        return logits, scale * _with_masks(policy.predict_values, seen, masks) if common["value_name"] else None, None
 
-    any_board = is_its_net and adapter.normalise is None and getattr(net, "any_board", False) is True
-    common.setdefault("observe_rules", False)
-    return Original.declared_by(net, module=policy, forward=forward, any_board=any_board, **common)
+    def beneath(observations: Tensor, masks: Tensor, _: Any) -> Any:
+        """One pass for both outputs, without the distribution, which costs more than a small MLP."""
+        seen = prepared(observations, masks)
+        if net is not None:
+            logits, values = net(seen, masks)
+            return logits, scale * values, None
+        features = policy.extract_features(seen)
+        for_actor, for_critic = (features, features) if policy.share_features_extractor else features
+        values = policy.value_net(policy.mlp_extractor.forward_critic(for_critic))
+        return policy.action_net(policy.mlp_extractor.forward_actor(for_actor)), scale * values, None
+
+    original = Original.declared_by(net, module=policy, forward=forward, any_board=False, **common)
+    methods = (getattr(policy, name, None) for name in ("get_distribution", "_get_action_dist_from_latent"))
+    if remembers(adapter) or not all(str(getattr(each, "__module__", "")).startswith(_STOCK) for each in methods):
+        return original
+    any_board = adapter.normalise is None and getattr(net, "any_board", False) is True
+    return _quicker(original, replace(original, forward=beneath, any_board=any_board), rules)
 
 
-def _normalised(moments: Any, epsilon: float, clip: float, seen: Any) -> Any:
+def _with_masks(method: Any, seen: Any, masks: Tensor) -> Any:
+    return method(seen, action_masks=masks) if "action_masks" in inspect.signature(method).parameters else method(seen)
+
+
+def _normalised(seen: Any, moments: Any, epsilon: float, clip: float) -> Any:
     """What `VecNormalize` does, in torch. It works in float64, since it may divide by a very small spread."""
     if isinstance(moments, dict):
-        return seen | {key: _normalised(each, epsilon, clip, seen[key]) for key, each in moments.items()}
+        return seen | {key: _normalised(seen[key], each, epsilon, clip) for key, each in moments.items()}
     mean, spread = (torch.tensor(each, dtype=torch.float64) for each in (moments.mean, np.sqrt(moments.var + epsilon)))
     return ((seen.double() - mean) / spread).float().clamp(-float(clip), float(clip))

@@ -56,7 +56,7 @@ def traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axe
     doubts = [each for each in warned if _is_doubt(each)]
     if doubts and (reads := _Watched.reads_of(module, inputs)):
         place = f"{Path(doubts[0].filename).name}, line {doubts[0].lineno}"
-        error = BranchError if reads & {"__bool__", "numpy", "__array__"} else InputError
+        error = BranchError if reads & {"__bool__", "numpy", "__array__", "tolist"} else InputError
         raise error(f"it branches on its inputs or takes them out of torch ({place}); use torch.where and the like")
     return onnx.load_model_from_string(file.getvalue())
 

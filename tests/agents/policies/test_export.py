@@ -168,7 +168,7 @@ class OfTheGrid(nn.Module):
     ("features", "dtype"),
     [
         (lambda grid: (grid - 1) / 9, torch.float32),
-        (lambda grid: torch.arange(256.0)[grid.long() + 0 * (grid & 1)], None),
+        (lambda grid: torch.arange(256.0).sin()[grid.long() | (grid & 1)], None),
     ],
     ids=["would overflow", "needs whole numbers"],
 )

@@ -21,6 +21,7 @@ from soccero_agents.managers.saved import other_rules, saved_rules
 from soccero_agents.policies import save_manager
 from soccero_gym import Games, InputError, Rules, load_manager
 from soccero_gym.managers import ModelManager, Seated, manager_from, play
+from soccero_gym.observations import WithRules
 from soccero_gym.sb3 import make_vec_env
 from soccero_gym.wrappers import MaskInObservation
 
@@ -123,6 +124,30 @@ def test_a_recurrent_model_keeps_its_memory(tmp_path):
     model = opinionated(RecurrentPPO("MlpLstmPolicy", VecNormalize(env_of()), **QUICK | {"policy_kwargs": sizes}))
     save_manager(model.learn(32), tmp_path)
     assert greedy_actions(f"{tmp_path}+greedy") == greedy_actions(ModelManager(model, RULES, deterministic=True))
+
+
+@pytest.mark.parametrize(("kind", "board"), [("vector", False), ("squares", False), ("grid", True)])
+def test_a_model_that_observes_the_rules_is_shown_those_that_it_plays_under(tmp_path, kind, board):
+    both = [RULES, RULES.replace(offside=False, carry_turns=0)]
+    env = env_of(rules=both, observation=kind, observe_rules="board" if board else True)
+    model = opinionated(MaskablePPO("MlpPolicy", env, **QUICK).learn(16))
+    save_manager(model, tmp_path)
+    for rules in both:
+        games = trial_games(rules)[:20]
+        assert_plays_as(model, tmp_path, WithRules(rules, kind, board)(games, games.to_move), games)
+        assert other_rules(tmp_path, rules) == ""
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "settings", "with_rules"), [(PPO, QUICK, False), (A2C, SMALL, True), (DQN, SMALL, False)]
+)
+def test_a_model_of_tactics_plays_as_it_did_on_any_board(tmp_path, algorithm, settings, with_rules):
+    settings = settings | {"buffer_size": 8} if algorithm is DQN else settings
+    model = algorithm("MlpPolicy", env_of("Soccero/BasicTactics-v0", observe_rules=with_rules), **settings).learn(16)
+    save_manager(model, tmp_path)
+    for rules in (RULES, Rules.extended(turns_per_half=4)):
+        own = greedy_actions(ModelManager(model, rules, deterministic=True), rules)
+        assert greedy_actions(f"{tmp_path}+greedy", rules) == own
 
 
 def test_what_cannot_be_saved_is_named(tmp_path):
