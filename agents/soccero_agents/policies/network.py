@@ -117,21 +117,21 @@ def _try_out(network: nn.Module, rules: Rules) -> None:
 class MaskedPolicy(Policy):
     """Its `forward(observations, masks)` gives a logit for every action, and the values."""
 
-    def _distribution(self, observations: Observations) -> tuple[LegalDistribution, Tensor]:
+    def distribution(self, observations: Observations) -> tuple[LegalDistribution, Tensor]:
         logits, values = self(observations["observations"], observations["masks"])
         return LegalDistribution(logits, observations["masks"]), values.float()
 
     def act(self, observations: Observations) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution(observations)
+        distribution, values = self.distribution(observations)
         actions = distribution.sample()
         return actions, distribution.log_prob(actions), values
 
     def evaluate(self, observations: Observations, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._distribution(observations)
+        distribution, values = self.distribution(observations)
         return distribution.log_prob(actions), distribution.entropy(), values
 
     def values(self, observations: Observations) -> Tensor:
-        return self._distribution(observations)[1]
+        return self.distribution(observations)[1]
 
 
 class NetworkPolicy(MaskedPolicy):

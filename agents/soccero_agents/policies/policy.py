@@ -1,6 +1,6 @@
 """What the league needs of a design: a `Policy`, which acts, is evaluated, and says what its returns are.
 
-A new design is a subclass and a row in `registry.POLICIES`. Its tensors are the weights that are trained.
+A new design is a subclass and a row in `registry.py`. Its tensors are the weights that are trained.
 """
 
 import contextlib
@@ -48,6 +48,7 @@ class Policy(nn.Module):
     """An actor and its critic. Every tensor that goes in or out has a row a match."""
 
     matches: ClassVar[type[SelfPlay]] = SelfPlay  # what it learns from
+    imitates: ClassVar[bool] = False  # `evaluate` then gives the log-likelihood of a teacher's choices, to be raised
 
     def __init__(self, setup: Setup) -> None:
         super().__init__()
@@ -137,6 +138,10 @@ class LegalDistribution:
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self._sum(self._log_probs * (self._actions == actions.index_select(0, self._rows)))
+
+    def mean_log_prob(self, probabilities: Tensor) -> Tensor:
+        """Of actions drawn from another distribution, which is by match and action."""
+        return self._sum(self._log_probs * probabilities[self._rows, self._actions])
 
     def entropy(self) -> Tensor:
         return -self._sum(self._log_probs.exp() * self._log_probs)

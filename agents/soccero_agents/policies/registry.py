@@ -5,6 +5,8 @@ from soccero_agents.policies.network import MlpPolicy, NetworkPolicy
 from soccero_agents.policies.planner import PlannerPolicy
 from soccero_agents.policies.policy import Policy
 from soccero_agents.policies.scorer import ScorerPolicy
+from soccero_agents.policies.self_play import Setup
+from soccero_agents.policies.taught import TaughtPolicy
 
 POLICIES: dict[str, type[Policy]] = {
     "planner": PlannerPolicy,
@@ -13,3 +15,7 @@ POLICIES: dict[str, type[Policy]] = {
     "scorer": ScorerPolicy,
     "mlp": MlpPolicy,
 }
+
+
+def policy_for(design: str, setup: Setup) -> Policy:
+    return POLICIES[design](setup) if setup.teacher is None else TaughtPolicy(setup)

@@ -32,6 +32,7 @@ class Setup(NamedTuple):
     settings: Any  # the design's own
     network: Any  # the user's `Source`, if the design trains one
     guide: Any  # the manager that its settings name, if it builds on one
+    teacher: Any  # a `Search`, or a manager for each rule set, if it learns from one
 
     @property
     def rules(self) -> Rules:

@@ -36,6 +36,7 @@ MAX_LISTED = 256  # rule sets, or opponents
 MAX_STARTS = 10_000
 SHARD = 256  # matches, unless the config says how many shards there are
 SELF = "self"  # among the opponents: the learner and its snapshots
+SEARCH = "search"  # as the teacher: a search over the network itself
 DEVICES = ("cpu", "cuda", "auto")
 
 Share = Annotated[Real, Field(ge=0, le=1)]
@@ -43,7 +44,7 @@ Weight = Annotated[Real, Field(ge=0, le=100)]
 Weighted = tuple[tuple[Any, float], ...]
 
 OWN_SETTINGS = sorted({name for each in DESIGNS.values() for name in each.settings.model_fields})
-MANAGER_SETTINGS = ("start_from", "opponent", "guide")
+MANAGER_SETTINGS = ("start_from", "opponent", "teacher", "guide")  # the last is among a design's own
 LEAGUE_SETTINGS = ("league", "pool", "snapshot_steps", "rating_games")
 OFF_AT_ZERO = ("league", "shaping")  # zero says truly that there is none
 
@@ -55,7 +56,7 @@ class Written(str):
 
     @classmethod
     def within(cls, folder: Path, text: str) -> "Written":
-        names = {plain_name(name): name for name in (*built_in_names(), SELF)}
+        names = {plain_name(name): name for name in (*built_in_names(), SELF, SEARCH)}
         written = cls(names.get(plain_name(text)) or text.strip().replace("\\", "/"))
         written.folder = folder.absolute()
         return written
@@ -89,6 +90,9 @@ class Config(Model):
     starts: Any = None  # a tuple of `Game`
     start_from: Any = None
     opponent: Any = None  # a manager, or several as `Weighted`
+    teacher: Any = None  # a manager, or SEARCH
+    simulations: Annotated[Whole, Field(ge=2, le=1024)] = 16
+    full_searches: Annotated[Real, Field(gt=0, le=1)] = 0.5
 
     policy: Annotated[DesignName, AnyCase] = DEFAULT_DESIGN
     own: Any  # the design's `Settings`, which are written beside the others
@@ -185,6 +189,8 @@ class Config(Model):
             raise ValueError(f"matches times rollout is {self.matches * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
         if self.shards is not None and 2 * self.shards > self.matches:
             raise ValueError(f"{self.shards} shards need at least {2 * self.shards} matches, not {self.matches}")
+        if self.teacher is not None and self.policy != OWN_DESIGN:
+            raise ValueError("only a network of your own learns from a teacher; name one with --network")
         if self.shaping and not self.own.takes_shaping:
             raise ValueError(f'the policy "{self.policy}" takes no shaping; leave it out, or choose another')
         return self
@@ -196,8 +202,14 @@ class Config(Model):
         idle = dict.fromkeys(names, f"on {whom}")
         if not self.plays_itself:
             idle |= dict.fromkeys(LEAGUE_SETTINGS, f'without self-play (add "{SELF}" to the opponents for that)')
-        if self.start_from is not None:
-            idle |= dict.fromkeys(("shaping", "fade_steps"), "with start_from, after which the reward has faded")
+        if self.searches:
+            idle |= dict.fromkeys(("winning", "fade_steps"), "with a search, which plays for the result alone")
+        else:
+            idle |= dict.fromkeys(("simulations", "full_searches"), f'without teacher = "{SEARCH}"')
+            if self.start_from is not None or self.teacher is not None:
+                idle |= dict.fromkeys(("shaping", "fade_steps"), "with start_from or a teacher: the reward has faded")
+        if self.teacher is not None:
+            idle |= dict.fromkeys(("clip", "entropy"), "with a teacher, which takes the place of PPO")
         return idle
 
     def given(self) -> dict[str, Any]:
@@ -230,6 +242,10 @@ class Config(Model):
         return any(is_self(source) for source, _ in self.opponents)
 
     @property
+    def searches(self) -> bool:
+        return isinstance(self.teacher, str) and self.teacher == SEARCH
+
+    @property
     def guide(self) -> Any:
         return getattr(self.own, "guide", None)
 
@@ -242,14 +258,18 @@ class Config(Model):
         """With `change(setting, manager)` in place of each manager that it names."""
 
         def changed(setting: str, source: Any) -> Any:
-            if source is None or (setting == "opponent" and is_self(source)):
+            if (
+                source is None
+                or (setting == "opponent" and is_self(source))
+                or (setting == "teacher" and self.searches)
+            ):
                 return source
             if setting == "opponent" and isinstance(source, tuple):
                 return tuple((changed(setting, each), weight) for each, weight in source)
             with reading(setting):
                 return change(setting, source)
 
-        update = {setting: changed(setting, getattr(self, setting)) for setting in ("start_from", "opponent")}
+        update = {setting: changed(setting, getattr(self, setting)) for setting in MANAGER_SETTINGS[:-1]}
         if self.guide is not None:
             update["own"] = self.own.model_copy(update={"guide": changed("guide", self.guide)})
         config = self.model_copy(update=update)
@@ -258,7 +278,7 @@ class Config(Model):
 
     def with_managers_of(self, other: "Config") -> Self:
         own = self.own if self.guide is None else self.own.model_copy(update={"guide": other.guide})
-        return self.model_copy(update={"start_from": other.start_from, "opponent": other.opponent, "own": own})
+        return self.model_copy(update={"own": own} | {name: getattr(other, name) for name in MANAGER_SETTINGS[:-1]})
 
     def to_data(self) -> dict[str, Any]:
         """Every setting, as JSON can hold it, once the managers are text."""

@@ -17,6 +17,7 @@ from soccero_agents.managers.networks import UNTRAINED, Weights
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.network import Source
 from soccero_agents.policies.self_play import ITSELF, EnvState
+from soccero_agents.policies.taught import Search
 from soccero_agents.training.checkpoints import Groups
 from soccero_agents.training.config import Config, even_parts, is_self, spec_of
 from soccero_agents.training.league import EvaluationGames, Frozen, League
@@ -36,7 +37,7 @@ from soccero_gym import InputError, Manager
 from soccero_gym.compiling import Array
 from soccero_gym.envs import TwoSeats
 from soccero_gym.files import reading
-from soccero_gym.managers import close, remembers
+from soccero_gym.managers import close, refuse_memory, remembers
 from soccero_gym.seeds import stream_from
 
 ADAM: dict[str, Any] = {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}
@@ -67,7 +68,14 @@ class Learner:
         self.rng = np.random.default_rng(stream_from(seed, "training"))
         self.objective = Objective.of(0.0)
         self._started: list[Manager] = []
-        job = Job(config.model_copy(update={"start_from": None}), seed, network, self._guide(), self._opponents())
+        job = Job(
+            config.model_copy(update={"start_from": None}),
+            seed,
+            network,
+            self._guide(),
+            self._teacher(),
+            self._opponents(),
+        )
         self._opponent_remembers = any(remembers(each[0]) for each in job.opponents.values())
         self.policy = job.policy()
         self._parameters = [each for each in self.policy.parameters() if each.requires_grad]
@@ -148,8 +156,10 @@ class Learner:
 
     def _set_objective(self) -> None:
         config = self.config
-        faded = 1.0 if config.start_from is not None else min(1.0, self.steps / config.fade_steps)
+        faded = min(1.0, self.steps / config.fade_steps) if config.start_from is config.teacher is None else 1.0
         self.objective = Objective.of(faded * config.winning, (1 - faded) * config.shaping)
+        if config.searches:  # its values are results, and the potential is its first guess at them
+            self.objective = Objective.of(1.0, config.shaping)
         if fixed := self.policy.fixed_tensors(self.objective):
             load_weights(self.policy, fixed)
             self.average = {**self.average, **fixed}
@@ -201,14 +211,25 @@ class Learner:
         with reading("guide"):
             return _plain(self.config.guide, self.config).load()
 
+    def _teacher(self) -> Search | list[Manager] | None:
+        config = self.config
+        if config.teacher is None or config.searches:
+            return Search(config.simulations, config.full_searches) if config.searches else None
+        with reading("teacher"):
+            managers = self._under_every_rule_set(config.teacher)
+            refuse_memory(managers[0], "teaching")
+        return managers
+
+    def _under_every_rule_set(self, source: Any) -> list[Manager]:
+        specs = [spec_of(source, rules) for rules in self.config.rule_sets]
+        managers = [spec.load() for spec in specs]
+        self._started += managers if specs[0].form != "object" else []
+        return managers
+
     def _opponents(self) -> dict[int, list[Manager]]:
-        opponents = {}
-        for index, source in enumerate(each for each, _ in self.config.opponents if not is_self(each)):
-            with reading("opponent"):
-                specs = [spec_of(source, rules) for rules in self.config.rule_sets]
-                opponents[FIRST_OPPONENT - index] = managers = [spec.load() for spec in specs]
-            self._started += managers if specs[0].form != "object" else []
-        return opponents
+        sources = [each for each, _ in self.config.opponents if not is_self(each)]
+        with reading("opponent"):
+            return {FIRST_OPPONENT - index: self._under_every_rule_set(each) for index, each in enumerate(sources)}
 
     def _kick_off(self, first: int) -> list[bytes]:
         """Each shard's matches. An opponent that remembers is asked at its forced decisions too."""
@@ -330,7 +351,8 @@ def _workers_for(job: Job, asked: int | None, ray: str | None) -> WorkerGroup:
         warnings.warn(f"this run has room for {shards} of the {count} workers; {advice}", stacklevel=4)
     is_default = asked is None and ray is None
     if asked is None:
-        is_users = any(not is_ours(each[0]) or remembers(each[0]) for each in job.opponents.values())
+        others = [*job.opponents.values(), *([job.teacher] if isinstance(job.teacher, list) else [])]
+        is_users = any(not is_ours(each[0]) or remembers(each[0]) for each in others)
         count = shards if ray is not None else 1 if is_users else max(1, count // config.threads)
     make: Any = functools.partial(RolloutWorker, job)
     here = make() if ray is None else None

@@ -20,7 +20,7 @@ from soccero_agents.core.units import Objective
 from soccero_agents.managers.networks import Weights
 from soccero_agents.policies.network import Source
 from soccero_agents.policies.policy import Observations, Policy, Rollout
-from soccero_agents.policies.registry import POLICIES
+from soccero_agents.policies.registry import policy_for
 from soccero_agents.policies.self_play import Opponent, SelfPlay, Setup
 from soccero_agents.training.config import Config
 from soccero_agents.training.league import EvaluationGames, Frozen
@@ -43,6 +43,7 @@ class Job(NamedTuple):
     seed: int
     network: Source | None  # the user's own
     guide: Manager | None
+    teacher: Any  # as `Setup` has it
     opponents: dict[int, list[Manager]]  # the config's, by their numbers, each under every rule set
 
     def policy(self, device: str = "cpu") -> Policy:
@@ -51,8 +52,17 @@ class Job(NamedTuple):
         random.seed(seed)
         np.random.seed(seed)
         torch.default_generator.manual_seed(seed)
-        setup = Setup(config.rule_sets, config.discount, config.plays_itself, device, config.own, *self[2:4])
-        return POLICIES[config.policy](setup).to(device)
+        setup = Setup(
+            config.rule_sets,
+            config.discount,
+            config.plays_itself,
+            device,
+            config.own,
+            self.network,
+            self.guide,
+            self.teacher,
+        )
+        return policy_for(config.policy, setup).to(device)
 
 
 class RolloutRequest(NamedTuple):
@@ -159,12 +169,15 @@ class RolloutWorker:
         """PPO's clipped objective. Returns the TERMS, of which the first is the one to minimise."""
         clip = self.config.clip
         log_probs, entropy, values = self.policy.evaluate(batch.observations, batch.actions)
+        value_loss = self.policy.value_loss(batch.observations, values, batch.returns)
+        entropy_loss = -entropy.mean()
+        if self.policy.imitates:
+            policy_loss, zero = -log_probs.mean(), value_loss.new_zeros(())
+            return [policy_loss + VALUE_WEIGHT * value_loss, policy_loss, value_loss, entropy_loss, zero, zero]
         advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
         log_ratios = log_probs - batch.log_probs
         ratios = log_ratios.exp()
         policy_loss = -torch.minimum(advantages * ratios, advantages * ratios.clamp(1 - clip, 1 + clip)).mean()
-        value_loss = self.policy.value_loss(batch.observations, values, batch.returns)
-        entropy_loss = -entropy.mean()
         loss = policy_loss + self._entropy * entropy_loss + VALUE_WEIGHT * value_loss
         with torch.no_grad():
             approx_kl, clipped = (ratios - 1 - log_ratios).mean(), ((ratios - 1).abs() > clip).float().mean()

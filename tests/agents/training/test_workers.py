@@ -17,7 +17,7 @@ from soccero_agents.training.checkpoints import checkpoints_in
 from soccero_agents.training.config import even_parts
 from soccero_agents.training.ppo import RolloutWorker, joined
 from soccero_gym import InputError
-from tests.agents.networks import Busy
+from tests.agents.networks import Busy, Plain
 from tests.agents.tiny import ROLLOUT, TINY, TINY_DUEL, TINY_OWN, digests, trained
 from tests.processes import have_ended
 
@@ -26,6 +26,7 @@ DESIGNS = {
     "scorer": (TINY.replace(policy="scorer", shards=3, epochs=2), None),
     "mlp": (TINY_DUEL.replace(policy="mlp", width=16, shards=3, opponent="easy"), None),
     "network": (TINY_OWN.replace(shards=3), Busy),
+    "search": (TINY_OWN.replace(shards=3, policy="network", teacher="search", simulations=4), Plain),
 }
 
 
