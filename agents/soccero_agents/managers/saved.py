@@ -272,9 +272,9 @@ def _read_part(card: Path, name: str, checksum: str | None) -> bytes:
 def _require_board(card: Card, rules: Rules) -> None:
     board = Rules.from_data(card.rules).board
     keys = board.differences(rules.board)
-    if card.design == OWN_DESIGN and not {"pitch_width", "pitch_length"} & set(keys):
-        return  # its actions mean the same, and a graph refuses an observation of another shape
-    if keys:
+    # On one pitch the actions mean the same. A graph refuses an observation of another shape by itself.
+    is_same_pitch = not {"pitch_width", "pitch_length"} & set(keys)
+    if keys and not (is_same_pitch and (card.design in (OWN_DESIGN, "planner") or card.has_learnt(rules))):
         sizes = ", ".join(f"{key} {getattr(board, key)}, not {getattr(rules.board, key)}" for key in keys[:3])
         raise InputError(f"this manager is for another board ({sizes}); use the rules that it was trained on")
 

@@ -29,7 +29,7 @@ from soccero_agents.managers.onnx_file import (
     difference,
 )
 from soccero_agents.managers.saved import MAX_WEIGHT_BYTES
-from soccero_agents.policies.tracing import ROUNDING, BranchError, exported, in_float32, traced, uncompiled
+from soccero_agents.policies.tracing import ROUNDING, BranchError, exported, in_float32, is_scripted, traced, uncompiled
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import describe_error, one_of
 from soccero_gym.managers.modules import playing, unwrapped
@@ -97,6 +97,8 @@ def export(network: nn.Module, rules: Rules, value_name: str) -> Weights:
 
 def graph_of(original: Original, rules: Rules) -> Weights:
     """Its graph, as the weights of a manager. The network and torch's random numbers are left as they were."""
+    if any(nn.parameter.is_lazy(each) or each.is_meta for each in original.module.parameters()):
+        raise InputError("it has no weights yet: some are lazy, or on the meta device")
     if (size := 4 * sum(each.numel() for each in original.module.parameters())) > MAX_WEIGHT_BYTES:
         raise InputError(f"the network weighs {size:,} bytes; the limit is {MAX_WEIGHT_BYTES:,}")
     with as_in_play(original.module):
@@ -105,7 +107,7 @@ def graph_of(original: Original, rules: Rules) -> Weights:
             other = Rules.load("five_a_side" if rules.board.actions == Rules.basic().board.actions else "basic")
             trials.append(_Expected(original, original.eagerly, other))
         causes = []
-        for exporter in (traced, exported):
+        for exporter in [traced] if is_scripted(original.module) else [traced, exported]:
             for is_free in (True, False):  # code that calls len() fixes the size of its batch, which a graph may do too
                 data = None
                 try:
@@ -121,16 +123,16 @@ def graph_of(original: Original, rules: Rules) -> Weights:
                 else:
                     trials[0].require_repeat()
                     return {GRAPH: np.frombuffer(data, np.uint8)}
+    if is_scripted(original.module):
+        raise InputError(f"{causes[0]}; give the module as it was before TorchScript")
     # The newer exporter knows more operators. For any other failure the tracer has the plainer words.
-    raise InputError(causes[-1] if "UnsupportedOperator" in causes[0] and "Script" not in causes[-1] else causes[0])
+    raise InputError(causes[-1] if "UnsupportedOperator" in causes[0] else causes[0])
 
 
 @contextlib.contextmanager
 def as_in_play(module: nn.Module) -> Iterator[None]:
     """On the CPU, without dropout. It is moved, since torch cannot copy a module that keeps its last outputs."""
     device = next(module.parameters(), torch.empty(0)).device
-    if device.type == "meta":
-        raise InputError("it has no weights yet: they are on the meta device")
     try:
         with playing(module if device.type == "cpu" else module.cpu()), torch.random.fork_rng(devices=[]), uncompiled():
             yield

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import gymnasium
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -54,6 +55,8 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
     """
     folder = user_path(path)
     require_room(folder)
+    if isinstance(model, torch.export.ExportedProgram):
+        model = model.module()
     if not (is_model(model) or isinstance(model, nn.Module | ModelManager | ModuleManager)):
         raise InputError(f"save_manager takes a Stable-Baselines3 model or a network, not {shown(model)}")
     rule_sets = _rule_sets(rules, model)
@@ -71,7 +74,7 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
         network, about = unwrapped(adapter.module), {"policy": adapter.name}
     with reading(about["policy"]):
         original = (_of_model if isinstance(adapter, ModelManager) else _of_module)(adapter, rule_sets[0])
-        weights = {**_tensors_of(network), **graph_of(original, rule_sets[0])}
+        weights = {**graph_of(original, rule_sets[0]), **_tensors_of(network)}
     winning, shaping = RESULT_ALONE * (original.value_name == VALUES), float(adapter.reward == "shaped")
     require_room(folder)
     write_weights(folder, OWN_DESIGN, weights, rule_sets, about, winning, shaping)
@@ -81,7 +84,9 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
 def _setting_of(model: Any, name: str) -> Any:
     """An attribute of the model's environment, or None."""
     env = model.get_env() if hasattr(model, "get_env") else None
-    return env.get_attr(name, 0)[0] if env is not None and env.has_attr(name) else None
+    found = env.get_attr(name, 0)[0] if env is not None and env.has_attr(name) else None
+    wrapper = getattr(found, "__self__", None)  # it may have a method of that name
+    return getattr(wrapper.unwrapped, name, None) if isinstance(wrapper, gymnasium.Wrapper) else found
 
 
 def _rule_sets(given: Any, model: Any) -> list[Rules]:

@@ -40,10 +40,11 @@ class BranchError(InputError):
 def traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axes: Axes) -> Any:
     """The `onnx.ModelProto` from the tracer."""
     file, given = io.BytesIO(), tuple(each.clone() for each in inputs.values())
-    with _exporting() as warned:
-        is_scripted = any(isinstance(each, torch.jit.ScriptModule) for each in module.modules())
+    with _exporting() as warned, contextlib.ExitStack() as stack:
+        torch.onnx.register_custom_op_symbolic("aten::rms_norm", _rms_norm, OPSET)
+        stack.callback(torch.onnx.unregister_custom_op_symbolic, "aten::rms_norm", OPSET)
         torch.onnx.export(
-            torch.jit.trace(module, given, check_trace=False) if is_scripted else module,
+            torch.jit.trace(module, given, check_trace=False) if is_scripted(module) else module,
             given,
             file,  # type: ignore[arg-type]
             input_names=list(inputs),
@@ -59,6 +60,25 @@ def traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axe
         error = BranchError if reads & {"__bool__", "numpy", "__array__", "tolist"} else InputError
         raise error(f"it branches on its inputs or takes them out of torch ({place}); use torch.where and the like")
     return onnx.load_model_from_string(file.getvalue())
+
+
+def is_scripted(module: nn.Module) -> bool:
+    """Only the tracer can export such a module."""
+    return any(isinstance(each, torch.jit.ScriptModule) for each in module.modules())
+
+
+def _rms_norm(graph: Any, numbers: Any, shape: Any, weight: Any, epsilon: Any) -> Any:
+    """The tracer lacks this layer, which is too common to wait for the other exporter."""
+    from torch.onnx import symbolic_helper  # it will go when the tracer does
+
+    dtype = numbers.type().dtype() or torch.float32
+    axes = graph.op("Constant", value_t=torch.arange(-len(symbolic_helper._parse_arg(shape, "is")), 0))
+    default = torch.finfo(torch.promote_types(dtype, torch.float32)).eps
+    least = default if epsilon.node().mustBeNone() else symbolic_helper._parse_arg(epsilon, "f")
+    mean = graph.op("ReduceMean", graph.op("Mul", numbers, numbers), axes)
+    size = graph.op("Sqrt", graph.op("Add", mean, graph.op("Constant", value_t=torch.tensor(least, dtype=dtype))))
+    normed = graph.op("Div", numbers, size)
+    return normed if weight.node().mustBeNone() else graph.op("Mul", normed, weight)
 
 
 def exported(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axes: Axes) -> Any:

@@ -50,7 +50,7 @@ class Net(nn.Module):
 
 
 def layers():
-    return nn.Sequential(nn.Linear(SIZE, 8), nn.Tanh(), nn.Linear(8, ACTIONS))
+    return nn.Sequential(nn.Linear(SIZE, 8), nn.RMSNorm(8), nn.Tanh(), nn.Linear(8, ACTIONS))
 
 
 def softmax(logits, games):
@@ -91,6 +91,7 @@ ORDINARY = {
     "attention": lambda: Net(attending, layer=nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)),
     "attention by hand": lambda: Net(attending_by_hand),
     "RMSNorm": lambda: Net(lambda self, hidden, _: self.norm(hidden), norm=nn.RMSNorm(16)),
+    "an operator that the tracer lacks": lambda: Net(lambda self, hidden, _: hidden.view(-1, 4, 4).mT.flatten(1)),
     "len": lambda: Net(lambda self, hidden, _: hidden.view(len(hidden), 4, 4).flip(1).flatten(1)),
     "dropout and batch norm": lambda: Net(
         lambda self, hidden, _: self.layer(hidden), layer=nn.Sequential(nn.BatchNorm1d(16), nn.Dropout(0.5))
@@ -122,9 +123,10 @@ def test_ordinary_torch_plays_as_it_did(name, games, tmp_path, capfd):
     assert b"test_export" not in next(tmp_path.glob("*.onnx")).read_bytes().replace(b"tests.agents", b"")
 
 
-def from_torch_export(network):
+def from_torch_export(network, whole=False):
     sizes = ({0: torch.export.Dim("n")},)
-    return torch.export.export(network.eval(), (torch.zeros(2, SIZE),), dynamic_shapes=sizes).module()
+    program = torch.export.export(network.eval(), (torch.zeros(2, SIZE),), dynamic_shapes=sizes)
+    return program if whole else program.module()
 
 
 @pytest.mark.parametrize(
@@ -138,6 +140,7 @@ def from_torch_export(network):
         (nn.Module.double, 1e-5),
         (nn.Module.half, 2e-3),
         (nn.Module.bfloat16, 1e-2),
+        (lambda network: from_torch_export(network, whole=True), 1e-5),
     ],
 )
 def test_a_module_in_any_wrapping_or_precision_plays_as_it_did(wrap, gap, games, tmp_path):
@@ -251,7 +254,7 @@ def test_saving_leaves_the_callers_random_numbers_and_settings_alone(tmp_path):
         numbers = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
         return *numbers, torch.backends.mha.get_fastpath_enabled(), torch.is_grad_enabled()
 
-    network = ORDINARY["RMSNorm"]()
+    network = ORDINARY["an operator that the tracer lacks"]()
     before = snapshot()
     save_manager(network, tmp_path, RULES)
     assert snapshot() == before

@@ -19,7 +19,7 @@ from soccero_agents.arena import match
 from soccero_agents.managers.onnx_file import trial_games
 from soccero_agents.managers.saved import other_rules, saved_rules
 from soccero_agents.policies import save_manager
-from soccero_gym import Games, InputError, Rules, load_manager
+from soccero_gym import Board, Games, InputError, Rules, load_manager
 from soccero_gym.managers import ModelManager, Seated, manager_from, play
 from soccero_gym.observations import WithRules
 from soccero_gym.sb3 import make_vec_env
@@ -101,6 +101,12 @@ def test_a_policy_that_observes_its_mask_is_saved_from_a_wrapped_environment(tmp
     save_manager(model, tmp_path)
     seen = {"observation": GAMES.observations(), "action_mask": GAMES.action_masks()}
     assert_plays_as(model, tmp_path, env.normalize_obs(seen))
+
+
+def test_a_wrapper_that_changes_nothing_is_no_obstacle(tmp_path):
+    env = gymnasium.wrappers.FlattenObservation(gymnasium.make(BASIC, rules=RULES))
+    model = opinionated(PPO("MlpPolicy", env, **QUICK).learn(16))
+    assert_plays_as(model, save_manager(model, tmp_path), GAMES.observations())
 
 
 def test_a_policy_with_a_head_of_its_own_keeps_it(tmp_path):
@@ -284,6 +290,13 @@ def test_saves_at_once_take_turns_and_a_reader_always_finds_a_manager(tmp_path):
         assert load_manager(tmp_path, RULES).fingerprint in [each.fingerprint for each in managers]
     assert [each.exitcode for each in writers] == [0, 0, 0]
     assert set(load_manager(tmp_path, RULES).files) == set(tmp_path.iterdir())
+
+
+def test_a_graph_plays_on_another_board_of_the_same_pitch_if_its_observation_fits(tmp_path):
+    save_manager(Small(), tmp_path, RULES)
+    nearer = RULES.replace(board=Board.checked(RULES.to_data()["board"] | {"shot_range": 6}))
+    assert load_manager(tmp_path, nearer).trained_for == RULES
+    assert "other rules" in other_rules(tmp_path, nearer)
 
 
 def test_the_fingerprint_covers_what_a_search_reads_from_the_card(tmp_path):
