@@ -1,5 +1,6 @@
 """Output folders: one writer at a time, and nothing overwritten."""
 
+import contextlib
 import fnmatch
 import sys
 import tempfile
@@ -53,8 +54,10 @@ def _locked(folder: Path) -> filelock.BaseFileLock:
 
 
 def _has_locks(folder: Path) -> bool:
-    """Many network file systems have none. filelock would take some of their errors for a lock that is held, and after
-    others would use the lock file as a marker, which that file's being there from an earlier run then blocks.
+    """Many network file systems have none.
+
+    filelock takes some of their errors for a lock that is held. After others it uses the lock's own file as a marker,
+    and an earlier run may have left that file.
     """
     if sys.platform == "win32":
         return True
@@ -69,13 +72,13 @@ def _has_locks(folder: Path) -> bool:
 
 
 def _acquired(lock: filelock.BaseFileLock, folder: Path) -> filelock.BaseFileLock:
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        # A marker that was left on another machine cannot be told from one that is in use.
-        advice = f"; if it has ended, delete {lock.lock_file}" if isinstance(lock, filelock.SoftFileLock) else ""
-        raise InputError(f"another process is writing to {folder}{advice}") from None
-    return lock
+    for _ in range(2):  # the first try may only clear the marker of a process that has died
+        with contextlib.suppress(filelock.Timeout):
+            lock.acquire(blocking=False)
+            return lock
+    # A marker that was left on another machine cannot be told from one that is in use.
+    advice = f"; if it has ended, delete {lock.lock_file}" if isinstance(lock, filelock.SoftFileLock) else ""
+    raise InputError(f"another process is writing to {folder}{advice}")
 
 
 def _changes(before: Any, now: Any, place: str) -> Iterator[tuple[str, Any, Any]]:

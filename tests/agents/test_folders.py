@@ -29,16 +29,18 @@ def test_a_users_own_file_is_not_litter(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no flock")
-@pytest.mark.filterwarnings("ignore:.*flock")
-@pytest.mark.parametrize("code", [None, errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+@pytest.mark.parametrize("code", [None, errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.EACCES])
 def test_there_is_one_writer_at_a_time_with_or_without_locks(tmp_path, monkeypatch, code):
     def refuse(*arguments):
         raise OSError(code, os.strerror(code))
 
+    claim_folder(tmp_path, resuming=False).release()  # as on a machine that has locks
     if code:
         monkeypatch.setattr("fcntl.flock", refuse)
     lock = claim_folder(tmp_path, resuming=False)
-    with pytest.raises(InputError, match="another process is writing"):
+    if code == errno.ENOLCK:
+        monkeypatch.undo()  # the second writer's machine has locks
+    with pytest.raises(InputError, match="another process is writing" + (".*delete .*lock-holder" if code else "")):
         claim_folder(tmp_path, resuming=True)
     lock.release()
     claim_folder(tmp_path, resuming=False).release()

@@ -45,10 +45,6 @@ class Entrant:
     manager: Any = None
     elsewhere: Command | Serialized | None = None
 
-    @property
-    def fingerprint(self) -> str | None:  # SHIM
-        return self.sha256
-
     @functools.cached_property
     def is_trusted(self) -> bool:
         """Whether it is all our own compiled code. Our search is the user's if it has the user's evaluator."""
@@ -178,10 +174,6 @@ class Schedule:
         positive_number("forfeit_after", self.forfeit_after)
         if self.seconds_per_turn is not None:
             positive_number("seconds_per_turn", self.seconds_per_turn)
-
-    @property
-    def managers(self) -> tuple[Entrant, ...]:  # SHIM
-        return self.entrants
 
     def dice_seed(self, game: int) -> int:
         return dice_seed(self.seed, game if self.paired else 2 * game)

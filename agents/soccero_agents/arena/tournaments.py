@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import logging
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -182,6 +183,9 @@ class Tournament:
                 raise InputError(f"{slow[0]} plays from this process, which keeps each game; leave out --ray")
             if slow or (not schedule.isolate and any(each.needs_a_sandbox for each in schedule.entrants)):
                 self._most_workers = 1
+            is_timed = [entrant.is_timed and each.at_once is None for entrant, each in pairs]
+            if schedule.seconds_per_turn is not None and not any(is_timed):
+                logging.getLogger(__name__).warning("No sandglass runs: built-in and slow managers have none.")
             if (out := options.get("out")) is not None:
                 self._journal = Journal(user_path(out), schedule, self._fingerprints, bool(options.get("unchanged")))
                 stack.callback(self._journal.close)

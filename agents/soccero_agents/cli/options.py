@@ -124,7 +124,7 @@ def run_event(event: Callable[..., Any], arguments: argparse.Namespace, *manager
         return "repeat the command" + (f" with {shlex.join(more)}" if more else "")
 
     try:
-        with progress_bar("Playing") as update:
+        with progress_bar("Playing") as update, contextlib.redirect_stdout(sys.stderr):  # Ray prints its news there
             results = event(*managers, arguments.rules, progress=update, **settings)
     except KeyboardInterrupt as error:
         advice = f"to go on, {repeat(error)}" if out else "with --out DIR, finished games are kept"

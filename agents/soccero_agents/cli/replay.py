@@ -46,6 +46,6 @@ def run(arguments: argparse.Namespace) -> None:
         print("{} replays exactly: {:,} moves, {}-{}".format(arguments.file, len(replay), *replay.score))
     if not (outputs or arguments.text or arguments.check):
         require_extra("play", "flask")
-        from soccero_agents.web.server import guarded_app, serve
+        from soccero_agents.web.app import serve_replay
 
-        serve(guarded_app(viewer_page(replay)), arguments.port, not arguments.no_browser)
+        serve_replay(replay, arguments.port, not arguments.no_browser)

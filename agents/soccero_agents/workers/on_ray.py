@@ -64,6 +64,7 @@ class Cluster:
         if address != "auto":
             _check_address(address)
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        os.environ.setdefault("RAY_COLOR_PREFIX", "0")
         if address.removeprefix(_CLIENT).startswith(("127.", "localhost:")):
             os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray then takes loopback as its address
         import ray

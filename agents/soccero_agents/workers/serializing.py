@@ -5,6 +5,7 @@ import functools
 import importlib
 import io
 import pickle
+import re
 import site
 import sys
 import sysconfig
@@ -26,9 +27,21 @@ def is_ours(thing: Any) -> bool:
 
 
 @functools.cache
-def _is_installed(file: str) -> bool:
+def _installed_in(folder: Path) -> set[str]:
+    """The files and folders that pip has put there, as with `--target`."""
+    records = [path.read_text(errors="replace") for path in folder.glob("*.dist-info/RECORD")]
+    return {re.split("[/,]", line)[0] for record in records for line in record.splitlines()}
+
+
+@functools.cache
+def _is_installed(name: str, file: str) -> bool:
     folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return "site-packages" in file or any(map(Path(file).is_relative_to, folders))
+    if "site-packages" in file or any(map(Path(file).is_relative_to, folders)):
+        return True
+    top = name.partition(".")[0]
+    return any(
+        path.stem == top and path.name in _installed_in(path.parent) for path in (Path(file), *Path(file).parents)
+    )
 
 
 def _users_modules() -> dict[str, ModuleType]:
@@ -38,7 +51,7 @@ def _users_modules() -> dict[str, ModuleType]:
         about = vars(module) if type(module) is ModuleType else {}
         file = str(about.get("__file__"))
         is_foreign = about.get("__name__") == name and name.partition(".")[0] not in _OUR_PACKAGES
-        if is_foreign and file.endswith(".py") and not _is_installed(file):
+        if is_foreign and file.endswith(".py") and not _is_installed(name, file):
             found[name] = module
     return found
 

@@ -92,6 +92,8 @@ class Worker:
             self.process.start()
         finally:
             parent.daemon = was_daemon
+        # Or a fork of this process would end the worker as it exits, taking it for its own.
+        getattr(multiprocessing.process, "_children", set()).discard(self.process)
         theirs.close()
         self._is_readable = False
         self._ending = weakref.finalize(self, _end_family, self.process, os.getpid())

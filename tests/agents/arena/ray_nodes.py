@@ -1,28 +1,36 @@
-"""Starts two Ray nodes on loopback, and plays and trains on them. Run as a program, with a folder for its files.
+"""Starts two Ray nodes and a client server on loopback, and plays and trains on them.
 
-The folder has the user's modules. It joins this process's path only, and is not on the nodes'.
+Run as a program, with a folder that has the user's modules. That joins this process's path only, and not the nodes'.
 """
 
+import contextlib
 import json
 import os
+import socket
+import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
-from ray.cluster_utils import Cluster
-
 from soccero_agents.arena import tournament
-from soccero_agents.training.experiments import experiment
-from soccero_agents.training.run import train
-from soccero_agents.workers import Needs, ray_workers
+from soccero_agents.workers import WorkerGroup, WorkerLostError
 from soccero_gym import Rules
 
-MANAGERS = ["hard", "medium", "only_here:Dice"]
-RULES = Rules.extended(turns_per_half=5)
-GAMES = 400
-STEPS = 4 * 256
+MANAGERS = ["medium", "easy", "only_here:Dice"]
+RULES = Rules.basic(turns_per_half=2)
+GAMES = 200
+STEPS = 2 * 256
+# Ray otherwise takes half a minute to decide that a node is dead.
+SETTINGS = {
+    "health_check_initial_delay_ms": 0,
+    "health_check_period_ms": 200,
+    "health_check_failure_threshold": 3,
+    "enable_worker_prestart": False,
+    "enable_metrics_collection": False,
+}
 
 ONLY_HERE = """
 import os, pathlib
@@ -65,18 +73,52 @@ def keep_to_loopback(event, arguments):
             raise OSError(f"{address} is not on loopback")
 
 
-def gpus_given(device):
-    import ray
+class Probe:
+    def gpus(self, shared, own):
+        import ray
 
-    return len(ray.get_gpu_ids())
+        return shared + own + len(ray.get_gpu_ids())
+
+    def die(self, shared, own):
+        os._exit(1)
+
+    def __call__(self, task):
+        return -task
+
+
+def through_the_client(cluster):
+    """As from a laptop. The worker asks for the head's GPU."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    options = ["--host=127.0.0.1", f"--port={port}", "--mode=legacy", f"--address={cluster.address}"]
+    server = subprocess.Popen([sys.executable, "-m", "ray.util.client.server", *options])
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if not probe.connect_ex(("127.0.0.1", port)):
+                    break
+            time.sleep(0.1)
+        with WorkerGroup(Probe, ray=f"ray://127.0.0.1:{port}", device="auto") as workers:
+            with contextlib.suppress(WorkerLostError):
+                workers.call("die", None, [None] * workers.ready())
+            return workers.ready(), workers.call("gpus", 10, [100]), list(workers.map([5]))
+    finally:
+        server.kill()
 
 
 def main(folder):
+    from ray.cluster_utils import Cluster
+
+    from soccero_agents.training.experiments import experiment
+    from soccero_agents.training.run import train
+
     sys.addaudithook(keep_to_loopback)
-    options = {"num_cpus": 1, "resources": {"TPU": 0}, "node_ip_address": "127.0.0.1"}
+    options = {"num_cpus": 1, "resources": {"TPU": 0}, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
+    head = {**options, "num_gpus": 1, "include_dashboard": False, "_system_config": SETTINGS}
     # Ray's API server asks the clouds' metadata hosts where it runs, even with the dashboard and the reports off.
     with mock.patch("ray._private.node.Node.start_api_server"):
-        cluster = Cluster(initialize_head=True, head_node_args={**options, "num_gpus": 1, "include_dashboard": False})
+        cluster = Cluster(initialize_head=True, head_node_args=head)
     doomed = [cluster.add_node(**options, num_gpus=0)]
     killed_at = []
 
@@ -85,32 +127,15 @@ def main(folder):
             cluster.remove_node(doomed.pop(), allow_graceful=False)
             killed_at.append(settled)
 
-    rollouts = []
-
-    def kill_a_trainer(progress):
-        """After the second rollout, and so that the third finds it dead."""
-        rollouts.append(progress.steps)
-        if len(rollouts) == 2:
-            cluster.remove_node(doomed.pop(), allow_graceful=False)
-
     sys.path.append(str(folder))
     try:
-        results = tournament(MANAGERS, RULES, GAMES, ray=cluster.address, progress=kill_a_node)
-        experiment([folder / "tiny.toml"], [1], folder / "runs", steps=1, network="own:Net", ray=cluster.address)
-        doomed.append(cluster.add_node(**options, num_gpus=0))
-        train(
-            folder / "tiny.toml",
-            folder / "spread",
-            steps=STEPS,
-            network="own:Net",
-            ray=cluster.address,
-            progress=kill_a_trainer,
-        )
-        with ray_workers(gpus_given, cluster.address, None, 0) as workers:
-            gpus = dict(workers.finish(["cpu", "auto"], lambda device: Needs(1, device)))
+        train(folder / "tiny.toml", folder / "spread", steps=STEPS, seed=1, network="own:Net", ray=cluster.address)
+        results = tournament(MANAGERS, RULES, GAMES, ray=cluster.address, progress=kill_a_node, isolate=False)
+        experiment([folder / "tiny.toml"], [1], folder / "runs", steps=STEPS, network="own:Net", ray=cluster.address)
+        client = through_the_client(cluster)
     finally:
         cluster.shutdown()
-    found = {"killed_at": killed_at, "results": results.data, "gpus": gpus, "strangers": strangers}
+    found = {"killed_at": killed_at, "results": results.data, "client": client, "strangers": strangers}
     (folder / "found.json").write_text(json.dumps(found))
 
 

@@ -1,5 +1,6 @@
 import functools
 import json
+import multiprocessing.util
 import os
 import re
 import shlex
@@ -127,6 +128,7 @@ def test_each_seat_has_its_name_and_a_fork_its_own_program(tmp_path):
         try:
             Games.new(TINY, 1, seed=0).play_out(manager, "random", turns=1)
             manager.close()
+            multiprocessing.util._exit_function()  # as at an ordinary exit
         finally:
             os._exit(0)
     os.waitpid(child, 0)

@@ -109,6 +109,13 @@ def test_code_that_cannot_be_pickled_is_refused_and_not_imported_instead(module)
         Serialized(mine.policy)
 
 
+def test_a_library_goes_by_its_name_wherever_pip_has_put_it(module, tmp_path):
+    (tmp_path / "library-1.dist-info").mkdir()
+    (tmp_path / "library-1.dist-info" / "RECORD").write_text("library.py,,")
+    library = module("library", "import threading\nLOCK = threading.Lock()\ndef policy(): return LOCK")
+    assert Serialized(library.policy).load() is library.policy
+
+
 def test_a_task_asks_for_a_gpu_when_it_will_use_one():
     plain, mixed = [{"CPU": 4}], [{"CPU": 8}, {"CPU": 2, "GPU": 1}]
     assert resources_for(2, "cuda", mixed) == {"num_cpus": 2, "num_gpus": 1}
