@@ -52,13 +52,13 @@ class Player:
 
     def guard(self, index: int) -> Guard | Sandbox:
         """The entrant, ready to be asked."""
-        self._loaded[index] = self._loaded.pop(index, None) or self._load(self.schedule.entrants[index])
+        self._loaded[index] = self._loaded.pop(index) if index in self._loaded else self._load(index)
         for key in [key for key, each in self._loaded.items() if isinstance(each, Sandbox)][:-MOST_SANDBOXES]:
             self._loaded.pop(key).close()
         return self._loaded[index]
 
-    def _load(self, entrant: Entrant) -> Guard | Sandbox:
-        schedule = self.schedule
+    def _load(self, index: int) -> Guard | Sandbox:
+        schedule, entrant = self.schedule, self.schedule.entrants[index]
         if entrant.needs_a_sandbox and (schedule.isolate or entrant.spec.form == "program"):
             return Sandbox(entrant.name, entrant.loader(), schedule.rules, schedule.forfeit_after)
         with loading(entrant.name):

@@ -69,7 +69,7 @@ class Cluster:
             os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray then takes loopback as its address
         import ray
 
-        self.ray = ray
+        self.ray: Any = ray
         self._is_the_users = ray.is_initialized()
         if not self._is_the_users:
             if not address.startswith(_CLIENT) and not _runs_a_node():
@@ -80,7 +80,7 @@ class Cluster:
                 raise _not_joined(address, " ".join(str(error).split())[:300]) from None
         try:
             self._resources = resources_for(cores, device, self._nodes())
-            self._kind = ray.remote(**self._resources)(Holder)
+            self._kind = self.ray.remote(**self._resources)(Holder)
         except BaseException:
             self.close()
             raise
