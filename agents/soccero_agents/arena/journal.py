@@ -32,7 +32,7 @@ TRANSCRIPT_FORMAT, TRANSCRIPT_VERSION = "soccero-transcript", 1
 NAME = "journal.jsonl"
 MAX_LINE_BYTES = 10_000_000
 MOST_COMPLAINTS = 3
-LONGEST_NAME = 60  # in a replay
+LONGEST_NAME = 1000  # that a replay may hold
 
 _TWO = Field(min_length=2, max_length=2)
 
@@ -312,4 +312,4 @@ def _short(name: str) -> str:
     """A name that fits a replay. Long ones that differ anywhere still differ."""
     if len(name) <= LONGEST_NAME:
         return name
-    return f"{name[:22]}...{name[-28:]}~{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"
+    return f"{name[:400]}...{name[-400:]}~{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"

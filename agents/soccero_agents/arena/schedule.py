@@ -16,7 +16,6 @@ from soccero_agents.arena.sandbox import FORFEIT_AFTER, is_slow, loading
 from soccero_agents.workers import Serialized, is_ours
 from soccero_gym import InputError, Manager, Rules, __version__
 from soccero_gym.errors import positive_number, shown, whole_number
-from soccero_gym.files import AnyPath
 from soccero_gym.managers import ManagerSpec, StateManager, name_of
 from soccero_gym.seeds import stream_from
 
@@ -132,12 +131,6 @@ def enter(
         names = itertools.chain([base], (f"{base} #{number}" for number in itertools.count(2)))
         entrants[index] = replace(entrant, name=next(name for name in names if name not in taken))
     return tuple(entrants[index] for index in range(len(pairs)))
-
-
-def load_any(given: Any, rules: Rules | AnyPath, trust_zip: bool = False) -> Manager:  # SHIM
-    spec = ManagerSpec.of(given, rules, trust_zip=trust_zip)
-    with loading(spec.name):
-        return spec.load()
 
 
 class Block(NamedTuple):

@@ -138,7 +138,7 @@ def run_event(event: Callable[..., Any], arguments: argparse.Namespace, *manager
         raise OSError(error.errno, f"{error.strerror}; {advice}", error.filename or out) from None
     print(results.to_json() if arguments.json else results)
     if out and not arguments.json:
-        print(f"Report: {out / getattr(results, 'REPORT', 'report.html')}")
+        print(f"Report: {out / results.REPORT}")
 
 
 def _names_a_chat(managers: Any) -> bool:

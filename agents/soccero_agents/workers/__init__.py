@@ -1,10 +1,6 @@
 """Work in other processes: one kind of worker, on this machine or on a Ray cluster."""
 
-from soccero_agents.workers.cluster import RayCrew, ray_workers  # noqa: F401 SHIM
-from soccero_agents.workers.crews import Crew, LocalCrew  # noqa: F401 SHIM
 from soccero_agents.workers.group import WorkerGroup, worker_count
-from soccero_agents.workers.parcels import Parcel  # noqa: F401 SHIM
-from soccero_agents.workers.pools import Needs, Workers, local_workers  # noqa: F401 SHIM
 from soccero_agents.workers.serializing import Serialized, is_ours
 from soccero_agents.workers.worker import Worker, WorkerLostError, end_descendants
 

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import loky
 
-from soccero_agents.workers.on_ray import Cluster
+from soccero_agents.workers.cluster import Cluster
 from soccero_agents.workers.serializing import Serialized
 from soccero_agents.workers.worker import Worker, WorkerLostError
 from soccero_gym.errors import whole_number

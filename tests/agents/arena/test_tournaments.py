@@ -107,7 +107,7 @@ def test_a_secret_seed_is_recorded_and_the_same_call_goes_on_with_it(tmp_path):
 
 
 def test_two_long_names_are_two_managers_in_the_replays(tmp_path):
-    names = ["a" * 50 + middle + "z" * 50 for middle in "12"]
+    names = ["a" * 600 + middle + "z" * 600 for middle in "12"]
     tournament(dict(zip(names, ["easy", "random"], strict=True)), TINY, 2, out=tmp_path, replays=True)
     first, second = (Replay.load(path).names for path in sorted((tmp_path / "replays").iterdir()))
     assert first == second[::-1] != second

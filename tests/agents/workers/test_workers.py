@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from soccero_agents.workers import Serialized, WorkerGroup, WorkerLostError, worker_count
-from soccero_agents.workers.on_ray import resources_for
+from soccero_agents.workers.cluster import resources_for
 from soccero_gym import InputError
 from tests.processes import have_ended
 

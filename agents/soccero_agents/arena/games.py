@@ -1,2 +1,0 @@
-# SHIM
-from soccero_agents.arena.blocks import Played  # noqa: F401
