@@ -4,6 +4,7 @@ import array
 import dataclasses
 import importlib
 import inspect
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,10 +22,10 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from soccero_gym.academy.envs import ARGUMENT, ScenarioEnv, ScenarioMixin
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, kernel
 from soccero_gym.envs.arguments import OPTIONS, Positions, positions_in, refuse_unknown, reset_options
 from soccero_gym.envs.attributes import ManyMatches, PerMatch, refuse_change
-from soccero_gym.envs.batch import Buffers
+from soccero_gym.envs.batch import Batch, Buffers
 from soccero_gym.envs.single import SocceroEnv
 from soccero_gym.game import Game
 from soccero_gym.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
@@ -45,7 +46,7 @@ class BatchVecEnv(PerMatch, VecEnv):
 
     def _rows(self, indices: VecEnvIndices) -> Array:
         if indices is None:
-            return np.arange(self.num_envs)
+            return self._everyone
         return checked_rows(list(indices) if isinstance(indices, Iterable) else [indices], self.num_envs)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -92,6 +93,52 @@ class _Episodes:
         return list(values.astype(int if method == "get_episode_lengths" else float).tolist())
 
 
+class _Infos:
+    """An array of masks, and for each match an `info` that holds its row.
+
+    Making those views and dicts costs a third of a step, so they serve again once nothing else refers to the masks.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self.masks = np.empty((batch.size, batch.actions), np.int8)
+        self._rows = list(self.masks)
+        self._infos: list[Info] = [{"action_mask": row} for row in self._rows]
+        self._told = np.full((batch.size, batch.reports.itemsize // 8), -1)
+        self._changed = np.empty(batch.size, np.int64)
+        self._own_references = self._references()
+
+    def _references(self) -> int:
+        return sys.getrefcount(self.masks) + sum(map(sys.getrefcount, self._rows))
+
+    def is_free(self) -> bool:
+        return self._references() == self._own_references
+
+    def of(self, batch: Batch) -> list[Info]:
+        """New dicts. An `info` rarely changes but for its mask, so only those whose reports have are rewritten."""
+        if count := _note_changes(batch.reports.view(np.int64).reshape(self._told.shape), self._told, self._changed):
+            rows = self._changed[:count]
+            for row, report in zip(rows.tolist(), batch.reports[rows].tolist(), strict=True):
+                *_, terminated, truncated, _ = report
+                self._infos[row] = info = batch.info(report, self._rows[row])
+                info["TimeLimit.truncated"] = truncated and not terminated
+        return list(map(dict.copy, self._infos))
+
+
+@kernel
+def _note_changes(reports: Array, told: Array, changed: Array) -> int:
+    """List the rows that differ in any word but the first, which is the reward, and bring `told` up to date."""
+    count = 0
+    for row in range(len(reports)):
+        differs = False
+        for word in range(1, reports.shape[1]):
+            differs |= reports[row, word] != told[row, word]
+            told[row, word] = reports[row, word]
+        if differs:
+            changed[count] = row
+            count += 1
+    return count
+
+
 class SocceroVecEnv(ManyMatches, BatchVecEnv):
     """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`. Make one with `make_vec_env`."""
 
@@ -107,9 +154,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         super().__init__(batch.size, batch.observation_space, batch.action_space)
         self.metadata = self._own_metadata()
         self._episodes = _Episodes(batch.size)
-        # An `info` changes rarely but for its mask, so each match's last is kept, with the report that it came from.
-        self._told = batch.report_words()
-        self._infos = [self._step_info(report) for report in batch.reports.tolist()]
+        self._infos: list[_Infos] = []
         first = checked_seed(None)
         batch.seed(batch.everyone, range(first, first + batch.size))
 
@@ -200,7 +245,8 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         batch = self._batch
         if not batch.ready:
             raise ResetNeeded("No match is in progress: call reset().")
-        buffers = batch.new_buffers()
+        told = self._free_infos()
+        buffers = batch.new_buffers(told.masks)
         batch.step(batch.everyone, batch.checked(self._actions, batch.everyone), buffers)
         if not batch.warned and np.count_nonzero(batch.reports["illegal_action"]):
             batch.warn_of_illegal_action()
@@ -208,27 +254,21 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         dones = batch.seats["ended"].copy()
         self._episodes.returns += batch.reports["reward"]
         self._episodes.steps += 1
-        infos = self._step_infos(buffers.masks)
-        if len(ended := np.flatnonzero(dones)):
+        infos = told.of(batch)
+        if len(ended := dones.nonzero()[0]):
             self._finish(ended, buffers, infos)
             self._restart(ended, buffers)
             self._note_resets(ended, buffers)
         return batch.observations(buffers), rewards, dones, infos
 
-    def _step_infos(self, masks: Array) -> list[Info]:
-        told = self._batch.report_words()
-        changed = np.flatnonzero(told != self._told) // told.shape[1]
-        for row in set(changed.tolist()):
-            self._infos[row] = self._step_info(self._batch.reports.item(row))
-        self._told = told
-        infos = list(map(dict.copy, self._infos))
-        for info, mask in zip(infos, masks, strict=True):
-            info["action_mask"] = mask
-        return infos
+    def _free_infos(self) -> _Infos:
+        """The oldest of two, since a trainer still holds the last step's."""
+        infos = self._infos.pop(0) if len(self._infos) == 2 else None
+        self._infos.append(infos if infos is not None and infos.is_free() else _Infos(self._batch))
+        return self._infos[-1]
 
-    def _step_info(self, report: tuple[Any, ...]) -> Info:
-        *_, terminated, truncated, _ = report
-        return {**self._batch.info(report, None), "TimeLimit.truncated": truncated and not terminated}
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_infos": []}  # a copy of a view is no view
 
     def _finish(self, rows: Array, buffers: Buffers, infos: list[Info]) -> None:
         """Keep what a restart is about to overwrite."""

@@ -224,6 +224,10 @@ class PerMatch:
 
     num_envs: int
 
+    @functools.cached_property
+    def _everyone(self) -> Array:
+        return np.arange(self.num_envs)
+
     @property
     def _notes(self) -> dict[tuple[str, int], Any]:
         """Attributes that users have given to single matches, by name and row."""
@@ -257,7 +261,7 @@ class PerMatch:
         method = getattr(self, name)
         if name == "action_masks":
             masks = method(*arguments, **keywords)
-            return masks if np.array_equal(rows, np.arange(len(masks))) else masks[rows]
+            return masks if rows is self._everyone else masks[rows]
         if name in ("reset", "step"):
             raise SettingError(f"{name} cannot be called for each match; call the batch's own")
         if not self._are_all(rows):

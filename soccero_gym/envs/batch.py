@@ -120,8 +120,8 @@ class Batch(Matches):
         self.fills_all = self.fills_buffers and not self.settings["observe_rules"]
         self._new_masks = array_maker((self.size, self.actions), np.int8)
 
-    def new_buffers(self) -> Buffers:
-        return Buffers(self._new_observations(), self._new_masks())
+    def new_buffers(self, masks: Array | None = None) -> Buffers:
+        return Buffers(self._new_observations(), self._new_masks() if masks is None else masks)
 
     def _settings_changed(self) -> None:
         """While there are spectators, every opponent is asked move by move. It makes the same choices."""
@@ -245,11 +245,11 @@ class Batch(Matches):
 
     def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
         self.ready = False
-        if self._advance_watched(rows, actions, buffers):
-            self.finish(rows, buffers)
+        if (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers):
+            self._finish(rows, buffers)
         self.ready = True
 
-    def finish(self, rows: Array, buffers: Buffers) -> None:
+    def _finish(self, rows: Array, buffers: Buffers) -> None:
         """Let the opponents play in those of the matches that wait for them."""
         if self._compiled is None:
             self._settings_changed()
@@ -260,10 +260,12 @@ class Batch(Matches):
             actions = self._asked(rows) if self._asks else self._resume[: len(rows)]
             for number, (reply, settings) in self._compiled.items():
                 reply(rows, self.states, self.seats, self.tables, self.setup, number, settings)
-            waiting = self._advance_watched(rows, actions, buffers)
+            waiting = (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers)
 
     def _asked(self, rows: Array) -> Array:
         """An action for each waiting match. Each opponent that is not compiled is asked once for all of its own."""
+        if len(self.opponents) == 2 and not self._spectators:  # the random manager never waits
+            return self.replies(max(self.opponents), rows)
         numbers = self.seats["manager"][rows]
         actions = self._resume[: len(rows)].copy()
         if self.is_tactical and self._spectators:
@@ -321,8 +323,6 @@ class Batch(Matches):
         self._settings_changed()
 
     def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
-        if not self._spectators:
-            return self._advance(rows, actions, buffers)
         is_watched = rows < max(spectator.matches for spectator in self._spectators)
         watched, given = rows[is_watched], actions[is_watched]
         begins = self.seats["ended"][watched] | (given == CARRY_ON)
@@ -406,10 +406,6 @@ class Batch(Matches):
         score[:, 0] = arrays["goals_for"]
         score[:, 1] = arrays["goals_against"]
         return arrays
-
-    def report_words(self) -> Array:
-        """A copy of each report, less the reward that it begins with, in the form that is quickest to compare."""
-        return self.reports.view(np.uint64).reshape(self.size, -1)[:, 1:].copy()
 
     def warn_of_illegal_action(self) -> None:
         self.warned = True

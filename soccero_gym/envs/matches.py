@@ -19,7 +19,7 @@ from soccero_gym.game import Game
 from soccero_gym.games import MAX_MATCHES, Games
 from soccero_gym.managers import Manager, RandomManager, Seated, StateManager, close, manager_from
 from soccero_gym.managers.seats import legal_answer
-from soccero_gym.observations.kinds import observe_under
+from soccero_gym.observations.kinds import ALL_KINDS, observe_under
 from soccero_gym.rewards import OUTCOME, REWARDS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of, tables_of
@@ -246,7 +246,8 @@ class Matches:
         if seated.state is not None and len(new := rows[self.seats["is_new"][rows]]):
             seated.reset(new)
             self.seats["is_new"][new] = False
-        if not is_ours(seated.manager):
+        shown = getattr(seated.manager, "observation", "vector")
+        if (isinstance(seated.manager, StateManager) or shown not in ALL_KINDS) and not is_ours(seated.manager):
             veil(copies.states)
         return seated.ask(copies, rows, self.rng)
 
@@ -257,12 +258,17 @@ class Matches:
 
     def replies(self, number: int, rows: Array) -> Array:
         """That opponent's checked actions, in matches where it is to move. It is asked once for each rule set."""
+        seated = self.opponents[number].seated
+        if len(self.rule_sets) == 1:
+            return self._replies_under(self.rule_sets[0], seated[self.rule_sets[0]], rows)
         actions = np.empty(len(rows), np.int64)
         for rules, where in self.by_rule_set(rows):
-            own = rows[where]
-            copies = Games.over_mixed(rules, fresh_copies(self.states, self.seats["stream"], own))
-            actions[where] = self.checked_reply(self.ask(self.opponents[number].seated[rules], copies, own), own, rules)
+            actions[where] = self._replies_under(rules, seated[rules], rows[where])
         return actions
+
+    def _replies_under(self, rules: Rules, seated: Seated, rows: Array) -> Array:
+        copies = Games.over_mixed(rules, fresh_copies(self.states, self.seats["stream"], rows))
+        return self.checked_reply(self.ask(seated, copies, rows), rows, rules)
 
     def close(self) -> None:
         for opponent in self.opponents.values():

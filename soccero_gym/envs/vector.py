@@ -117,7 +117,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
     # As in Gymnasium's own batches, each of these has an entry a match.
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
-        everyone = self._batch.everyone
+        everyone = self._everyone
         is_setting = name in CHANGING or name in self._settings  # which may be a function, and is not for calling
         if name.endswith("_wrapper_attr") or (callable(getattr(self, name, None)) and not is_setting):
             return tuple(self._call_each(name, everyone, *arguments, **keywords))

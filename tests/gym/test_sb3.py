@@ -88,3 +88,17 @@ def test_an_academy_id_gives_its_scenario():
 def test_an_unknown_id_names_the_known_ones():
     with pytest.raises(InputError, match="Soccero/Basic-v0"):
         make_vec_env("Soccero/Basic-v9")
+
+
+def test_an_info_that_is_kept_never_changes():
+    env = make_vec_env("Soccero/Basic-v0", 3, seed=0)
+    env.reset()
+    kept = []
+    for step in range(30):
+        infos = env.step(env.action_masks().argmax(axis=1))[3]
+        assert np.array_equal([info["action_mask"] for info in infos], env.action_masks()) and "mine" not in infos[0]
+        infos[0]["mine"] = True
+        if step % 4 == 0:
+            held = infos[1]["action_mask"][500:] if step % 8 else infos[1]["action_mask"]
+            kept.append((held, held.copy()))
+    assert all(np.array_equal(*pair) for pair in kept)
