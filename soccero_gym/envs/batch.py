@@ -10,7 +10,6 @@ import numpy as np
 from gymnasium import spaces
 
 from soccero_gym.compiling import Array, bound
-from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.envs.arguments import Positions
 from soccero_gym.envs.kernels import (
     CALLER,
@@ -30,11 +29,10 @@ from soccero_gym.envs.observer import NamedObserver, one_by_one
 from soccero_gym.envs.threads import CHUNK_ROWS, WorkerThreads
 from soccero_gym.errors import IllegalActionError, InputError, whole_number
 from soccero_gym.game import Game
-from soccero_gym.games import Games
-from soccero_gym.managers import Seated, name_of
+from soccero_gym.managers import name_of
 from soccero_gym.observations.kinds import NO_OBSERVATION, byte_rows, kind_number
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import as_actions, checked_actions, fresh_copies, take
+from soccero_gym.states import as_actions, checked_actions, take
 
 LARGE_BYTES = 16_000_000  # smaller blocks are recycled by the C library
 MOST_BLOCKS = 4
@@ -107,7 +105,7 @@ class Batch(Matches):
         self.is_limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to say that there is no limit
         if self.is_limited:
             self.setup["most_steps"] = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
-        self._threads = WorkerThreads(whole_number("threads", threads, 1), self.size)
+        self._threads = WorkerThreads(threads, self.size) if whole_number("threads", threads, 1) > 1 else None
         self._resume = np.full(self.size, RESUME)
         observer = self.observer
         self.fills_buffers = False  # whether the compiled step writes the observations
@@ -225,24 +223,6 @@ class Batch(Matches):
         self.reports["reward"] = rewards
         return errors
 
-    def step_by(self, agent: Seated, rows: Array, counters: Array, rng: np.random.Generator, buffers: Buffers) -> Array:
-        """`step`, under one rule set, with a manager in the agent's seat. Returns its actions.
-
-        The dice of the copies that it is shown come from `counters`, which has one a match.
-        """
-        (rules,) = self.rule_sets
-        if not isinstance(agent, Seated):  # SHIM: until the academy and the data sets seat their own
-            agent = Seated(agent, self.size)
-        agent.reset(rows[self.seats["steps"][rows] == 0])
-        actions = np.zeros(len(rows), np.int64)
-        if len(live := rows[is_live := self.states["to_move"][rows] >= 0]):
-            answer = agent.ask(Games.wrap(rules, fresh_copies(self.states, counters, live)), live, rng)
-            actions[is_live] = checked_actions(
-                answer, self.states, live, self.actions, self.strict, "the manager's ", SANDGLASS
-            )
-        self.step(rows, actions, buffers)
-        return actions
-
     def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
         self.ready = False
         if (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers):
@@ -280,7 +260,7 @@ class Batch(Matches):
     def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
         """Returns whether any of those matches waits for its opponent."""
         kernel = advance_by_tactics if self.is_tactical else advance
-        if self._threads.workers == 1 or len(rows) <= CHUNK_ROWS:
+        if self._threads is None or self._threads.workers == 1 or len(rows) <= CHUNK_ROWS:
             return bool(kernel(rows, actions, *self._arrays(buffers)))
         self._threads.share(kernel, rows, actions, *self._arrays(buffers))
         return (self._asks or self._compiled != {}) and bool(self.reports["waiting"][rows].any())
@@ -413,7 +393,8 @@ class Batch(Matches):
         warnings.warn(message, stacklevel=3)
 
     def close(self) -> None:
-        self._threads.close()
+        if self._threads is not None:
+            self._threads.close()
         super().close()
 
 

@@ -29,7 +29,7 @@ class NamedObserver:
     def __init__(self, rule_sets: Sequence[Rules], kind: str, observe_rules: bool | str) -> None:
         self.kind = kind
         self.appends = bool(observe_rules)
-        self._with_board = observe_rules == "board" or _boards_vary(rule_sets)
+        self._with_board = observe_rules == "board" or (self.appends and _boards_vary(rule_sets))
         self._with_rules: dict[Rules, WithRules] = {}
         each = self._spaces(rule_sets)
         low, high = np.min([one.low for one in each], axis=0), np.max([one.high for one in each], axis=0)

@@ -109,7 +109,7 @@ class WorkerThreads:
     def __init__(self, threads: int, matches: int) -> None:
         chunks = -(-matches // CHUNK_ROWS)
         self._asked = threads, matches
-        self.workers = min(threads, usable_cores(), chunks) if JIT_ENABLED and threads > 1 else 1
+        self.workers = min(threads, usable_cores(), chunks) if JIT_ENABLED else 1
         self._control = np.zeros(LINE * (1 + chunks), np.int64)
         self._job = 0
         self._process = 0  # in which the helpers were started

@@ -1,5 +1,6 @@
 """`Rules`: every setting of a match."""
 
+import functools
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -133,6 +134,8 @@ class Rules(Model):
             return source
         if not isinstance(source, str | PathLike):
             raise InputError(f"rules must be a Rules, a name or the path of a rules file, not {shown(source)}")
+        if isinstance(source, str) and source in _BASES:
+            return _base(source)
         path = locate("rules", "rules", source, within)
         if path.suffix.lower() != ".json":
             return cls.from_file(path)
@@ -158,7 +161,7 @@ class Rules(Model):
     def changes(self) -> tuple[str, dict[str, Any]]:
         """The nearer of the two rule sets, and the settings that differ from it."""
         base = "extended" if 2 * sum(getattr(self, name) for name in EXTENDED_RULES) > len(EXTENDED_RULES) else "basic"
-        plain = Rules(**_BASES[base])
+        plain = _base(base)
         return base, {key: value for key, value in self if value != getattr(plain, key)}
 
     def __hash__(self) -> int:
@@ -189,6 +192,12 @@ class Rules(Model):
                 with reading(f"referee.{side}: roll {total}"):
                     ruling(entry, self.chart)
         return self
+
+
+@functools.cache
+def _base(name: str) -> Rules:
+    """One object, which the caches of compiled tables then find without comparing every setting."""
+    return Rules(**_BASES[name])
 
 
 def _with_files_read(settings: Mapping[str, Any], within: Path | None = None) -> dict[str, Any]:
