@@ -21,10 +21,9 @@ from soccero_gym.envs.kernels import (
     advance,
     advance_by_tactics,
     begin_matches,
-    replying,
     write_agents_masks,
 )
-from soccero_gym.envs.matches import Matches, Opponent, is_ours
+from soccero_gym.envs.matches import Matches
 from soccero_gym.envs.observer import NamedObserver, one_by_one
 from soccero_gym.envs.threads import CHUNK_ROWS, WorkerThreads
 from soccero_gym.errors import IllegalActionError, InputError, whole_number
@@ -123,16 +122,16 @@ class Batch(Matches):
 
     def _settings_changed(self) -> None:
         """While there are spectators, every opponent is asked move by move. It makes the same choices."""
+        super()._settings_changed()
         self.changes += 1
         self.setup["is_watched"] = bool(self._spectators)
-        others = {number: each for number, each in self.opponents.items() if number != RANDOM_MANAGER}
-        found = {} if self._spectators else {number: _compiled(each) for number, each in others.items()}
-        self._compiled = {number: (replying(each[0]), each[1]) for number, each in found.items() if each}
-        self._asks = bool(self._spectators) or len(self._compiled) < len(others)
+        self._asks = bool(self._spectators) or len(self.compiled) < len(self.opponents) - 1
         self.is_compiled = not self._asks and self.reward_function is None  # so a step runs none of a user's code
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_compiled": None}  # a copy looks up its kernels at its first step
+    def _reply_kernels(self) -> dict[int, tuple[Any, Any]]:
+        """The random manager needs none, since it plays inside the step."""
+        kernels = {} if self._spectators else super()._reply_kernels()
+        return {number: each for number, each in kernels.items() if number != RANDOM_MANAGER}
 
     # Beginning
 
@@ -231,15 +230,12 @@ class Batch(Matches):
 
     def _finish(self, rows: Array, buffers: Buffers) -> None:
         """Let the opponents play in those of the matches that wait for them."""
-        if self._compiled is None:
-            self._settings_changed()
         waiting = True
         while waiting:
             if self._asks:
                 rows = rows[self.reports["waiting"][rows]]
             actions = self._asked(rows) if self._asks else self._resume[: len(rows)]
-            for number, (reply, settings) in self._compiled.items():
-                reply(rows, self.states, self.seats, self.tables, self.setup, number, settings)
+            self.let_compiled_reply(rows)
             waiting = (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers)
 
     def _asked(self, rows: Array) -> Array:
@@ -252,7 +248,7 @@ class Batch(Matches):
             is_agents = self.states["to_move"][rows] == self.seats["side"][rows]
             numbers[is_agents], actions[is_agents] = CALLER, NO_CHOICE
         distinct = set(numbers.tolist())
-        for number in sorted(distinct - self._compiled.keys() - {CALLER}):
+        for number in sorted(distinct - self.compiled.keys() - {CALLER}):
             own = numbers == number if len(distinct) > 1 else slice(None)
             actions[own] = self.replies(number, rows[own])
         return actions
@@ -263,7 +259,7 @@ class Batch(Matches):
         if self._threads is None or self._threads.workers == 1 or len(rows) <= CHUNK_ROWS:
             return bool(kernel(rows, actions, *self._arrays(buffers)))
         self._threads.share(kernel, rows, actions, *self._arrays(buffers))
-        return (self._asks or self._compiled != {}) and bool(self.reports["waiting"][rows].any())
+        return (self._asks or bool(self.compiled)) and bool(self.reports["waiting"][rows].any())
 
     def _arrays(self, buffers: Buffers) -> tuple[Array, ...]:
         filled = (buffers.observation_bytes, buffers.masks, self.states, self.seats, self.reports)
@@ -271,15 +267,13 @@ class Batch(Matches):
 
     def bound_step(self, actions: Array, buffers: Buffers) -> Callable[[], Any]:
         """A quicker `step` of every match, with what `actions` holds. Good while `is_compiled`, until `changes`."""
-        if self._compiled is None:
-            self._settings_changed()
         kernel, arrays = advance_by_tactics if self.is_tactical else advance, self._arrays(buffers)
         first = bound(kernel, self.everyone, actions, *arrays)
-        if not self._compiled:
+        if not self.compiled:
             return first
         resume = bound(kernel, self.everyone, self._resume, *arrays)
         shared = (self.everyone, self.states, self.seats, self.tables, self.setup)
-        replies = [bound(reply, *shared, number, settings) for number, (reply, settings) in self._compiled.items()]
+        replies = [bound(reply, *shared, number, settings) for number, (reply, settings) in self.compiled.items()]
 
         def step() -> None:
             waiting = first()
@@ -396,10 +390,3 @@ class Batch(Matches):
         if self._threads is not None:
             self._threads.close()
         super().close()
-
-
-def _compiled(opponent: Opponent) -> tuple[Any, Any] | None:
-    """The function and settings by which one of our scripted managers plays. The largest board's serve for all."""
-    manager = opponent.seated[max(opponent.seated, key=lambda rules: rules.board.squares)].manager
-    is_unchanged = is_ours(manager) and "decide" not in vars(manager)
-    return getattr(manager, "compiled", None) if is_unchanged else None

@@ -23,7 +23,8 @@ from soccero_gym.compiling import (
     prefetch,
     record_dtype,
 )
-from soccero_gym.engine.actions import is_legal, random_legal, write_mask
+from soccero_gym.engine import events
+from soccero_gym.engine.actions import count_legal, is_legal, next_legal, random_legal, write_mask
 from soccero_gym.engine.dice import STREAM_STEP, below, scramble
 from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import AWAY, DONE, HOME, OVER
@@ -57,6 +58,7 @@ class Seat:
     next_stream: Stream  # replaces it when the next match begins, if `is_seeded`
     paid: Float  # the standing that the rewards so far have paid for
     steps: Int32
+    turns: Int32  # that `play_through` has seen end
     rules: Int32  # an index in the list of rule sets
     tables: Int32  # where that rule set is kept, which moves if the list changes
     opponent: Int32  # an index in the list of opponents
@@ -81,6 +83,7 @@ class Setup:
     observation: Int8
     is_watched: Flag  # a call makes one move or plays one tactic, so even the random manager is asked from outside
     is_scenario: Flag
+    skips_forced: Flag
     has_two_seats: Flag  # rewards are counted for home
     even_rule_sets: Int32  # how many, or 0 if they have weights
     starts: Int32  # how many, or 0 if matches start from the kick-off
@@ -220,6 +223,23 @@ def make_move(state: State, seat: Seat, tables: Tables, setup: Setup, action: in
 
 
 @compiled
+def play_through(state: State, seat: Seat, tables: Tables, setup: Setup, action: int) -> None:
+    """A move and, if they are skipped, the forced ones after it, but for those of an opponent that remembers."""
+    while state.phase != OVER:
+        make_move(state, seat, tables, setup, action)
+        seat.turns += 1 if state.events & events.TURN_END else 0
+        if not setup.skips_forced or count_legal(state, tables) != 1 or (seat.remembers and state.to_move != seat.side):
+            return
+        action = next_legal(state, tables, 0)
+
+
+@compiled
+def by_chance(state: State, tables: Tables, settings: bool) -> int:
+    """The random manager, as a compiled one."""
+    return random_legal(state, tables, state.stream)
+
+
+@compiled
 def reply_at_random(state: State, seat: Seat, tables: Tables, setup: Setup) -> None:
     if seat.manager == RANDOM_MANAGER and not setup.is_watched:
         while state.to_move == 1 - seat.side:
@@ -285,7 +305,7 @@ def replying(choose: Callable[[State, Tables, Any], int]) -> Any:
                 while state.to_move == 1 - seat.side:
                     copy.state = state
                     copy.state.stream = next_word(seat)
-                    make_move(state, seat, tables, setups[0], choose(copy.state, tables, settings))
+                    play_through(state, seat, tables, setups[0], choose(copy.state, tables, settings))
 
     return reply
 

@@ -1,5 +1,6 @@
 """Matches with their seats, rule sets, opponents, observation and reward: what every batch is made of."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,17 @@ from soccero_gym.engine.names import AWAY, HOME
 from soccero_gym.engine.state import STATE
 from soccero_gym.engine.tables import TABLES
 from soccero_gym.envs.arguments import Lottery, Positions, is_strict, lottery_of, rule_sets_of, starts_of
-from soccero_gym.envs.kernels import CALLER, NO_LIMIT, RANDOM_MANAGER, RANDOM_SIDE, SEAT, SETUP, place_matches
+from soccero_gym.envs.kernels import (
+    CALLER,
+    NO_LIMIT,
+    RANDOM_MANAGER,
+    RANDOM_SIDE,
+    SEAT,
+    SETUP,
+    by_chance,
+    place_matches,
+    replying,
+)
 from soccero_gym.envs.observer import FunctionObserver, NamedObserver, map_arrays, observer_of
 from soccero_gym.errors import InputError, listed, one_of, whole_number
 from soccero_gym.game import Game
@@ -180,7 +191,10 @@ class Matches:
             _paid_by(self.reward_function, before, after, before.to_move)
 
     def _settings_changed(self) -> None:
-        """For a subclass that keeps anything which follows from the rule sets or the opponents."""
+        vars(self).pop("compiled", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "compiled"}  # kernels do not travel
 
     def by_rule_set(self, rows: Array) -> Iterator[tuple[Rules, Array | slice]]:
         """Each rule set of those matches, and where among the rows it occurs."""
@@ -238,6 +252,24 @@ class Matches:
         self.opponents[number] = opponent
         return number
 
+    @functools.cached_property
+    def compiled(self) -> dict[int, tuple[Any, Any]]:
+        """By number, the kernel and the settings of each opponent that can reply without being asked."""
+        return self._reply_kernels()
+
+    def _reply_kernels(self) -> dict[int, tuple[Any, Any]]:
+        """A scripted manager's settings for the largest board serve under every rule set."""
+        found = {RANDOM_MANAGER: (by_chance, False)}
+        for number, opponent in self.opponents.items():
+            manager = opponent.seated[max(opponent.seated, key=lambda rules: rules.board.squares)].manager
+            if _is_ours(manager) and "decide" not in vars(manager) and hasattr(manager, "compiled"):
+                found[number] = manager.compiled
+        return {number: (replying(choose), settings) for number, (choose, settings) in found.items()}
+
+    def let_compiled_reply(self, rows: Array) -> None:
+        for number, (reply, settings) in self.compiled.items():
+            reply(rows, self.states, self.seats, self.tables, self.setup, number, settings)
+
     def ask(self, seated: Seated, copies: Games, rows: Array) -> Any:
         """An opponent's answer, unchecked, for copies of those matches with dice from the seats' streams.
 
@@ -247,7 +279,7 @@ class Matches:
             seated.reset(new)
             self.seats["is_new"][new] = False
         shown = getattr(seated.manager, "observation", "vector")
-        if (isinstance(seated.manager, StateManager) or shown not in ALL_KINDS) and not is_ours(seated.manager):
+        if (isinstance(seated.manager, StateManager) or shown not in ALL_KINDS) and not _is_ours(seated.manager):
             veil(copies.states)
         return seated.ask(copies, rows, self.rng)
 
@@ -305,7 +337,7 @@ class Matches:
         return rewards
 
 
-def is_ours(manager: Any) -> bool:
+def _is_ours(manager: Any) -> bool:
     """Whether it is a built-in or saved manager, and no class of a user's."""
     return isinstance(manager, StateManager) and type(manager).__module__.startswith(
         ("soccero_gym.", "soccero_agents.")

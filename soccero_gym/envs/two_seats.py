@@ -12,10 +12,7 @@ from gymnasium.spaces import Space
 from pydantic import Field, Strict
 
 from soccero_gym.compiling import Array, kernel
-from soccero_gym.engine import events
-from soccero_gym.engine.actions import count_legal, next_legal
 from soccero_gym.engine.dice import scramble
-from soccero_gym.engine.moves import move
 from soccero_gym.engine.names import HOME, OVER
 from soccero_gym.envs.arguments import (
     OPTIONS,
@@ -25,7 +22,7 @@ from soccero_gym.envs.arguments import (
     true_or_false,
 )
 from soccero_gym.envs.attributes import Fixed, Settings, given
-from soccero_gym.envs.kernels import CALLER, kick_off, next_word
+from soccero_gym.envs.kernels import CALLER, kick_off, next_word, play_through
 from soccero_gym.envs.matches import Matches
 from soccero_gym.errors import InputError, shown
 from soccero_gym.files import Model, Whole, reading
@@ -57,20 +54,10 @@ def _begin(states: Array, seats: Array, starts: Array, setups: Array, dice: Arra
 
 
 @kernel
-def _move(
-    states: Array, seats: Array, tables_array: Array, rows: Array, actions: Array, skip: bool, turns: Array
-) -> None:
-    """With `skip`, forced decisions follow, but for those of an opponent that remembers. `turns` counts, by match."""
+def _move(states: Array, seats: Array, tables_array: Array, setups: Array, rows: Array, actions: Array) -> None:
     for index in range(len(rows)):
-        row, action = rows[index], actions[index]
-        state, seat = states[row], seats[row]
-        tables = tables_array[seat.tables]
-        while state.phase != OVER:
-            move(state, tables, action)
-            turns[row] += 1 if state.events & events.TURN_END else 0
-            if not skip or count_legal(state, tables) != 1 or (seat.remembers and state.to_move != seat.side):
-                break
-            action = next_legal(state, tables, 0)
+        seat = seats[rows[index]]
+        play_through(states[rows[index]], seat, tables_array[seat.tables], setups[0], actions[index])
 
 
 @kernel
@@ -80,6 +67,7 @@ def _pay(states: Array, seats: Array, tables_array: Array, setups: Array, rows: 
         now = standing(state, tables_array[seat.tables], HOME, setups[0].reward)
         step.rewards[index] = (now - seat.paid) * (1 - 2 * mover)
         seat.paid = now
+        step.turns[index] = seat.turns
         step.scores[index, 0] = state.score[mover]
         step.scores[index, 1] = state.score[1 - mover]
         step.terminated[index] = state.phase == OVER
@@ -154,7 +142,7 @@ class TwoSeats(Settings):
         matches.setup["has_two_seats"] = True
         self._settings = {**matches.settings, "num_envs": matches.size, "skip_forced": self._skip_forced}
         self._has_opponents = any(source is not None for source in matches.lineup.entries)
-        self._turns = np.zeros(matches.size, np.int64)  # that have ended in this step
+        matches.setup["skips_forced"] = self._skip_forced
         self.single_observation_space: Any = matches.observation_space
         self.single_action_space: spaces.Discrete[Any] = matches.action_space
         self.reset(seed)
@@ -249,11 +237,15 @@ class TwoSeats(Settings):
         matches = self._batch
         size = len(rows)
         movers = matches.states["to_move"][rows].astype(np.int64)
-        self._turns.fill(0)
+        matches.seats["turns"] = 0
         self._move(actions, rows)
         self._let_opponents_play(rows)
         step = Transition(
-            movers, np.empty(size, np.float32), np.empty(size, bool), self._turns[rows], np.empty((size, 2), np.int64)
+            movers,
+            np.empty(size, np.float32),
+            np.empty(size, bool),
+            np.empty(size, np.int64),
+            np.empty((size, 2), np.int64),
         )
         _pay(matches.states, matches.seats, matches.tables, matches.setup, rows, step)
         if matches.reward_function is not None and before is not None and size:
@@ -265,16 +257,17 @@ class TwoSeats(Settings):
 
     def _move(self, actions: Array, rows: Array) -> None:
         matches = self._batch
-        _move(matches.states, matches.seats, matches.tables, rows, actions, self._skip_forced, self._turns)
+        _move(matches.states, matches.seats, matches.tables, matches.setup, rows, actions)
 
     def _let_opponents_play(self, rows: Array) -> None:
         """Until the caller is to move in each, or it is over."""
         matches = self._batch
         if not self._has_opponents:
             return
+        matches.let_compiled_reply(rows)
         seats = matches.seats
         rows = rows[(seats["manager"][rows] != CALLER) & (matches.states["to_move"][rows] == 1 - seats["side"][rows])]
-        for rules, where in matches.by_rule_set(rows):
+        for rules, where in matches.by_rule_set(rows) if len(rows) else ():
             own = rows[where]
             numbers, indices = np.unique(seats["manager"][own], return_inverse=True)
             places = np.full((matches.size, 2), -1)
