@@ -28,11 +28,6 @@ class Assessment(NamedTuple):
     outlook: Array  # the result that the side to move can expect, from -1 to 1
 
 
-class Outlook(NamedTuple):  # waits for the last user of `forecast`
-    result: Array
-    goal_difference: Array
-
-
 class NetworkManager(EvaluatingManager):
     """Samples its actions from the policy. `width` is the search width, and FULL_WIDTH the design's own."""
 
@@ -70,11 +65,6 @@ class NetworkManager(EvaluatingManager):
         # Uniform draws from the top 53 bits of each stream.
         draws = None if self._greedy else (states["stream"] >> np.uint64(11)) / 2.0**53
         return _drawn_plans(self.network, states, self.width, draws)
-
-    def forecast(self, games: Iterable[Game]) -> Outlook:
-        copies = Games.wrap(self.rules, self.states_of(games))
-        found = self.evaluator()(copies, logits=False)
-        return Outlook(found.result, found.goals + (copies.score @ [1, -1]) * (1 - 2 * copies.to_move))
 
     def assess(self, games: Iterable[Game]) -> Assessment:
         """The probabilities that it plays by. The outlook is what the lead, plus its value, gives in the time left."""

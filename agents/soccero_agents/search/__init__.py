@@ -18,10 +18,10 @@ from soccero_agents.search.simulating import LEAST_WIDTH, conclude, descend, exp
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.academy import Scenario
 from soccero_gym.compiling import Array
-from soccero_gym.envs.ending import ENDING
 from soccero_gym.errors import shown, whole_number
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import StateManager
+from soccero_gym.rewards import ENDING
 from soccero_gym.toolkit import STATE, tables_of
 
 __all__ = ["Evaluator", "SearchManager"]

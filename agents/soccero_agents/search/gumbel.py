@@ -8,8 +8,8 @@ import numpy as np
 
 from soccero_gym.compiling import Array, Int32, compiled, record_dtype
 from soccero_gym.engine.turns import outcome
-from soccero_gym.envs.ending import SUCCESS, judged_move
 from soccero_gym.outcomes import as_words
+from soccero_gym.rewards import SUCCESS, judged_move
 from soccero_gym.states import fresh_stream
 from soccero_gym.toolkit import HOME, OVER, STATE, State, Tables, below, move, next_legal
 

@@ -12,8 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from soccero_agents.academy.solver import Solver
-from soccero_agents.academy.success import count_successes
+from soccero_agents.academy.success import Solver, count_successes
 from soccero_agents.arena import match
 from soccero_agents.search import SearchManager
 from soccero_agents.search.gumbel import visits_due
@@ -175,6 +174,7 @@ def test_in_a_scenario_it_plays_for_the_scenario_s_end(write_scenario):
     position = {"home": [[9, 1], [9, 11]], "away": [[9, 25], [9, 13]], "ball": [9, 13]}
     scenario = Scenario.load(write_scenario(position, {"success": "ball"}, rules="basic"))
     manager = SearchManager(scenario.rules, know_nothing, 256)
+    assert count_successes(manager, scenario, 50) > 10
     assert (
         manager.analyse([scenario.game(0)], rng())[1]
         == 0

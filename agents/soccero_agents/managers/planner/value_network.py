@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from soccero_agents.core.units import standing
-from soccero_agents.managers.planner.features.description import DESCRIPTION, Description, describe
+from soccero_agents.managers.planner.features.describing import DESCRIPTION, Description, describe
 from soccero_agents.managers.planner.features.perspective import (
     FACTS,
     MAX_ROWS,

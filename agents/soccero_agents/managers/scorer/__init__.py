@@ -10,7 +10,12 @@ import numpy as np
 
 from soccero_agents.core.plans import Scores
 from soccero_agents.managers.networks import Layers, Network, SearchWidth, Settings, Units, Weights, relu
-from soccero_agents.managers.scorer.inputs import ACTION_FEATURES, CONTEXT_FEATURES, write_action, write_context
+from soccero_agents.managers.scorer.scored_features import (
+    ACTION_FEATURES,
+    CONTEXT_FEATURES,
+    write_action,
+    write_context,
+)
 from soccero_agents.managers.scorer.surroundings import SCENE, Surroundings, read_scene
 from soccero_gym import Rules
 from soccero_gym.compiling import Array, compiled, kernel

@@ -8,7 +8,7 @@ import pytest
 
 from soccero_agents.managers.planner import PlannerSettings
 from soccero_agents.managers.planner.features.danger import GOAL, danger_at, threat_at
-from soccero_agents.managers.planner.features.description import DESCRIPTION, describe
+from soccero_agents.managers.planner.features.describing import DESCRIPTION, describe
 from soccero_agents.managers.planner.features.passing import open_columns, pass_chance
 from soccero_agents.managers.planner.features.perspective import BALL, PLAYERS, geometry_of, plane_row
 from soccero_agents.managers.planner.features.shooting import BLOCKS, find_blocks

@@ -1,4 +1,4 @@
-"""From a position to sparse features. `description.describe` is the way in.
+"""From a position to sparse features. `describing.describe` is the way in.
 
 Saved weights were trained on exactly these numbers, so all of this folder is frozen with the saved format.
 """

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_agents.managers.planner.features.description import NO_TACKLE, Description
+from soccero_agents.managers.planner.features.describing import NO_TACKLE, Description
 from soccero_agents.managers.planner.features.perspective import LOOSE, RANGE
 from soccero_agents.managers.planner.lookahead import tuning
 from soccero_agents.managers.planner.lookahead.beam import (

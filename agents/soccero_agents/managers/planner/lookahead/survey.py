@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from soccero_agents.managers.planner.features.danger import danger_at, threat_at
-from soccero_agents.managers.planner.features.description import Description
+from soccero_agents.managers.planner.features.describing import Description
 from soccero_agents.managers.planner.features.passing import is_open, pass_chance, shot_from, tackle_risk
 from soccero_agents.managers.planner.features.perspective import (
     ATTACK,
