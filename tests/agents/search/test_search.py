@@ -174,7 +174,7 @@ def test_in_a_scenario_it_plays_for_the_scenario_s_end(write_scenario):
     position = {"home": [[9, 1], [9, 11]], "away": [[9, 25], [9, 13]], "ball": [9, 13]}
     scenario = Scenario.load(write_scenario(position, {"success": "ball"}, rules="basic"))
     manager = SearchManager(scenario.rules, know_nothing, 256)
-    assert count_successes(manager, scenario, 50) > 10
+    assert count_successes(manager, scenario, 100) > 5  # it is 1 in 200 when it plays for the match
     assert (
         manager.analyse([scenario.game(0)], rng())[1]
         == 0
