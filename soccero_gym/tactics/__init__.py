@@ -26,6 +26,7 @@ from soccero_gym.tactics.playing import LONGEST_PLAY, has_choice, plan_tactic
 __all__ = [
     "ENTRIES",
     "LONGEST_PLAY",
+    "PPO_ARGUMENTS",
     "TACTICS",
     "has_choice",
     "have_choice",
@@ -35,6 +36,17 @@ __all__ = [
     "tactics_space",
     "write_tactics",
 ]
+
+# For Stable-Baselines3's `PPO("MlpPolicy", make_vec_env(env_id, 256), **PPO_ARGUMENTS)`.
+PPO_ARGUMENTS: dict[str, Any] = {
+    "n_steps": 16,
+    "batch_size": 512,
+    "n_epochs": 2,
+    "learning_rate": 0.002,
+    "gamma": 0.9,
+    "gae_lambda": 0.6,
+    "ent_coef": 0.01,
+}
 
 
 @kernel

@@ -15,7 +15,15 @@ from soccero_gym.engine.board import (
     y_of,
 )
 from soccero_gym.engine.names import BORDER, NOBODY, NOWHERE, OWN_GOAL_AREA, OWN_PENALTY_AREA
-from soccero_gym.engine.players import holds_ball, is_beside_teammate, is_empty, is_keeper, keeper_of, side_of
+from soccero_gym.engine.players import (
+    holds_ball,
+    is_beside_teammate,
+    is_empty,
+    is_keeper,
+    keeper_of,
+    player_at,
+    side_of,
+)
 from soccero_gym.engine.possession import is_barred, offside_line
 from soccero_gym.engine.running import can_pass_over
 from soccero_gym.engine.state import State
@@ -28,6 +36,7 @@ from soccero_gym.tactics.judging import (
     applies,
     judge,
     keep_outlook,
+    leave_out,
     pass_reach,
     propose,
     receiver_worth,
@@ -210,6 +219,8 @@ def survey_openings(tables: Tables, weights: Weights, sketch: Sketch) -> None:
     state = sketch.state
     side = state.to_move
     onside = offside_line(state, tables, side) if tables.offside else tables.height
+    stay = sketch.busy | 1 << player_at(state, state.ball)
+    leave_out(tables, sketch, stay, True)
     for ray in range(5):
         dx, dy = min(1, max(-1, ray - 2)), (1 - 2 * side) * (0 < ray < 4)
         best, most, square = NOWHERE, -1.0, state.ball
@@ -217,19 +228,16 @@ def survey_openings(tables: Tables, weights: Weights, sketch: Sketch) -> None:
             square += dx + tables.width * dy
             if not is_empty(state, square) or row_in_frame(tables, side, square) > onside:
                 break
-            if sketch.placing == NOBODY:
-                player = closest(tables, sketch, square, sketch.busy)
-                steps = FAR if player == NOBODY else distance(tables, state.square[player], square)
-                if steps > sketch.points or not can_stop(state, tables, player, square):
-                    continue
-            elif is_legal(state, in_frame(tables, side, square)):
-                steps = 0
-            else:
+            steps = steps_from(tables, sketch, side, square) if sketch.placing == NOBODY else 0
+            if steps > sketch.points or (steps == 0 and not is_legal(state, in_frame(tables, side, square))):
                 continue
             worth = pass_reach(state, tables, square) * receiver_worth(tables, weights, sketch, side, square)
             if worth - weights.point * steps > most:
                 best, most = square, worth - weights.point * steps
-        try_sending(tables, weights, sketch, 1 << GET_OPEN, best)
+        sketch.openings[ray] = best
+    leave_out(tables, sketch, stay, False)
+    for ray in range(5):
+        try_sending(tables, weights, sketch, 1 << GET_OPEN, sketch.openings[ray])
 
 
 @compiled

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from soccero_gym.compiling import Array, Float, Int64, compiled, record_dtype
-from soccero_gym.compiling.strips import add_up, least, load, magnitude, most
+from soccero_gym.compiling import Array, Float, Int64, compiled, highest_bit, record_dtype
+from soccero_gym.compiling.strips import add_up, count_from, least, load, magnitude, most, store
 from soccero_gym.compiling.vectors import least_gap
 from soccero_gym.engine.board import distance, in_frame, in_line, in_zone, row_in_frame, square_at, x_of, y_of
 from soccero_gym.engine.names import (
@@ -22,7 +22,7 @@ from soccero_gym.engine.names import (
 )
 from soccero_gym.engine.players import count_at, holds_ball, is_keeper_at_home, keeper_of, move_player, side_of
 from soccero_gym.engine.possession import offside_players
-from soccero_gym.engine.routes import BLOCKED, judge_route, judge_shot
+from soccero_gym.engine.routes import judge_shot
 from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.observations.threats import (
@@ -43,7 +43,7 @@ from soccero_gym.tactics.names import PLAIN, Weights
 
 ABSENT = 1000  # both coordinates of a player who is left out
 TACKLE_WINS, TACKLE_TIES = 15 / 36, 6 / 36
-USUAL_RUN = 7
+USUAL_RUN, LONGEST_PASS = 7, 10  # a longer one is too rare to count on
 TWO_DICE = np.array([two_dice_reach(steps) for steps in range(16)])
 
 # What a position looks like to the side that made it. All are positive where they favour that side.
@@ -59,6 +59,7 @@ class Sketch:
     x: Annotated[Array, np.int16, 2, MAX_TEAM]  # by side and shirt
     y: Annotated[Array, np.int16, 2, MAX_TEAM]
     receiving: Annotated[Array, np.int16, 1, MAX_TEAM]  # a pass to each of the side to move, in 256ths of a goal
+    steps: Annotated[Array, np.int16, 1, MAX_TEAM]  # from the ball to the holder's teammates
     free: Annotated[Array, np.int64, SHOT_ROWS + 1]  # for one side's shots, by the rows to its goal, and a spare
     shots: Annotated[Array, np.int64, SHOT_ROWS, KINDS]
 
@@ -71,6 +72,7 @@ class Sketch:
     points: Int64  # to spend
     placing: Int64  # the player who has a free move, or NOBODY
     busy: Int64  # players who are not to be moved, one bit each
+    openings: Annotated[Array, np.int64, 5]  # the best square to be passed to, on each line from the ball
     via: Int64  # where the last way that was found turns
 
     # By tactic. `found` has a bit for each that applies.
@@ -248,30 +250,42 @@ def pass_reach(state: State, tables: Tables, square: int) -> float:
 
 
 @compiled
-def is_open(state: State, tables: Tables, side: int, square: int) -> bool:
-    if judge_route(state, tables, side, state.ball, square, state.restart == THROW_IN, False) != BLOCKED:
-        return True
-    is_bent = not in_line(tables, state.ball, square)
-    return is_bent and judge_route(state, tables, side, square, state.ball, False, False) != BLOCKED
+def is_open(tables: Tables, sketch: Sketch, square: int) -> bool:
+    """Whether nobody stands on one of the two routes of a pass. All the players are looked at together."""
+    ball_x, ball_y = x_of(tables, sketch.state.ball), y_of(tables, sketch.state.ball)
+    dx, dy = x_of(tables, square) - ball_x, y_of(tables, square) - ball_y
+    length, slant, is_steep = max(abs(dx), abs(dy)), min(abs(dx), abs(dy)), 1 if abs(dy) > abs(dx) else 0
+    clear_first = clear_last = count_from(1)
+    for team in range(2):
+        xs = (load(sketch.x, team) - ball_x) * (1 if dx >= 0 else -1)
+        ys = (load(sketch.y, team) - ball_y) * (1 if dy >= 0 else -1)
+        along = xs + (ys - xs) * is_steep
+        aside, beyond = xs + ys - along, magnitude(along - most(least(along, length - 1), 1))
+        clear_first = least(clear_first, beyond + magnitude(aside - least(along, slant)))
+        clear_last = least(clear_last, beyond + magnitude(aside - most(along - (length - slant), 0)))
+    return (length == 1) | (max(add_up(least(clear_first, 1)), add_up(least(clear_last, 1))) == MAX_TEAM)
 
 
 @compiled
 def pass_gain(tables: Tables, weights: Weights, sketch: Sketch, side: int, stuck: float) -> float:
     """Over being stuck: the best pass, and the second best for when the dice deny the first."""
     state = sketch.state
-    offside, best, best_reach, second = offside_players(state, tables, side), 0.0, 0.0, 0.0
+    across = magnitude(load(sketch.x, side) - x_of(tables, state.ball))
+    steps = most(across, magnitude(load(sketch.y, side) - y_of(tables, state.ball)))
+    store(sketch.steps, 0, steps)
+    shirts = 0
+    for shirt in range(MAX_TEAM):
+        shirts |= (1 if 0 < sketch.steps[0, shirt] <= LONGEST_PASS else 0) << shirt
+    shirts &= ~(offside_players(state, tables, side) >> keeper_of(side))
+    best, best_reach, second = 0.0, 0.0, 0.0
     sketch.receivers[0] = sketch.receivers[1] = NOWHERE
-    for player in range(keeper_of(side), keeper_of(side) + tables.players):
-        square = state.square[player]
-        if square < 0 or square == state.ball or offside >> player & 1:
-            continue
+    while shirts:
+        shirt = highest_bit(shirts)  # forwards first, so that fewer routes are looked at
+        shirts ^= 1 << shirt
+        square = state.square[(keeper_of(side) + shirt) & 31]
         reach = pass_reach(state, tables, square)
-        if reach == 0:
-            continue
-        if reach * (weights.passing * ball_worth(tables, weights, side, square) - stuck) <= second:
-            continue
         gain = reach * (receiver_worth(tables, weights, sketch, side, square) - stuck)
-        if gain <= second or not is_open(state, tables, side, square):
+        if gain <= second or not (state.restart == THROW_IN or is_open(tables, sketch, square)):
             continue
         if gain > best:
             sketch.receivers[1], sketch.receivers[0] = sketch.receivers[0], square
@@ -333,11 +347,12 @@ def loose_worth(tables: Tables, weights: Weights, sketch: Sketch, side: int, squ
 
 
 @compiled
-def leave_out(tables: Tables, sketch: Sketch, side: int, players: int, is_out: bool) -> None:
-    """Make these players of the side count for nothing in a race, or count again."""
-    for player in range(keeper_of(side), keeper_of(side) + (tables.players if players else 0)):
-        if players >> player & 1:
-            note_square(tables, sketch, player, NOWHERE if is_out else sketch.state.square[player])
+def leave_out(tables: Tables, sketch: Sketch, players: int, is_out: bool) -> None:
+    """Make these players count for nothing in a race, or count again."""
+    while players:
+        player = highest_bit(players)
+        players ^= 1 << player
+        note_square(tables, sketch, player, NOWHERE if is_out else sketch.state.square[player])
 
 
 @compiled
@@ -357,12 +372,10 @@ def judge(tables: Tables, weights: Weights, sketch: Sketch, side: int) -> float:
         seen[WORTH] = weights.press * reach - worth
         seen[POSSESSION], seen[SHOT], seen[PASSES], seen[TACKLE_CHANCE] = -1.0, -seen[SHOT], -seen[PASSES], reach
     else:
-        for team in range(2):
-            leave_out(tables, sketch, team, state.barred, True)
+        leave_out(tables, sketch, state.barred, True)
         seen[WORTH], seen[POSSESSION] = loose_worth(tables, weights, sketch, side, state.ball)
         seen[SHOT] = seen[PASSES] = seen[TACKLE_CHANCE] = 0.0
-        for team in range(2):
-            leave_out(tables, sketch, team, state.barred, False)
+        leave_out(tables, sketch, state.barred, False)
     seen[GROUND] = row_in_frame(tables, side, state.ball)
     return seen[WORTH]
 

@@ -227,11 +227,11 @@ def judge_target(tables: Tables, weights: Weights, sketch: Sketch, target: int, 
     elif count_at(state, 1 - side, target) or barred >> player_at(state, target) & 1:
         seen[WORTH] = -weights.turnover * ball_worth(tables, weights, 1 - side, target)
     else:
-        leave_out(tables, sketch, side, barred, False)
+        leave_out(tables, sketch, barred, False)
         state.ball, state.restart, state.carry_count = target, OPEN_PLAY, 0
         judge(tables, weights, sketch, side)
         state.ball, state.restart = origin, restart
-        leave_out(tables, sketch, side, barred, True)
+        leave_out(tables, sketch, barred, True)
         may_head = tables.headers and state.in_air and state.headers < tables.max_headers
         if may_head and distance(tables, origin, target) == state.points:
             seen[WORTH] = max(seen[WORTH], shot_worth(weights, header_chance(state, tables, side, target)))
@@ -248,7 +248,7 @@ def survey_kicks(tables: Tables, weights: Weights, sketch: Sketch) -> None:
         forbid_all(state, tables)
         allow_targets(state, tables)
     barred = offside_players(state, tables, side) | (0 if state.restart == OPEN_PLAY else 1 << player_at(state, ball))
-    leave_out(tables, sketch, side, barred, True)
+    leave_out(tables, sketch, barred, True)
     best_straight = -1.0
     for word in range(tables.words):
         actions = state.legal[word] & tables.all_squares[word] & np.int64(ALL_BITS)
@@ -275,7 +275,7 @@ def survey_kicks(tables: Tables, weights: Weights, sketch: Sketch) -> None:
         if applies(sketch, tactic) and not is_rolled and not in_line(tables, ball, sketch.square[tactic]):
             sketch.outlook[tactic, WORTH] = 0.5 * (sketch.outlook[tactic, WORTH] + best_straight)
             sketch.outlook[tactic, POSSESSION] *= 0.5
-    leave_out(tables, sketch, side, barred, False)
+    leave_out(tables, sketch, barred, False)
     state.carry_count = carries
 
 

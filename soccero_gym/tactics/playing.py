@@ -5,7 +5,6 @@ from typing import Annotated
 import numpy as np
 
 from soccero_gym.compiling import Array, Flag, Int64, compiled, on_stack, record_dtype
-from soccero_gym.engine import events
 from soccero_gym.engine.actions import count_legal, forbid_all, is_legal
 from soccero_gym.engine.board import in_frame
 from soccero_gym.engine.free_moves import allow_places, count_placed, next_to_place
@@ -35,7 +34,7 @@ from soccero_gym.engine.names import (
     TWO,
 )
 from soccero_gym.engine.players import holds_ball, is_empty, is_keeper, keeper_of, nearest_field_player
-from soccero_gym.engine.running import may_carry
+from soccero_gym.engine.running import may_carry, run_to
 from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.observations.threats import reach_of
@@ -60,7 +59,6 @@ from soccero_gym.tactics.judging import (
 from soccero_gym.tactics.names import (
     CARRIES,
     ERRANDS,
-    EVERY_TACTIC,
     GO_FOR_THE_BALL,
     INSTEAD,
     KEEP_SHAPE,
@@ -74,8 +72,8 @@ from soccero_gym.tactics.names import (
 from soccero_gym.tactics.on_the_ball import collect, header_chance, survey_carries, survey_kicks, survey_tackles
 
 LONGEST_PLAY = 40  # twelve runs and DONE, or a free move for each of sixteen players, take fewer actions
-FURTHER_ERRANDS = 3  # with the points that a tactic leaves
-RETURNS = 3  # of players to their posts, after those
+FURTHER_ERRANDS = 2  # with the points that a tactic leaves
+RETURNS = 2  # of players to their posts, after those
 GOAL_ZONE = FAR_GOAL.bit_length() - 1
 
 
@@ -86,7 +84,7 @@ class Play:
     actions: Annotated[Array, np.int64, LONGEST_PLAY]
     count: Int64
     moved: Int64  # the players, one bit each
-    is_over: Flag  # dice were rolled, or the turn or the side's free moves ended
+    is_over: Flag  # dice are to be rolled, or the turn or the side's free moves have ended
 
 
 PLAY = record_dtype(Play)
@@ -188,15 +186,31 @@ def has_choice(state: State, tables: Tables) -> bool:
 
 
 @compiled
-def act(tables: Tables, play: Play, action: int) -> None:
+def add(play: Play, action: int) -> None:
+    play.actions[play.count] = action
+    play.count += 1
+
+
+@compiled
+def move_freely(tables: Tables, play: Play, action: int) -> None:
+    """An action of the free moves."""
+    side = play.state.to_move
+    add(play, action)
+    move(play.state, tables, action)
+    play.is_over = play.state.to_move != side
+
+
+@compiled
+def run_straight(tables: Tables, play: Play, player: int, square: int) -> None:
+    """The copy's legal actions are not kept up, since the way was found open. A tackle is not played on it."""
     state = play.state
+    add(play, in_frame(tables, state.to_move, state.square[player]))
+    add(play, in_frame(tables, state.to_move, square))
+    play.is_over = not is_empty(state, square)
     if not play.is_over:
-        side, phase = state.to_move, state.phase
-        play.actions[play.count] = action
-        play.count += 1
-        move(state, tables, action)
-        goes_on = state.to_move == side and state.phase != DECLARE and phase != AIM
-        play.is_over = not goes_on or state.rolled > 0 or state.events & events.TURN_END != 0
+        state.runner = player
+        run_to(state, tables, square)
+        play.is_over = state.phase != SELECT
 
 
 @compiled
@@ -205,12 +219,14 @@ def run(tables: Tables, play: Play, sketch: Sketch, tactic: int) -> None:
     state, player = play.state, sketch.player[tactic]
     side, corner, square = state.to_move, sketch.corner[tactic], sketch.square[tactic]
     play.moved |= 1 << player
-    if state.phase == SELECT and corner != square:
-        act(tables, play, in_frame(tables, side, state.square[player]))
-        act(tables, play, in_frame(tables, side, corner))
-    if state.phase != PLACE:
-        act(tables, play, in_frame(tables, side, state.square[player]))
-    act(tables, play, in_frame(tables, side, square))
+    if state.phase == SELECT:
+        run_straight(tables, play, player, corner)
+        if corner != square:
+            run_straight(tables, play, player, square)
+        return
+    if state.phase == LIFT:
+        move_freely(tables, play, in_frame(tables, side, state.square[player]))
+    move_freely(tables, play, in_frame(tables, side, square))
 
 
 @compiled
@@ -243,7 +259,8 @@ def spend_the_rest(tables: Tables, weights: Weights, play: Play, sketch: Sketch,
         if sketch.outlook[KEEP_SHAPE, WORTH] >= sketch.now[WORTH] - 4 * weights.shape:
             run(tables, play, sketch, KEEP_SHAPE)
         play.moved |= 1 << sketch.player[KEEP_SHAPE]
-    act(tables, play, tables.squares + DONE)
+    if not play.is_over:
+        add(play, tables.squares + DONE)
 
 
 @compiled
@@ -260,9 +277,9 @@ def finish_free_moves(tables: Tables, weights: Weights, play: Play, sketch: Sket
             run(tables, play, sketch, tactic)
         elif state.phase == PLACE:
             post = post_of(state, tables, weights, next_to_place(state, tables))
-            act(tables, play, nearest_legal(state, tables, post))
+            move_freely(tables, play, nearest_legal(state, tables, post))
         else:
-            act(tables, play, tables.squares + DONE)
+            move_freely(tables, play, tables.squares + DONE)
 
 
 @compiled
@@ -298,7 +315,7 @@ def choose(state: State, tables: Tables, weights: Weights, sketch: Sketch, tacti
         other = INSTEAD[other]
     survey(state, tables, weights, sketch, 1 << tactic, 0)
     if not applies(sketch, tactic) and state.phase != AIM:
-        survey(state, tables, weights, sketch, wanted & EVERY_TACTIC & ~(1 << tactic), 0)
+        survey(state, tables, weights, sketch, wanted & ~(1 << tactic), 0)
     return stand_in(sketch, tactic)
 
 
@@ -306,22 +323,21 @@ def choose(state: State, tables: Tables, weights: Weights, sketch: Sketch, tacti
 def make_play(match: State, tables: Tables, weights: Weights, tactic: int, play: Play) -> None:
     play.state = match
     state, sketch = play.state, on_stack(SKETCH)
-    state.stream, state.given = np.uint64(0), 0  # the dice to come are not this function's to know
     play.count, play.moved, play.is_over = 0, 0, False
     if not has_choice(state, tables):
-        play.actions[0], play.count = plain_action(state, tables, weights, sketch), 1
+        add(play, plain_action(state, tables, weights, sketch))
         return
     tactic = choose(state, tables, weights, sketch, tactic)
     if state.phase == DECLARE and tactic != PLAIN:
-        act(tables, play, tables.squares + (SHOOT if tactic == SHOOT_NOW else ONE))
+        add(play, tables.squares + (SHOOT if tactic == SHOOT_NOW else ONE))
     elif state.phase == HEADER and tactic != PLAIN:
-        act(tables, play, tables.squares + HEAD)
+        add(play, tables.squares + HEAD)
     elif state.phase == DECLARE or state.phase == HEADER:
-        act(tables, play, plain_action(state, tables, weights, sketch))
+        add(play, plain_action(state, tables, weights, sketch))
     elif state.phase == AIM:
-        act(tables, play, in_frame(tables, state.to_move, sketch.square[tactic]))
+        add(play, in_frame(tables, state.to_move, sketch.square[tactic]))
     elif KICKS >> tactic & 1:
-        act(tables, play, tables.squares + KICK)
+        add(play, tables.squares + KICK)
     else:
         runs = state.phase == SELECT
         if CARRIES >> tactic & 1 and is_empty(state, state.ball):

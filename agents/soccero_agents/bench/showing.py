@@ -25,17 +25,21 @@ def _costs(data: dict[str, Any]) -> list[list[str]]:
 
 
 def tables(data: dict[str, Any]) -> Iterator[str]:
+    if data["training"]:
+        rows = [
+            [
+                name,
+                f"{each['seconds']:.1f}" if each["seconds"] else "not reached",
+                _rounded(each["decisions_per_second"]),
+            ]
+            for name, each in data["training"].items()
+        ]
+        yield markdown(["stock PPO, until", "seconds", "steps a second"], rows)
     yield markdown(["environment", "steps a second"], [[name, _rounded(rate)] for name, rate in _ranked(data)])
     others = [[name, _rounded(rate)] for name, rate in data["rates"].items() if name in OTHERS]
     yield markdown(["other work", "a second"], others)
     yield markdown(["speed of", "ratio"], [[what, f"{ratio:.2f}"] for what, ratio in data["ratios"].items()])
     yield markdown(["cost", "measured"], _costs(data))
-    if data["training"]:
-        rows = [
-            [name, f"{each['seconds']:.1f}", _rounded(each["decisions_per_second"])]
-            for name, each in data["training"].items()
-        ]
-        yield markdown(["training config", "seconds to a 5-goal margin", "decisions a second"], rows)
     if not data["threads_agree"]:
         yield "Two threads gave other results than one. That is a bug: please report it."
     yield f"{data['processor']}, Python {data['python']}, Soccero Gym {data['soccero_gym']}."

@@ -1,4 +1,4 @@
-"""How a contestant is timed: only its own calls count, and it finds the cache as a learner would leave it."""
+"""How a contestant is timed: only its own calls count, on the processor's clock."""
 
 import contextlib
 import os
@@ -6,10 +6,6 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
-
-import numpy as np
-
-TOUCHED_BYTES = 4 * 2**20
 
 # Other programs do not disturb processor time, but Windows counts it in ticks longer than a step.
 CPU_CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
@@ -41,12 +37,10 @@ Step = Callable[[Stopwatch], int]  # does some work, timing the part that counts
 
 
 def rate_of(step: Step, seconds: float, clock: Callable[[], float] = CPU_CLOCK) -> float:
-    """Steps a second, over about that long. A few megabytes are rewritten before each call."""
+    """Steps a second, over about that long."""
     stopwatch = Stopwatch(clock)
-    memory = np.ones(TOUCHED_BYTES // 8, np.int64)
     steps, end = 0, clock() + seconds
     while stopwatch.seconds <= 0 or clock() < end:
-        memory += 1
         steps += step(stopwatch)
     return steps / stopwatch.seconds
 

@@ -14,7 +14,7 @@ from soccero_gym.errors import positive_number, require_extra
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=3.0, metavar="S", help="for each (default: %(default)s)")
     parser.add_argument("--no-peers", action="store_true", help="measure only ours")
-    parser.add_argument("--training", action="store_true", help="time self-play too, which takes a few minutes")
+    parser.add_argument("--training", action="store_true", help="time stock PPO too, for a few minutes")
     parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the rates")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 

@@ -10,8 +10,8 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule
 from torch import Tensor, nn
 
-from soccero_agents.policies.common.legal import LegalDistribution, LegalPolicy
-from soccero_agents.policies.common.steps import StepBuffer, advantages_of
+from soccero_agents.policies.maskable import LegalPolicy, StepBuffer
+from soccero_agents.policies.policy import LegalDistribution, advantages_of
 from soccero_gym import InputError
 from soccero_gym.compiling import Array
 from soccero_gym.observations.squares import CONTEXT, FEATURES
@@ -121,11 +121,6 @@ class SquarePolicy(LegalPolicy):
         masks = self._masks(obs, action_masks)
         logits, values = self.net(obs, masks)
         return LegalDistribution(logits, masks), values[:, None]
-
-    def predict_values(self, obs: Any) -> Tensor:
-        """MaskablePPO gives no masks here, and the values need none."""
-        values: Tensor = self.net(obs, ~self._masks(obs, None))[1]
-        return values[:, None]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
         masks = self._masks(obs, action_masks)
