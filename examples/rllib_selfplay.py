@@ -98,7 +98,7 @@ def configure(rules: Rules, runners: int, batch: int, seed: int) -> Any:
         .rl_module(rl_module_spec=RLModuleSpec(module_class=MaskedModule))
         .training(train_batch_size_per_learner=batch, minibatch_size=min(batch, 256), num_epochs=2)
         .training(lr=4e-3, gamma=0.98, lambda_=0.9, entropy_coeff=0.01, use_kl_loss=False, grad_clip=0.5)
-        .debugging(seed=seed)
+        .debugging(seed=seed * 1000)  # each runner adds its number, and two runs must not share dice
     )
 
 

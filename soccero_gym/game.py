@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.engine import events, names
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.moves import move
@@ -21,6 +21,8 @@ from soccero_gym.position import Position, memory, spectators_view, state_from
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of, tables_of
 from soccero_gym.seeds import checked_seed, stream_from
+
+__all__ = ["Game"]
 
 FORMAT, VERSION = "soccero-game", 1
 MAX_DICE = 1_000_000
@@ -36,10 +38,19 @@ def _checked_dice(dice: Iterable[int]) -> bytes:
 
 
 class Game:
-    """A match under `rules`. Its dice come from `seed`, or from the list `dice`, or are unpredictable.
+    """One match, move by move. A move that raises changes nothing.
 
-    Actions are squares in the frame of the side to move, followed by the eight buttons. A move
-    that raises changes nothing.
+    Actions are squares in the frame of the side to move, followed by the eight buttons.
+
+    Args:
+        rules: A `Rules`, a shipped name or a file.
+        seed: Decides the dice. With neither this nor `dice`, they are unpredictable.
+        dice: The faces to roll, in order, up to a million.
+
+    Example:
+        >>> game = Game("basic", seed=7)
+        >>> while not game.over:
+        ...     game.step(game.legal_actions()[0])
     """
 
     __slots__ = ("_bytes", "_dice", "_rules", "_tables", "_used", "record")
@@ -94,7 +105,7 @@ class Game:
         """Ascending action numbers; empty once the match is over."""
         return self.action_mask().nonzero()[0].tolist()
 
-    def action_mask(self) -> Array:
+    def action_mask(self) -> Masks:
         """A new array of booleans, one an action."""
         words = self.record["legal"].view(np.uint8)
         return np.unpackbits(words, count=self._rules.board.actions, bitorder="little").view(bool)

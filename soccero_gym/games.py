@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks, States
 from soccero_gym.engine import events
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import OVER
@@ -37,6 +37,8 @@ from soccero_gym.states import (
     take,
 )
 
+__all__ = ["Games"]
+
 MAX_MATCHES = 1 << 22
 
 Rows = slice | Iterable[int] | Array
@@ -47,6 +49,16 @@ class Games:
 
     Arrays have a row a match, and are new at each call. A call that raises changes no match. A list
     of dice stays with its `Game`: the copy of such a game cannot step until `reseed` has given it dice.
+
+    Args:
+        games: A `Games`, or at least one `Game`, all under the same rules.
+
+    Example:
+        >>> games = Games.new("basic", 1000, seed=0)
+        >>> games.step(games.action_masks().argmax(axis=1))
+        >>> games.play_out("medium", "easy")
+        >>> games.score.shape
+        (1000, 2)
     """
 
     __slots__ = ("_may_lack_dice", "_play_out", "_rules", "_states", "_tables")
@@ -61,13 +73,13 @@ class Games:
             self._adopt(listed[0].rules, stack(listed))
         self._may_lack_dice = not self._states["stream"].all()  # a `Game` with a list of dice has the stream 0
 
-    def _adopt(self, rules: Rules, states: Array) -> None:
+    def _adopt(self, rules: Rules, states: States) -> None:
         self._rules = rules
         self._states = states
         self._tables = tables_of(rules).base
         self._may_lack_dice = False
 
-    def _like(self, states: Array) -> "Games":
+    def _like(self, states: States) -> "Games":
         """Other matches under these rules."""
         games = Games.__new__(Games)
         games._rules = self._rules
@@ -82,7 +94,7 @@ class Games:
         return self._rules
 
     @property
-    def states(self) -> Array:
+    def states(self) -> States:
         """The engine's `State` records, live: for compiled code."""
         return self._states
 
@@ -100,7 +112,7 @@ class Games:
         return cls.wrap(rules, states)
 
     @classmethod
-    def wrap(cls, rules: Rules | AnyPath, states: Array) -> "Games":
+    def wrap(cls, rules: Rules | AnyPath, states: States) -> "Games":
         """Matches that live in an array of valid `State` records, which is not copied."""
         is_records = isinstance(states, np.ndarray) and states.ndim == 1 and states.dtype == STATE
         if not (is_records and states.flags.c_contiguous and states.flags.writeable):
@@ -112,7 +124,7 @@ class Games:
         return games
 
     @classmethod
-    def over_mixed(cls, rules: Rules, states: Array) -> "Games":
+    def over_mixed(cls, rules: Rules, states: States) -> "Games":
         """`wrap`, unchecked, for a batch in which only some rows are under these rules. Use only those rows."""
         games = cls.__new__(cls)
         games._adopt(rules, states)
@@ -189,7 +201,7 @@ class Games:
         """As an environment would give them to `sides`, or else to the side to move (home, once it is over)."""
         return observe(self._rules, self._states, kind, None if sides is None else _checked_sides(sides, len(self)))
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Masks:
         """Booleans, by match and action, for the side to move."""
         return action_masks(self._rules, self._states)
 

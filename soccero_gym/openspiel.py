@@ -24,7 +24,7 @@ from soccero_gym.engine.names import BUTTONS, NOBODY
 from soccero_gym.engine.penalties import MOST_KICKS
 from soccero_gym.engine.state import STATE
 from soccero_gym.game import Game, checked_action
-from soccero_gym.observations.kinds import byte_rows, kind_number, observation_space, observe_into
+from soccero_gym.observations.kinds import OBSERVATIONS, byte_rows, kind_number, observation_space, observe_into
 from soccero_gym.observations.threats import MOST_POINTS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import tables_of
@@ -166,12 +166,20 @@ def _checked_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class SocceroGame(pyspiel.Game):
-    """Player 0 is home. docs/integrations.md describes the parameters."""
+    """Player 0 is home. Every die is a chance node, and the returns come at full time.
+
+    Args:
+        params: "rules", a name or a file; "turns_per_half", where 0 keeps the rules' own; and "observation", which is
+            "vector", "grid" or "squares".
+
+    Example:
+        >>> game = pyspiel.load_game("python_soccero", {"rules": "five_a_side"})
+    """
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         parameters = _checked_parameters(params or {})
         rules = _rules_from(parameters)
-        self._observation = parameters["observation"]
+        self._observation = one_of("observation", parameters["observation"], OBSERVATIONS)
         self._observer = _Observer(rules, self._observation)
         start = stack([Game(rules, seed=0)])  # no die is ever kept from this seed
         self._kick_off = _Node(rules, tables_of(rules).base, start, player=0)

@@ -22,7 +22,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from soccero_gym.academy.envs import ARGUMENT, ScenarioEnv, ScenarioMixin
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, Indices, kernel
 from soccero_gym.envs.arguments import OPTIONS, Positions, positions_in, refuse_unknown, reset_options
 from soccero_gym.envs.attributes import ManyMatches, PerMatch, refuse_change
 from soccero_gym.envs.batch import Batch, Buffers
@@ -181,7 +181,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         has_limit = self._batch.is_limited and wrapper_class is gymnasium.wrappers.TimeLimit
         return [has_limit or issubclass(Monitor, wrapper_class)] * len(self._rows(indices))
 
-    def _call_each(self, name: str, rows: Array, *arguments: Any, **keywords: Any) -> Any:
+    def _call_each(self, name: str, rows: Indices, *arguments: Any, **keywords: Any) -> Any:
         if name == "reset":
             return self._reset_each(rows, *arguments, **keywords)
         if name == "get_total_steps":
@@ -215,10 +215,10 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
             sharing.setdefault(id(own or None), []).append(row)
         return [(rows, self._positions(options[rows[0]], rows)) for rows in map(np.array, sharing.values())]
 
-    def _positions(self, options: Any, rows: Array) -> Positions | None:
+    def _positions(self, options: Any, rows: Indices) -> Positions | None:
         return positions_in(reset_options(options, OPTIONS), self._batch.rules.entries, rows, self.num_envs)
 
-    def _reset_each(self, rows: Array, *, seed: int | None = None, options: Any = None) -> list[tuple[Any, Info]]:
+    def _reset_each(self, rows: Indices, *, seed: int | None = None, options: Any = None) -> list[tuple[Any, Info]]:
         """A single environment's `reset`, for each of those matches."""
         batch = self._batch
         if not batch.ready and not self._are_all(rows):
@@ -231,11 +231,11 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
         infos = [batch.info(batch.reports.item(row), buffers.masks[row].copy()) for row in rows.tolist()]
         return list(zip(batch.observation_of_each(rows, buffers), infos, strict=True))
 
-    def _restart(self, rows: Array, buffers: Buffers, positions: Positions | None = None) -> None:
+    def _restart(self, rows: Indices, buffers: Buffers, positions: Positions | None = None) -> None:
         self._episodes.returns[rows] = 0
         self._batch.restart(rows, buffers, positions)
 
-    def _note_resets(self, rows: Array, buffers: Buffers) -> None:
+    def _note_resets(self, rows: Indices, buffers: Buffers) -> None:
         for row, report in zip(rows.tolist(), self._batch.reports[rows].tolist(), strict=True):
             self.reset_infos[row] = self._batch.info(report, buffers.masks[row].copy())
 
@@ -270,7 +270,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_infos": []}  # a copy of a view is no view
 
-    def _finish(self, rows: Array, buffers: Buffers, infos: list[Info]) -> None:
+    def _finish(self, rows: Indices, buffers: Buffers, infos: list[Info]) -> None:
         """Keep what a restart is about to overwrite."""
         observations = self._batch.observation_of_each(rows, buffers)
         lengths = self._batch.seats["steps"][rows]

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.compiling import Array, Indices, Masks, States, compiled, kernel
 from soccero_gym.engine.actions import is_legal, write_mask
 from soccero_gym.engine.dice import STREAM_STEP, scramble, veiled
 from soccero_gym.engine.infringements import SANDGLASS
@@ -18,16 +18,16 @@ from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of
 
 
-def as_bytes(states: Array) -> Array:
+def as_bytes(states: States) -> Array:
     """A view with a row of bytes a match. NumPy copies these far faster than records."""
     return states.view(np.uint8).reshape(len(states), STATE.itemsize)
 
 
-def from_bytes(rows: Array) -> Array:
+def from_bytes(rows: Indices) -> Array:
     return np.ascontiguousarray(rows).view(STATE).reshape(len(rows))
 
 
-def take(states: Array, rows: Array) -> Array:
+def take(states: States, rows: Indices) -> Array:
     """A copy of some of the matches."""
     return from_bytes(as_bytes(states).take(rows, axis=0))
 
@@ -42,13 +42,13 @@ def stack(games: Sequence[Game]) -> Array:
     return np.frombuffer(bytearray().join(game.record.tobytes() for game in games), STATE)
 
 
-def as_games(rules: Rules, states: Array) -> list[Game]:
+def as_games(rules: Rules, states: States) -> list[Game]:
     """Games that live in the array."""
     return [Game.wrap(rules, row) for row in as_bytes(states)]
 
 
 @kernel
-def first_on_other_board(states: Array, board: int) -> int:
+def first_on_other_board(states: States, board: int) -> int:
     """A row, or -1. A state that bears no board's checksum passes."""
     for row in range(len(states)):
         if states[row].board != board and states[row].board != 0:
@@ -57,12 +57,12 @@ def first_on_other_board(states: Array, board: int) -> int:
 
 
 @kernel
-def _write_masks(states: Array, masks: Array) -> None:
+def _write_masks(states: States, masks: Array) -> None:
     for row in range(len(states)):
         write_mask(states[row], masks[row])
 
 
-def action_masks(rules: Rules, states: Array) -> Array:
+def action_masks(rules: Rules, states: States) -> Masks:
     """A new array of booleans, by match and action."""
     masks = np.empty((len(states), rules.board.actions), np.int8)
     _write_masks(states, masks)
@@ -80,26 +80,26 @@ def fresh_stream(counter: np.uint64, draw: int) -> np.uint64:
 
 
 @kernel
-def deal_streams(states: Array, counters: Array, draws: Array) -> None:
+def deal_streams(states: States, counters: Array, draws: Array) -> None:
     for row in range(len(states)):
         states[row].stream = fresh_stream(counters[row], draws[row])
 
 
 @kernel
-def _draw_streams(copies: Array, counters: Array, rows: Array) -> None:
+def _draw_streams(copies: States, counters: Array, rows: Indices) -> None:
     for index in range(len(rows)):
         copies[index].stream = fresh_stream(counters[rows[index]], 1)
         counters[rows[index]] += STREAM_STEP
 
 
 @kernel
-def veil(copies: Array) -> None:
+def veil(copies: States) -> None:
     """Give copies dice that tell nothing of those that they had, or of the counters that those came from."""
     for row in range(len(copies)):
         copies[row].stream = veiled(copies[row].stream)
 
 
-def fresh_copies(states: Array, counters: Array, rows: Array) -> Array:
+def fresh_copies(states: States, counters: Array, rows: Indices) -> Array:
     """Copies of `states[rows]` with other dice to come, from each match's counter, which advances."""
     copies = take(states, rows)
     _draw_streams(copies, counters, rows)
@@ -110,7 +110,7 @@ def fresh_copies(states: Array, counters: Array, rows: Array) -> Array:
 
 
 @kernel
-def ascend_within(rows: Array, size: int) -> bool:
+def ascend_within(rows: Indices, size: int) -> bool:
     """Whether the rows are distinct and in range, in the commonest way."""
     previous = -1
     for row in rows:
@@ -121,7 +121,7 @@ def ascend_within(rows: Array, size: int) -> bool:
 
 
 @kernel
-def mark_illegal(states: Array, rows: Array, actions: Array, illegal: Array) -> None:
+def mark_illegal(states: States, rows: Indices, actions: Array, illegal: Array) -> None:
     """The actions have passed `first_refused`. Neither the sandglass nor an action that is ignored is illegal."""
     for index in range(len(rows)):
         state, action = states[rows[index]], actions[index]
@@ -129,7 +129,7 @@ def mark_illegal(states: Array, rows: Array, actions: Array, illegal: Array) -> 
 
 
 @kernel
-def first_refused(states: Array, rows: Array, actions: Array, least: int, count: int, strict: bool) -> int:
+def first_refused(states: States, rows: Indices, actions: Array, least: int, count: int, strict: bool) -> int:
     """The index of the first action that is out of range or, if `strict`, illegal; or -1 if all can be played."""
     for index in range(len(rows)):
         state, action = states[rows[index]], actions[index]
@@ -140,7 +140,7 @@ def first_refused(states: Array, rows: Array, actions: Array, least: int, count:
 
 
 @kernel
-def play_moves(states: Array, tables_array: Array, rows: Array, actions: Array) -> None:
+def play_moves(states: States, tables_array: Array, rows: Indices, actions: Array) -> None:
     """Play actions that have passed `first_refused`. A finished match stays as it is."""
     tables = tables_array[0]  # Numba unpacks an array of one record far faster than a record
     for index in range(len(rows)):
@@ -220,7 +220,7 @@ def as_actions(given: Any, size: int, whose: str = "") -> Array:
 
 
 def checked_actions(
-    given: Any, states: Array, rows: Array, count: int, strict: bool, whose: str = "", least: int = 0
+    given: Any, states: States, rows: Indices, count: int, strict: bool, whose: str = "", least: int = 0
 ) -> Array:
     """The actions as int64, from `least` up to `count`, and legal if `strict`. A finished match's may be any number."""
     actions = as_actions(given, len(rows), whose)

@@ -13,17 +13,33 @@ from soccero_gym.compiling.instructions import (
     prefetch,
     spread_bits,
 )
-from soccero_gym.compiling.records import Array, Flag, Float, Int8, Int16, Int32, Int64, Stream, record_dtype
+from soccero_gym.compiling.records import (
+    Array,
+    Flag,
+    Float,
+    Indices,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Masks,
+    States,
+    Stream,
+    record_dtype,
+)
 
 __all__ = [
     "JIT_ENABLED",
     "Array",
     "Flag",
     "Float",
+    "Indices",
     "Int8",
     "Int16",
     "Int32",
     "Int64",
+    "Masks",
+    "States",
     "Stream",
     "atomic_load",
     "atomic_raise_to",

@@ -123,6 +123,8 @@ class CacheEntry(caching.NullCache):
         code = serialize.dumps(cres._reduce())
         draft = self._target.with_suffix(f".{secrets.token_hex(8)}.part")
         with contextlib.suppress(OSError):
+            for abandoned in draft.parent.glob("*.part"):  # of a process that was killed: we hold the lock
+                abandoned.unlink()
             try:
                 draft.write_bytes(self._checksum(code) + code)
                 draft.replace(self._target)

@@ -10,6 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+States = NDArray[np.void]  # a `State` record a match
+Masks = NDArray[np.bool_]  # true where an action is legal, with a row a match if there are many
+Indices = NDArray[np.int64]  # rows of a batch, counted from 0
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]

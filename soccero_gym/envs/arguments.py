@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Indices, States
 from soccero_gym.engine.names import OVER
 from soccero_gym.envs.kernels import MAX_LISTED
 from soccero_gym.errors import InputError, listed, one_of, shown, unknown
@@ -151,11 +151,11 @@ def _loaded(given: Any) -> Rules:
 class Positions(NamedTuple):
     """One for each match that is reset."""
 
-    states: Array
+    states: States
     rules: Array  # indices of rule sets
 
 
-def positions_in(options: Mapping[str, Any], rule_sets: Sequence[Rules], rows: Array, size: int) -> Positions | None:
+def positions_in(options: Mapping[str, Any], rule_sets: Sequence[Rules], rows: Indices, size: int) -> Positions | None:
     """Those for `rows` of a batch of `size`. "games" has one for each match of the batch, or for each of the rows."""
     game, games = options.get("game"), options.get("games")
     if game is None and games is None:

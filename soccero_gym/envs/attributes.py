@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Indices, Masks
 from soccero_gym.envs.arguments import checked_generator, is_several
 from soccero_gym.envs.batch import Batch
 from soccero_gym.envs.matches import Matches
@@ -234,11 +234,11 @@ class PerMatch:
         notes: dict[tuple[str, int], Any] = vars(self).setdefault("_noted", {})
         return notes
 
-    def _get_each(self, name: str, rows: Array) -> list[Any]:
+    def _get_each(self, name: str, rows: Indices) -> list[Any]:
         notes = self._notes
         return [notes[name, row] if (name, row) in notes else getattr(self, name) for row in rows.tolist()]
 
-    def _set_each(self, name: str, values: Sequence[Any], rows: Array) -> None:
+    def _set_each(self, name: str, values: Sequence[Any], rows: Indices) -> None:
         is_for_all = self._are_all(rows) and all(value is values[0] or _are_equal(value, values[0]) for value in values)
         if is_for_all:
             setattr(self, name, values[0])
@@ -249,7 +249,7 @@ class PerMatch:
         else:
             self._notes.update(zip([(name, row) for row in rows.tolist()], values, strict=True))
 
-    def _call_each(self, name: str, rows: Array, *arguments: Any, **keywords: Any) -> Any:
+    def _call_each(self, name: str, rows: Indices, *arguments: Any, **keywords: Any) -> Any:
         """The masks come as one array, whose rows are the entries."""
         if name == "get_wrapper_attr":
             (attribute,) = arguments
@@ -268,7 +268,7 @@ class PerMatch:
             raise SettingError(f"the matches share one environment: leave out indices to call {name} for them all")
         return [method(*arguments, **keywords)] * len(rows)
 
-    def _are_all(self, rows: Array) -> bool:
+    def _are_all(self, rows: Indices) -> bool:
         return len(set(rows.tolist())) == self.num_envs
 
 
@@ -278,13 +278,13 @@ class ManyMatches(BatchEnv, PerMatch):
     num_envs = Fixed()
     max_episode_steps = Fixed()
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Masks:
         return self._batch.action_masks()
 
     def _action_mask_of(self, row: int) -> Array:
         return self.action_masks()[row].copy()
 
-    def _get_each(self, name: str, rows: Array) -> list[Any]:
+    def _get_each(self, name: str, rows: Indices) -> list[Any]:
         if name == "game":
             return self._batch.games(rows)
         if name == "action_masks":
@@ -295,7 +295,7 @@ class ManyMatches(BatchEnv, PerMatch):
             return [getattr(self._batch, name)] * len(rows)
         return super()._get_each(name, rows)
 
-    def _set_each(self, name: str, values: Sequence[Any], rows: Array) -> None:
+    def _set_each(self, name: str, values: Sequence[Any], rows: Indices) -> None:
         if name == "np_random":
             generators = list(map(checked_generator, values))
             self._seed_each(rows, [int(generator.integers(2**63)) for generator in generators])
@@ -314,10 +314,10 @@ class ManyMatches(BatchEnv, PerMatch):
             raise SettingError(unknown("setting", name, settings))
         super()._set_each(name, values, rows)
 
-    def _call_each(self, name: str, rows: Array, *arguments: Any, **keywords: Any) -> Any:
+    def _call_each(self, name: str, rows: Indices, *arguments: Any, **keywords: Any) -> Any:
         return self._frames(rows) if name == "render" else super()._call_each(name, rows, *arguments, **keywords)
 
-    def _seed_each(self, rows: Array, seeds: Sequence[int]) -> None:
+    def _seed_each(self, rows: Indices, seeds: Sequence[int]) -> None:
         self._batch.seed(rows, seeds)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from gymnasium import spaces
 
-from soccero_gym.compiling import Array, bound
+from soccero_gym.compiling import Array, Indices, Masks, bound
 from soccero_gym.envs.arguments import Positions
 from soccero_gym.envs.kernels import (
     CALLER,
@@ -135,21 +135,21 @@ class Batch(Matches):
 
     # Beginning
 
-    def seed(self, rows: Array, seeds: Sequence[int]) -> None:
+    def seed(self, rows: Indices, seeds: Sequence[int]) -> None:
         """From their next matches. Each gets its own stream, so its course does not depend on the others."""
         self.seats["next_stream"][rows] = np.array([stream_from(seed, "seat") for seed in seeds], np.uint64)
         self.seats["is_seeded"][rows] = True
         if len(rows) and rows[0] == 0:
             self.rng = np.random.default_rng(stream_from(seeds[0], "opponent"))
 
-    def restart(self, rows: Array, buffers: Buffers, positions: Positions | None = None) -> None:
+    def restart(self, rows: Indices, buffers: Buffers, positions: Positions | None = None) -> None:
         """Begin new matches, and play them up to the agent's first decision."""
         begin_matches(self.states, self.seats, self.starts, self.setup, rows)
         if positions is not None:
             self.place(rows, positions)
         self._play(rows, np.full(len(rows), CARRY_ON), buffers)
 
-    def look(self, rows: Array, buffers: Buffers) -> None:
+    def look(self, rows: Indices, buffers: Buffers) -> None:
         """Fill the buffers for matches that stay as they are."""
         self._advance(rows, np.full(len(rows), CARRY_ON), buffers)
 
@@ -160,7 +160,7 @@ class Batch(Matches):
 
     # Stepping
 
-    def checked(self, given: Any, rows: Array, whose: str = "") -> Array:
+    def checked(self, given: Any, rows: Indices, whose: str = "") -> Array:
         """The agent's actions, or an error before any is played. That of a match which has ended may be any number."""
         if self.is_tactical:
             return self._checked_tactics(as_actions(given, len(rows), whose), rows, whose)
@@ -171,7 +171,7 @@ class Batch(Matches):
         actions = checked_actions(given, self.states, rows, self.actions, self.strict, whose)
         return np.maximum(actions, 0)  # lest one that is ignored be taken for CARRY_ON
 
-    def _checked_tactics(self, tactics: Array, rows: Array, whose: str) -> Array:
+    def _checked_tactics(self, tactics: Array, rows: Indices, whose: str) -> Array:
         if not (outside := tactics.view(np.uint64) >= self.actions).any():
             return tactics
         if (wrong := outside & ~self.seats["ended"][rows]).any():
@@ -179,7 +179,7 @@ class Batch(Matches):
             raise IllegalActionError(f"{whose}action {action} in match {row} is not from 0 to {self.actions - 1}")
         return np.where(outside, 0, tactics)
 
-    def step(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+    def step(self, rows: Indices, actions: Array, buffers: Buffers) -> None:
         """Play checked actions in those matches, and the opponent's replies."""
         if self.reward_function is None:
             self._play(rows, actions, buffers)
@@ -222,13 +222,13 @@ class Batch(Matches):
         self.reports["reward"] = rewards
         return errors
 
-    def _play(self, rows: Array, actions: Array, buffers: Buffers) -> None:
+    def _play(self, rows: Indices, actions: Array, buffers: Buffers) -> None:
         self.ready = False
         if (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers):
             self._finish(rows, buffers)
         self.ready = True
 
-    def _finish(self, rows: Array, buffers: Buffers) -> None:
+    def _finish(self, rows: Indices, buffers: Buffers) -> None:
         """Let the opponents play in those of the matches that wait for them."""
         waiting = True
         while waiting:
@@ -238,7 +238,7 @@ class Batch(Matches):
             self.let_compiled_reply(rows)
             waiting = (self._advance_watched if self._spectators else self._advance)(rows, actions, buffers)
 
-    def _asked(self, rows: Array) -> Array:
+    def _asked(self, rows: Indices) -> Array:
         """An action for each waiting match. Each opponent that is not compiled is asked once for all of its own."""
         if len(self.opponents) == 2 and not self._spectators:  # the random manager never waits
             return self.replies(max(self.opponents), rows)
@@ -253,7 +253,7 @@ class Batch(Matches):
             actions[own] = self.replies(number, rows[own])
         return actions
 
-    def _advance(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
+    def _advance(self, rows: Indices, actions: Array, buffers: Buffers) -> bool:
         """Returns whether any of those matches waits for its opponent."""
         kernel = advance_by_tactics if self.is_tactical else advance
         if self._threads is None or self._threads.workers == 1 or len(rows) <= CHUNK_ROWS:
@@ -296,7 +296,7 @@ class Batch(Matches):
         self._spectators = [each for each in self._spectators if each is not spectator]
         self._settings_changed()
 
-    def _advance_watched(self, rows: Array, actions: Array, buffers: Buffers) -> bool:
+    def _advance_watched(self, rows: Indices, actions: Array, buffers: Buffers) -> bool:
         is_watched = rows < max(spectator.matches for spectator in self._spectators)
         watched, given = rows[is_watched], actions[is_watched]
         begins = self.seats["ended"][watched] | (given == CARRY_ON)
@@ -334,7 +334,7 @@ class Batch(Matches):
     def sides(self) -> Array:
         return self.seats["side"].astype(np.int64)
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Masks:
         if self.is_tactical:
             return np.ones((self.size, self.actions), bool)
         masks = np.empty((self.size, self.actions), np.int8)
@@ -350,7 +350,7 @@ class Batch(Matches):
         observations = self.observe(self.everyone, self.sides)
         return tuple(observations) if isinstance(self.observation_space, spaces.Text) else observations
 
-    def observation_of_each(self, rows: Array, buffers: Buffers) -> list[Any]:
+    def observation_of_each(self, rows: Indices, buffers: Buffers) -> list[Any]:
         """Copies, as a single environment would give them."""
         if self.fills_buffers:
             observations = buffers.observations

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Indices, States
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import AWAY, HOME
 from soccero_gym.engine.state import STATE
@@ -196,7 +196,7 @@ class Matches:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "compiled"}  # kernels do not travel
 
-    def by_rule_set(self, rows: Array) -> Iterator[tuple[Rules, Array | slice]]:
+    def by_rule_set(self, rows: Indices) -> Iterator[tuple[Rules, Array | slice]]:
         """Each rule set of those matches, and where among the rows it occurs."""
         if len(self.rule_sets) == 1:
             yield self.rule_sets[0], slice(None)
@@ -204,10 +204,10 @@ class Matches:
             indices = self.seats["tables"][rows]
             yield from ((self.rule_sets[each], np.flatnonzero(indices == each)) for each in np.unique(indices).tolist())
 
-    def place(self, rows: Array, positions: Positions) -> None:
+    def place(self, rows: Indices, positions: Positions) -> None:
         place_matches(self.states, self.seats, self.setup, rows, *positions)
 
-    def games(self, rows: Array) -> list[Game]:
+    def games(self, rows: Indices) -> list[Game]:
         """A copy of each match."""
         pairs = zip(self.seats["tables"][rows].tolist(), as_bytes(take(self.states, rows)), strict=True)
         return [Game.wrap(self.rule_sets[index], state) for index, state in pairs]
@@ -266,11 +266,11 @@ class Matches:
                 found[number] = manager.compiled
         return {number: (replying(choose), settings) for number, (choose, settings) in found.items()}
 
-    def let_compiled_reply(self, rows: Array) -> None:
+    def let_compiled_reply(self, rows: Indices) -> None:
         for number, (reply, settings) in self.compiled.items():
             reply(rows, self.states, self.seats, self.tables, self.setup, number, settings)
 
-    def ask(self, seated: Seated, copies: Games, rows: Array) -> Any:
+    def ask(self, seated: Seated, copies: Games, rows: Indices) -> Any:
         """An opponent's answer, unchecked, for copies of those matches with dice from the seats' streams.
 
         The real dice come from those streams too, so only our own compiled managers see the copies' dice as they are.
@@ -283,12 +283,12 @@ class Matches:
             veil(copies.states)
         return seated.ask(copies, rows, self.rng)
 
-    def checked_reply(self, answer: Any, rows: Array, rules: Rules) -> Array:
+    def checked_reply(self, answer: Any, rows: Indices, rules: Rules) -> Array:
         if self.strict:
             return legal_answer(answer, self.states, rows, rules.board.actions, "the opponent's ")
         return checked_actions(answer, self.states, rows, rules.board.actions, False, "the opponent's ", SANDGLASS)
 
-    def replies(self, number: int, rows: Array) -> Array:
+    def replies(self, number: int, rows: Indices) -> Array:
         """That opponent's checked actions, in matches where it is to move. It is asked once for each rule set."""
         seated = self.opponents[number].seated
         if len(self.rule_sets) == 1:
@@ -298,7 +298,7 @@ class Matches:
             actions[where] = self._replies_under(rules, seated[rules], rows[where])
         return actions
 
-    def _replies_under(self, rules: Rules, seated: Seated, rows: Array) -> Array:
+    def _replies_under(self, rules: Rules, seated: Seated, rows: Indices) -> Array:
         copies = Games.over_mixed(rules, fresh_copies(self.states, self.seats["stream"], rows))
         return self.checked_reply(self.ask(seated, copies, rows), rows, rules)
 
@@ -308,7 +308,7 @@ class Matches:
 
     # Observations and rewards that the compiled step does not write
 
-    def observe(self, rows: Array, sides: Array) -> Any:
+    def observe(self, rows: Indices, sides: Array) -> Any:
         """New observations of those matches, for those sides."""
         observer = self.observer
         if isinstance(observer, NamedObserver) and observer.kind != "tactics":
@@ -326,7 +326,7 @@ class Matches:
         order = np.argsort(np.concatenate(places))
         return map_arrays(lambda *arrays: np.concatenate(arrays)[order], *parts)
 
-    def own_rewards(self, before: Array, rows: Array, sides: Array) -> Array:
+    def own_rewards(self, before: States, rows: Indices, sides: Array) -> Array:
         """What the user's function pays for those matches. `before` has a state for each of the rows."""
         assert self.reward_function is not None
         rewards = np.empty(len(rows))
@@ -351,7 +351,7 @@ def _is_tactical(actions: Any, observation: Any) -> bool:
     return sees_tactics or actions == "tactics"
 
 
-def _without_dice(rules: Rules, states: Array, rows: Array) -> Games:
+def _without_dice(rules: Rules, states: States, rows: Indices) -> Games:
     """Copies for a user's function, which can neither change the matches nor work out their dice to come."""
     copies = take(states, rows)
     veil(copies)

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.envs.arguments import OPTIONS, positions_in, refusing_unknown, reset_options
 from soccero_gym.envs.attributes import BatchEnv, Reseedable, SettingError, given, refuse_change
 from soccero_gym.envs.batch import Batch, Buffers
@@ -114,7 +114,7 @@ class SocceroEnv(BatchEnv, Reseedable, gymnasium.Env[Any, Any]):
     def _follow_generator(self) -> None:
         self._is_seeded = False
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Masks:
         """The legal actions, as booleans."""
         return self._batch.action_masks()[0]
 

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from gymnasium.spaces import Space
 from pydantic import Field, Strict
 
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, Indices, Masks, States, kernel
 from soccero_gym.engine.dice import scramble
 from soccero_gym.engine.names import HOME, OVER
 from soccero_gym.envs.arguments import (
@@ -48,20 +48,20 @@ class Transition(NamedTuple):
 
 
 @kernel
-def _begin(states: Array, seats: Array, starts: Array, setups: Array, dice: Array) -> None:
+def _begin(states: States, seats: Array, starts: Array, setups: Array, dice: Array) -> None:
     for row in range(len(states)):
         kick_off(states, seats, row, starts, setups[0], dice[row], scramble(dice[row]))
 
 
 @kernel
-def _move(states: Array, seats: Array, tables_array: Array, setups: Array, rows: Array, actions: Array) -> None:
+def _move(states: States, seats: Array, tables_array: Array, setups: Array, rows: Indices, actions: Array) -> None:
     for index in range(len(rows)):
         seat = seats[rows[index]]
         play_through(states[rows[index]], seat, tables_array[seat.tables], setups[0], actions[index])
 
 
 @kernel
-def _pay(states: Array, seats: Array, tables_array: Array, setups: Array, rows: Array, step: Transition) -> None:
+def _pay(states: States, seats: Array, tables_array: Array, setups: Array, rows: Indices, step: Transition) -> None:
     for index in range(len(rows)):
         state, seat, mover = states[rows[index]], seats[rows[index]], step.movers[index]
         now = standing(state, tables_array[seat.tables], HOME, setups[0].reward)
@@ -74,7 +74,7 @@ def _pay(states: Array, seats: Array, tables_array: Array, setups: Array, rows: 
 
 
 @kernel
-def _restart(states: Array, seats: Array, starts: Array, setups: Array, rows: Array) -> None:
+def _restart(states: States, seats: Array, starts: Array, setups: Array, rows: Indices) -> None:
     for row in rows:
         dice = next_word(seats[row])
         kick_off(states, seats, row, starts, setups[0], dice, scramble(dice))
@@ -90,7 +90,7 @@ class _Asked(NamedTuple):
     matches: Matches
     seated: Seated
 
-    def ask(self, copies: Games, rows: Array, rng: Any) -> Array:
+    def ask(self, copies: Games, rows: Indices, rng: Any) -> Array:
         rules = copies.rules
         return self.matches.checked_reply(self.matches.ask(self.seated, copies, rows), rows, rules)
 
@@ -174,7 +174,7 @@ class TwoSeats(Settings):
     # The matches
 
     @property
-    def states(self) -> Array:
+    def states(self) -> States:
         """The engine's records, live: read them, never write."""
         return self._batch.states
 
@@ -201,13 +201,13 @@ class TwoSeats(Settings):
         """A row a match, for the side to move."""
         return self._batch.observe(self._batch.everyone, self.to_move)
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Masks:
         """Booleans of shape (matches, actions), for the side to move."""
         return action_masks(self._batch.rule_sets[0], self.states)
 
     # Stepping
 
-    def step(self, actions: Array, rows: Array | None = None) -> Transition:
+    def step(self, actions: Array, rows: Indices | None = None) -> Transition:
         """Step every match, or only those in `rows`. The result has an entry for each action."""
         matches = self._batch
         rows = matches.everyone if rows is None else self._checked_rows(rows)
@@ -233,7 +233,7 @@ class TwoSeats(Settings):
             raise InputError(f"rows must be numbers from 0 to {self.num_envs - 1}, not {shown(listed)}")
         return rows
 
-    def _step(self, rows: Array, actions: Array, before: Array | None) -> Transition:
+    def _step(self, rows: Indices, actions: Array, before: States | None) -> Transition:
         matches = self._batch
         size = len(rows)
         movers = matches.states["to_move"][rows].astype(np.int64)
@@ -255,11 +255,11 @@ class TwoSeats(Settings):
             self._let_opponents_play(finished)
         return step
 
-    def _move(self, actions: Array, rows: Array) -> None:
+    def _move(self, actions: Array, rows: Indices) -> None:
         matches = self._batch
         _move(matches.states, matches.seats, matches.tables, matches.setup, rows, actions)
 
-    def _let_opponents_play(self, rows: Array) -> None:
+    def _let_opponents_play(self, rows: Indices) -> None:
         """Until the caller is to move in each, or it is over."""
         matches = self._batch
         if not self._has_opponents:

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Indices
 from soccero_gym.envs.arguments import OPTIONS, positions_in, refusing_unknown, reset_options, true_or_false
 from soccero_gym.envs.attributes import CHANGING, Fixed, ManyMatches, Reseedable, given
 from soccero_gym.envs.batch import Buffers
@@ -138,11 +138,11 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
     def _follow_generator(self) -> None:
         self._seed_each(self._batch.everyone, self.np_random.integers(2**63, size=self.num_envs).tolist())
 
-    def _seed_each(self, rows: Array, seeds: Sequence[int]) -> None:
+    def _seed_each(self, rows: Indices, seeds: Sequence[int]) -> None:
         super()._seed_each(rows, seeds)
         self._is_seeded[rows] = True
 
-    def _seed(self, seed: int | Iterable[int | None] | None, rows: Array) -> None:
+    def _seed(self, seed: int | Iterable[int | None] | None, rows: Indices) -> None:
         """A match that has never had a seed draws one."""
         seeds = self._seed_of_each(seed)
         if not self._is_seeded.all():

@@ -1,6 +1,5 @@
 """The one place where a user's file is found and read: as text, as TOML, or as a table."""
 
-import codecs
 import csv
 import difflib
 import io
@@ -11,19 +10,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import charset_normalizer
+
 from soccero_gym.errors import InputError, shown, unknown
 
 AnyPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1_000_000
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it begins
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b]|\x1a\\s*\\Z")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
@@ -51,23 +46,12 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path) -> str:
     """UTF-8, UTF-16 or Windows-1252, with any line ends, as text with plain spaces and newlines."""
     data = read_bytes(path)
-    try:
-        text = _INVISIBLE.sub("", data.decode(_encoding_of(data)))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not a text file: byte {error.start} is not UTF-8, UTF-16 or Windows-1252") from None
-    if _CONTROL.search(text):
+    found = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    ).best()
+    if found is None or _CONTROL.search(text := _INVISIBLE.sub("", str(found))):
         raise InputError(f"{path}: not a text file; save it as plain text, or a spreadsheet as CSV")
     return re.sub("\r+\n|\r", "\n", _ODD_SPACES.sub(" ", text))
-
-
-def _encoding_of(data: bytes) -> str:
-    """By its byte order mark. Without one, UTF-16 shows by the zeros in its ASCII, and UTF-8 by being valid."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    if 4 * data.count(0) > len(data):
-        return "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
-    return "utf-8" if data.decode(errors="ignore").encode() == data else "cp1252"
 
 
 def plain_name(text: str) -> str:

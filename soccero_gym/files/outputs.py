@@ -70,21 +70,21 @@ def write_json(path: Path, data: Any) -> None:
     write_atomically(path, (json.dumps(data, indent=2, allow_nan=False) + "\n").encode())
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:
     """After a crash or a full disk, `path` has its old contents or the new ones. An error names it.
 
     On Linux the data has no name until it is whole, so a killed writer leaves nothing. Elsewhere it leaves a hidden
-    draft, which a later write to that folder removes.
+    draft, which a later write to that folder removes. Without `replace`, a file that is there raises FileExistsError.
     """
     draft = path.with_name(f".{path.name[:50]}.{secrets.randbits(48)}.part")
     try:
-        if not _write_unnamed(path, draft, data):
+        if not _write_unnamed(path, draft, data, replace):
             _remove_abandoned_drafts(path.parent)
             with draft.open("wb") as file:
                 _fill(file, data)
                 if sys.platform == "win32":  # which renames no open file
                     file.close()
-                draft.replace(path)
+                _name(draft, path, replace)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
@@ -92,7 +92,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.unlink()
 
 
-def _write_unnamed(path: Path, draft: Path, data: bytes) -> bool:
+def _write_unnamed(path: Path, draft: Path, data: bytes, replace: bool) -> bool:
     """False if this system or this disk cannot."""
     with contextlib.ExitStack() as stack:
         try:
@@ -107,8 +107,18 @@ def _write_unnamed(path: Path, draft: Path, data: bytes) -> bool:
             os.link(str(file.fileno()), draft, src_dir_fd=descriptors)
         except OSError:
             return False
-        draft.replace(path)
+        _name(draft, path, replace)
         return True
+
+
+def _name(draft: Path, path: Path, replace: bool) -> None:
+    if not replace:
+        try:
+            return os.link(draft, path)
+        except OSError:  # the name is taken, which raises again, or this disk has no links
+            path.touch(exist_ok=False)
+    draft.replace(path)
+    return None
 
 
 def _fill(file: BinaryIO, data: bytes) -> None:

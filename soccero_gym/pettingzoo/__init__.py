@@ -2,4 +2,6 @@
 
 from soccero_gym.errors import require_extra
 
+__all__ = ["soccero_v0"]
+
 require_extra("pettingzoo", "pettingzoo")

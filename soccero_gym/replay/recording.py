@@ -1,5 +1,6 @@
 """Saving the matches of an environment as they finish."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -7,7 +8,7 @@ from typing import Any, TypeVar, cast
 from soccero_gym.envs.attributes import BatchEnv
 from soccero_gym.envs.batch import Batch
 from soccero_gym.errors import InputError, shown, whole_number
-from soccero_gym.files import AnyPath, user_path
+from soccero_gym.files import AnyPath, user_path, write_atomically
 from soccero_gym.game import Game
 from soccero_gym.render.scene import DEFAULT_NAMES
 from soccero_gym.replay.replay import Replay
@@ -27,25 +28,17 @@ class _Folder:
     def offer(self, start: Game, moves: list[int], names: Sequence[str]) -> None:
         self._finished += 1
         if (self._finished - 1) % self._every == 0:
-            replay = Replay.from_moves(start, moves, names)
-            path = self._new_file()
-            try:
-                replay.save(path)
-            except BaseException:
-                path.unlink(missing_ok=True)
-                raise
+            self._save(bytes(Replay.from_moves(start, moves, names)))
 
-    def _new_file(self) -> Path:
-        """Claim the next free name: other runs and other processes may be using the folder."""
+    def _save(self, data: bytes) -> None:
+        """Under the next free name: other runs and other processes may be using the folder."""
         self._path.mkdir(parents=True, exist_ok=True)
         while True:
             self._files += 1
-            path = self._path / f"match-{self._files:06}.json"
-            try:
-                path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            return path
+            if not (path := self._path / f"match-{self._files:06}.json").exists():
+                with contextlib.suppress(FileExistsError):
+                    write_atomically(path, data, replace=False)
+                    return
 
 
 class _Recorder:
@@ -75,6 +68,9 @@ def record_replays(env: Env, folder: AnyPath, *, every: int = 1, envs: int | Non
 
     It may be Gymnasium's, Stable-Baselines3's or PettingZoo's, and wrapped or not. Of a vector
     environment, only the first `envs` are recorded, if that is given. No match goes differently for it.
+
+    Example:
+        >>> env = record_replays(gymnasium.make("Soccero/Basic-v0"), "replays", every=10)
     """
     inner: Any = getattr(env, "unwrapped", env)
     is_aec = getattr(inner, "metadata", {}).get("name") == "soccero_v0"

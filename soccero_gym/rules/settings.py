@@ -57,6 +57,13 @@ class Rules(Model):
     """Immutable and hashable. Equal settings make equal rules, wherever they came from.
 
     The defaults are the basic rules; docs/rules.md explains each setting.
+
+    Args:
+        **settings: Any of the fields. `referee` and `chart` may name a shipped one or a file, and `board` may be a
+            mapping of the keys that differ from the standard board's.
+
+    Example:
+        >>> Rules.extended(more_goals=True, referee="strict", board={"goal_width": 7}).replace(turns_per_half=30)
     """
 
     __slots__ = ("_hash",)  # not a field, so it is neither compared nor pickled

@@ -48,3 +48,10 @@ def test_a_killed_writer_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch
     assert os.WIFSIGNALED(os.waitpid(child, 0)[1])
     write_atomically(tmp_path / "other", b"later")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"file": b"old", "other": b"later"}
+
+
+def test_a_name_can_be_claimed_only_once(tmp_path):
+    write_atomically(tmp_path / "file", b"first", replace=False)
+    with pytest.raises(FileExistsError):
+        write_atomically(tmp_path / "file", b"second", replace=False)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"first"]
