@@ -188,7 +188,8 @@ class _OfModel(Evaluator):
         return self._outputs(games)[1]
 
     def _outputs(self, games: Games) -> tuple[Array, Array]:
-        logits, values = outputs(self._manager, Games(games)) or (None, None)
+        found: Any = outputs(self._manager, Games(games))
+        logits, values = found
         masks = games.action_masks()
         logits = np.where(masks, _numbers("logits", logits, masks.shape), np.float32(-np.inf))
         values = _numbers("values", np.ravel(values), (len(games),)) if self.has_values else np.zeros(len(games))
