@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from soccero_gym import Game, InputError, Rules, load_manager
+from soccero_gym import Game, Games, InputError, Rules, load_manager
 from soccero_gym.engine.names import BUTTONS
-from soccero_gym.managers import ask
+from soccero_gym.managers import Seated, play
 from soccero_gym.render.moves import moves_from
 from soccero_gym.render.pitch import draw_pitch
 from soccero_gym.render.scene import Scene
 from soccero_gym.replay import Replay
 from soccero_gym.seeds import stream_from
-from soccero_gym.states import stack
 
 RULES, CELL, MOST_MATCHES = Rules.extended(), 36, 50
 Place = tuple[int, int]
@@ -71,11 +70,9 @@ def draw_diagrams(arguments: argparse.Namespace) -> None:
 
 
 def play_match(names: list[str], rules: Rules, seed: int) -> Replay:
-    managers, game, moves = [load_manager(name, rules) for name in names], Game(rules, seed), []
+    managers, games = [Seated(load_manager(name, rules), 1) for name in names], Games.new(rules, 1, seed)
     streams, rng = np.array([stream_from(seed, "seat")], np.uint64), np.random.default_rng(seed)
-    while game.to_move is not None:
-        moves.append(int(ask(managers[game.to_move], rules, stack([game]), streams, np.arange(1), rng)[0]))
-        game.step(moves[-1])
+    moves = [int(action) for _, (action,) in play(games, managers, streams=streams, rng=rng)]
     return Replay.from_moves(Game(rules, seed), moves, names)
 
 

@@ -1,7 +1,6 @@
 """Managers: what one is (`protocol`), its name (`spec`), other people's objects (`adapters`), and play (`seats`)."""
 
 from soccero_gym.managers.adapters import FunctionManager
-from soccero_gym.managers.asking import ask  # noqa: F401 SHIM
 from soccero_gym.managers.models import ModelManager
 from soccero_gym.managers.modules import ModuleManager
 from soccero_gym.managers.protocol import (

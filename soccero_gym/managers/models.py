@@ -1,5 +1,6 @@
 """A model of Stable-Baselines3 as a manager. A model is its policy and the wrappers that it learnt behind."""
 
+import copy
 import functools
 import inspect
 import itertools
@@ -13,17 +14,19 @@ from gymnasium import spaces
 
 from soccero_gym.compiling import Array
 from soccero_gym.engine.names import PHASES
-from soccero_gym.errors import InputError, shown
+from soccero_gym.errors import InputError, describe_error, shown
 from soccero_gym.files import AnyPath
 from soccero_gym.managers.modules import NetworkAdapter, Output, playing
 from soccero_gym.managers.protocol import chooses_tactics, without_torch
 from soccero_gym.observations import WithRules
 from soccero_gym.observations.kinds import ALL_KINDS, observation_space, observe
 from soccero_gym.rules import Rules
-from soccero_gym.states import action_masks, kick_offs
+from soccero_gym.states import kick_offs
 from soccero_gym.tactics import TACTICS
 
 _PAIRED = {"observation", "action_mask"}  # the keys behind `MaskInObservation`
+_LIBRARIES = ("gymnasium", "sb3_contrib", "soccero_gym", "stable_baselines3")  # their wrappers are known by type
+_TRIAL_STEPS = 40
 _OWN_WAY = (
     "if you can compute what it saw, give soccero_gym.managers.ModelManager(model, rules, observation=function), "
     "where function(games, sides) returns the observations"
@@ -69,21 +72,24 @@ class ModelManager(NetworkAdapter):
         if not any(hasattr(policy, part) for part in ("get_distribution", "q_net", "quantile_net")):
             raise InputError(f"{type(policy).__name__} has neither a distribution nor Q-values to choose an action by")
         self.deterministic = deterministic or not hasattr(policy, "get_distribution")
+        env = model.get_env() if hasattr(model, "get_env") else None
+        is_given = callable(observation) and not hasattr(observation, "kind")
+        if not is_given and callable(learnt := _setting(env, "observation")) and not hasattr(learnt, "__self__"):
+            observation = learnt  # its environment's own function; a method is that of a wrapper
         self.observation, self.is_paired = _observation(policy, rules, observation)
         if statistics is None and hasattr(model, "get_vec_normalize_env"):
             statistics = model.get_vec_normalize_env()
         self.normalise = None if statistics is None else _normaliser(statistics, model)
         if statistics is None or not statistics.norm_obs:
             _require_plain_observations(model, rules, self.observation, self.is_paired)
-        if not callable(self.observation):
-            _require_plain_wrappers(model, rules, self.observation)
+        if env is not None:
+            _require_plain_wrappers(self, env, rules)
         # An algorithm of one's own may change the choice. Theirs only pass it on, and hold what cannot be pickled.
         is_stock = model.predict.__module__.partition(".")[0] in ("stable_baselines3", "sb3_contrib")
         self._predict = policy.predict if is_stock else model.predict
         if hasattr(policy, "lstm_actor"):
             self.initial_state = self._initial_state
-        env = model.get_env() if hasattr(model, "get_env") else None
-        reward = env.get_attr("reward", 0)[0] if env is not None and env.has_attr("reward") else None
+        reward = _setting(env, "reward")
         self.reward = reward if isinstance(reward, str) else None
         self._returns = (statistics.ret_rms, statistics.epsilon) if statistics and statistics.norm_reward else None
 
@@ -94,8 +100,6 @@ class ModelManager(NetworkAdapter):
     def _initial_state(self, count: int) -> Array:
         lstm = self.policy.lstm_actor
         return np.zeros((count, 2, lstm.num_layers, lstm.hidden_size), np.float32)
-
-    _value_scale = value_scale  # SHIM
 
     def prepare(self, observations: Any, masks: Array) -> Any:
         """What the policy is shown, behind its wrappers."""
@@ -192,22 +196,66 @@ def _require_plain_observations(model: Any, rules: Rules, kind: Any, is_paired: 
     )
 
 
-def _require_plain_wrappers(model: Any, rules: Rules, kind: str) -> None:
-    """While it has its environment, the wrappers there must leave a kick-off and its legal actions as they are."""
-    env = model.get_env() if hasattr(model, "get_env") else None
-    if env is None:
+def _require_plain_wrappers(manager: ModelManager, env: Any, rules: Rules) -> None:
+    """While it has its environment, the wrappers there must leave observations and legal actions as they are."""
+    kind = manager.observation
+    legal = np.flatnonzero(_masks(env)[0]) if env.env_is_wrapped(gymnasium.ActionWrapper, 0)[0] else ()
+    for action in legal:
+        if env.env_method("action", action, indices=0)[0] != action:
+            raise InputError("it learnt behind a wrapper that changes the actions; give a function that does the same")
+    if callable(kind):
         return
-    start = kick_offs(rules, 1)
-    if env.env_is_wrapped(gymnasium.ObservationWrapper, 0)[0]:
-        plain = observe(rules, start, kind)[0]
+    layers = _layers(env)
+    strangers = [each for each in layers if type(each).__module__.partition(".")[0] not in _LIBRARIES]
+    strangers += [each for each in layers if vars(each).get("norm_obs")][1:]
+    if env.env_is_wrapped(gymnasium.ObservationWrapper, 0)[0]:  # which may be in another process
+        plain = observe(rules, kick_offs(rules, 1), kind)[0]
         if not np.array_equal(env.env_method("observation", plain.copy(), indices=0)[0], plain):
             raise InputError(f"it learnt behind a wrapper that changes the observations; {_OWN_WAY}")
-    if env.env_is_wrapped(gymnasium.ActionWrapper, 0)[0]:
-        masks = (
-            env.env_method("action_masks", indices=0)[0] if env.has_attr("action_masks") else action_masks(rules, start)
-        )
-        if any(env.env_method("action", action, indices=0)[0] != action for action in np.flatnonzero(masks)):
-            raise InputError("it learnt behind a wrapper that changes the actions; give a function that does the same")
+        strangers += [each for each in layers if isinstance(each, gymnasium.ObservationWrapper)][1:]
+    if strangers and env.has_attr("game") and not _passes_observations_on(manager, env, layers):
+        raise InputError(f"the wrapper {type(strangers[0]).__name__} changes what the model observes; {_OWN_WAY}")
+
+
+def _layers(env: Any) -> list[Any]:
+    """A `VecEnv` and all that is inside it, down to its first match."""
+    parts = vars(env)
+    inner = parts.get("venv", parts.get("env", parts.get("envs", [None])[0]))
+    return [env, *([] if inner is None else _layers(inner))]
+
+
+def _passes_observations_on(manager: ModelManager, env: Any, layers: list[Any]) -> bool:
+    """Whether a copy of the environment gives, for some steps, just what we would show the model."""
+    logs = [vars(each).get("results_writer") for each in (*layers, *getattr(env.unwrapped, "envs", ()))]
+    try:
+        copies = copy.deepcopy(layers, {id(log): None for log in logs})
+    except Exception as error:
+        cause = f"its wrappers cannot be copied, to check them ({describe_error(error)})"
+        raise InputError(f"{cause}; {_OWN_WAY}") from None
+    for outer, inner in reversed(list(itertools.pairwise(copies))):
+        if "norm_obs" in vars(outer):  # a `VecNormalize` is copied without its environment
+            outer.set_venv(inner)
+            outer.training = False
+    env = copies[0]
+    seen, rng = env.reset(), np.random.default_rng(0)
+    for _ in range(_TRIAL_STEPS):
+        masks, game = _masks(env), _setting(env, "game")
+        ours = [manager.prepare(game.observation(manager.observation, side)[None], masks[:1]) for side in (0, 1)]
+        part: Any = "observation" if manager.is_paired else slice(None)
+        if not any(np.allclose(seen[part][:1], each[part], atol=1e-4) for each in ours):
+            return False
+        seen = env.step((rng.random(masks.shape) * masks).argmax(axis=1))[0]
+    return True
+
+
+def _masks(env: Any) -> Array:
+    if env.has_attr("action_masks"):
+        return np.array(env.env_method("action_masks"), bool)
+    return np.ones((env.num_envs, env.action_space.n), bool)
+
+
+def _setting(env: Any, name: str) -> Any:
+    return env.get_attr(name, 0)[0] if env is not None and env.has_attr(name) else None
 
 
 def _normaliser(statistics: Any, model: Any) -> Any:

@@ -41,7 +41,7 @@ def forward_parameters(module: Any) -> list[Parameter]:
 @contextlib.contextmanager
 def playing(module: Any) -> Iterator[None]:
     """No gradients and no dropout. A module that is being trained is left as it was."""
-    modes = [(each, each.training) for each in module.modules()]
+    modes = [(each, each.training) for each in module.modules() if hasattr(each, "training")]  # a frozen one has none
     is_learning = any(mode for _, mode in modes)
     if is_learning:
         with contextlib.suppress(NotImplementedError):  # an exported module keeps the mode that it was exported in

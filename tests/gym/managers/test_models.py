@@ -13,7 +13,8 @@ import torch
 from gymnasium import spaces, wrappers
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper, VecNormalize
 
 from soccero_gym import Games, InputError
 from soccero_gym.managers import FunctionManager, ManagerSpec, ModelManager, ModuleManager, Seated, manager_from
@@ -83,6 +84,7 @@ def test_a_module_that_takes_one_match_says_so(forward, declared):
     "wrap",
     [
         torch.jit.script,
+        lambda module: torch.jit.freeze(torch.jit.script(module.eval())),
         lambda module: torch.jit.trace(module, torch.tensor(SEEN)),
         lambda module: torch.export.export(
             module, (torch.tensor(SEEN),), dynamic_shapes=({0: torch.export.Dim("n")},)
@@ -91,7 +93,7 @@ def test_a_module_that_takes_one_match_says_so(forward, declared):
         torch.nn.DataParallel,
         torch.nn.Module.double,
     ],
-    ids=["scripted", "traced", "exported", "compiled", "parallel", "double"],
+    ids=["scripted", "frozen", "traced", "exported", "compiled", "parallel", "double"],
 )
 def test_a_wrapped_module_plays_as_the_plain_one(wrap):
     assert answers(wrap(torch.nn.Sequential(rising()))) == HIGHEST
@@ -204,6 +206,58 @@ def test_a_model_whose_predict_is_its_own_is_refused():
 def test_a_model_from_behind_a_wrapper_is_refused(wrap):
     with pytest.raises(InputError, match="wrappe"):
         answers(PPO("MlpPolicy", wrap(gymnasium.make("Soccero/Basic-v0")), **SMALL))
+
+
+class Blinkered(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset() * (np.arange(SEEN.shape[1]) < 200)
+
+    def step_wait(self):
+        seen, *others = self.venv.step_wait()
+        return seen * (np.arange(SEEN.shape[1]) < 200), *others
+
+
+class Halving(gymnasium.Wrapper):
+    def step(self, action):
+        seen, *others = self.env.step(action)
+        return np.append(seen[:100], seen[100:] / 2), *others
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Blinkered(environment()),
+        lambda: Blinkered(VecNormalize(environment())),
+        lambda: VecNormalize(Blinkered(environment())),
+        lambda: VecNormalize(VecNormalize(environment())),
+        lambda: Halving(gymnasium.make("Soccero/Basic-v0")),
+    ],
+    ids=range(5),
+)
+def test_a_wrapper_that_keeps_the_space_is_found_by_what_the_model_saw(make):
+    with pytest.raises(InputError, match="wrapper"):
+        answers(PPO("MlpPolicy", make(), n_steps=4, batch_size=4, n_epochs=1, **SMALL).learn(4))
+
+
+def test_a_wrapper_of_rewards_is_no_obstacle_after_its_environment_has_been_used(tmp_path):
+    class Doubling(gymnasium.RewardWrapper):
+        def reward(self, reward):
+            return 2 * reward
+
+    inner = Monitor(Doubling(gymnasium.make("Soccero/Basic-v0")), str(tmp_path / "log"))
+    model = PPO("MlpPolicy", VecNormalize(DummyVecEnv([lambda: inner])), n_steps=4, batch_size=4, **SMALL).learn(4)
+    inner.unwrapped.reset(seed=5)
+    before = inner.unwrapped.game.state()
+    assert MASKS[np.arange(32), answers(model)].all()
+    assert inner.unwrapped.game.state() == before
+
+
+def test_a_model_is_shown_its_environments_own_observation():
+    def mirrored(games, sides):
+        return games.observations("vector", sides)[:, ::-1]
+
+    env = make_vec_env("Soccero/Basic-v0", 2, observation=mirrored, observation_space=spaces.Box(-1, 1, SEEN.shape[1:]))
+    assert manager_from(PPO("MlpPolicy", env, **SMALL), BASIC).observation is mirrored
 
 
 def test_a_loaded_model_is_known_by_its_last_observations(tmp_path):

@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.managers.protocol import name_of  # noqa: F401
