@@ -146,7 +146,7 @@ def draw_start(seat: Seat, setup: Setup, word: np.uint64) -> int:
         even = setup.even_rule_sets
         seat.rules = below(word, even) if even else draw_by_weight(setup.rule_chances, word)
         return seat.rules
-    start = int(word >> np.uint64(1)) % setup.starts
+    start = int(word >> np.uint64(1)) % int(setup.starts)
     seat.rules = 0
     while start >= setup.start_ends[seat.rules]:
         seat.rules += 1

@@ -7,7 +7,6 @@ from typing import Any, Self
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.errors import InputError, OutOfDiceError, shown, whole_number
 from soccero_gym.files import AnyPath, read_json, reading, user_path, write_output
-from soccero_gym.files import write_output as write_file  # noqa: F401 SHIM
 from soccero_gym.game import Game
 from soccero_gym.render.commentary import commentary
 from soccero_gym.render.moves import moves_from, play

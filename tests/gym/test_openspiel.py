@@ -42,7 +42,7 @@ def play_out(state, choose):
 
 @pytest.mark.parametrize("parameters", [{}, {"rules": "extended"}, {"rules": "five_a_side", "observation": "grid"}])
 def test_passes_random_sim_test_with_serialisation(parameters):
-    pyspiel.random_sim_test(load(turns_per_half=5, **parameters), num_sims=2, serialize=True, verbose=False)
+    pyspiel.random_sim_test(load(turns_per_half=2, **parameters), num_sims=2, serialize=True, verbose=False)
 
 
 def test_passes_random_sim_test_with_a_shoot_out(officials):

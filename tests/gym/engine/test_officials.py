@@ -112,7 +112,14 @@ def test_28_penalties_in_36_score():
 
 def test_the_penalty_chart():
     missed, saved = Fraction(2, 36), Fraction(6, 36)
-    assert odds(lambda dice: level_tackle(CHART, dice, (9, 23)), after_penalty) == {
+    ready = play(setup(CHART, {1: (9, 23)}, {1: (7, 23)}, 1, [2], crowd=True, to_move=1), ONE, (7, 23))
+
+    def foul(dice):
+        game = ready.clone()
+        game.step(CHART.board.squares - 1 - CHART.board.square(9, 23), dice=[3, 3, *dice])
+        return game
+
+    assert odds(foul, after_penalty) == {
         "kick_off": Fraction(28, 36),
         "attacker": missed / 6,
         "goal_kick": missed * 4 / 6,

@@ -155,3 +155,15 @@ def test_an_environment_closes_what_it_loaded_and_not_what_it_was_given(make):
     Closable.closed = 0
     make(rules=BOTH[0], opponent=[f"{__name__}:Closable", Closable()]).close()
     assert Closable.closed == 1
+
+
+def test_a_scenario_s_opponent_is_told_of_the_scenario():
+    told = []
+
+    class Searching(Closable):
+        def for_scenario(self, scenario):
+            told.append(scenario.name)
+            return self
+
+    gymnasium.make("Soccero/AcademyCorner-v0", opponent=Searching())
+    assert told == ["corner"]

@@ -146,3 +146,8 @@ def test_gymnasium_s_vector_wrappers_work():
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(InputError):
         make(**arguments)
+
+
+def test_threads_heed_a_container_s_quota(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+    assert gymnasium.make_vec("Soccero/Basic-v0", 256, threads=8)._batch._threads.workers == 1

@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.academy.envs import ScenarioBatch  # noqa: F401

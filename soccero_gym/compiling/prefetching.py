@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.compiling import prefetch  # noqa: F401

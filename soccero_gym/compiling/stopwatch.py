@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.compiling.progress import stopwatch  # noqa: F401

@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.rewards import REWARDS  # noqa: F401
