@@ -20,7 +20,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from soccero_gym import Rules
-from soccero_gym.observations.vector import vector_names
+from soccero_gym.observations import vector_names
 
 WEIGHTS = Path("runs/clone_hard.safetensors")
 MINIBATCH, LEARNING_RATE, WIDTH = 256, 5e-3, 64

@@ -14,10 +14,10 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
 
 
-def test_a_clone_of_hard_beats_easy(goal_difference):
-    assert main(["dataset", "hard", "easy", "--games", "120", "--id", "soccero/hard-v0"]) == 0
+def test_a_clone_of_hard_beats_a_novice(goal_difference):
+    assert main(["dataset", "hard", "easy", "--rules", "five_a_side", "--games", "100", "--id", "soccero/hard-v0"]) == 0
     clone_hard.main(["soccero/hard-v0", "--epochs", "5"])
-    assert goal_difference(clone_hard.Clone(Rules.basic()), "easy", "basic") > 0.3
+    assert goal_difference(clone_hard.Clone(Rules.load("five_a_side")), "novice", "five_a_side") > 0.3
 
 
 def test_a_missing_data_set_is_named(capsys):

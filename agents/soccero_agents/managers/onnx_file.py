@@ -74,7 +74,7 @@ class Graph:
         parts = list(parts_of(model))
         if self._batch is None and any(getattr(each, "op_type", "").startswith("DynamicQuantize") for each in parts):
             self._batch = 1  # it rounds by the range of the whole batch
-        is_half = any(getattr(each, "data_type", None) == _onnx().TensorProto.FLOAT16 for each in parts)
+        is_half = any(getattr(each, "data_type", None) == onnx_library().TensorProto.FLOAT16 for each in parts)
         self._tolerance = 10 * TOLERANCE if is_half else TOLERANCE
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -157,8 +157,8 @@ def fits_any_board(data: bytes) -> bool:
 # Reading
 
 
-def _onnx() -> Any:
-    """It is slow to import, and most programs meet no graph."""
+def onnx_library() -> Any:
+    """The package `onnx`. It is an extra and slow to import, and most programs meet no graph."""
     require_extra("onnx", "onnx", "onnxruntime")
     import onnx
 
@@ -166,7 +166,7 @@ def _onnx() -> Any:
 
 
 def _parsed(data: bytes) -> Any:
-    onnx = _onnx()
+    onnx = onnx_library()
     try:
         model = onnx.load_model_from_string(data)
     except Exception as error:  # the errors of protobuf, which onnx does not export
@@ -245,7 +245,7 @@ def _inputs(model: Any) -> dict[str, Any]:
     for each in model.graph.input:
         if each.name in (OBSERVATION, MASK, STATE):
             kind = each.type.tensor_type.elem_type
-            if not kind or (dtype := _onnx().helper.tensor_dtype_to_np_dtype(kind)).kind not in "biuf":
+            if not kind or (dtype := onnx_library().helper.tensor_dtype_to_np_dtype(kind)).kind not in "biuf":
                 raise InputError(f"its {each.name} must be a tensor of plain numbers, such as float32")
             dtypes[each.name] = dtype
     return dtypes

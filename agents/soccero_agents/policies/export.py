@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 from torch import Tensor, nn
 
@@ -27,9 +26,10 @@ from soccero_agents.managers.onnx_file import (
     Trial,
     checked_sharpness,
     difference,
+    onnx_library,
 )
 from soccero_agents.managers.saved import MAX_WEIGHT_BYTES
-from soccero_agents.policies.tracing import ROUNDING, BranchError, exported, in_float32, is_scripted, traced, uncompiled
+from soccero_agents.policies.tracing import BranchError, exported, in_float32, is_scripted, traced, uncompiled
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import describe_error, one_of
 from soccero_gym.managers.modules import playing, unwrapped
@@ -217,7 +217,7 @@ class _Front(nn.Module):
 
 def _graph_by(exporter: Any, original: Original, expected: _Expected, is_free: bool) -> tuple[bytes, float]:
     """The graph, and the share by which the original rounds its numbers if that is more than in float32."""
-    trial, initial = expected.trial, original.initial
+    onnx, trial, initial = onnx_library(), expected.trial, original.initial
     inputs = {
         OBSERVATION: torch.tensor(trial.observations[:TRACED_MATCHES]),
         MASK: torch.tensor(trial.masks[:TRACED_MATCHES]),
@@ -235,7 +235,7 @@ def _graph_by(exporter: Any, original: Original, expected: _Expected, is_free: b
         axes[MASK][1] = axes[LOGITS][1] = "actions"
     model = exporter(_Front(original), inputs, outputs, axes)
     has_doubles = any(each.dtype == torch.float64 for each in original.module.parameters())
-    found = in_float32(model, {kind for kind, rounding in ROUNDING.items() if rounding or has_doubles})
+    rounding = in_float32(model, has_doubles)
     if OBSERVATION not in (each.name for each in model.graph.input):  # the tracer drops an input that is not read
         kind = onnx.helper.np_dtype_to_tensor_dtype(trial.observations.dtype)
         shape = [axes[OBSERVATION].get(axis, size) for axis, size in enumerate(inputs[OBSERVATION].shape)]
@@ -243,4 +243,4 @@ def _graph_by(exporter: Any, original: Original, expected: _Expected, is_free: b
     about = {SHARPNESS: original.sharpness, GREEDY: original.greedy, OBSERVE_RULES: original.observe_rules}
     about = {OBSERVATION: original.observation, **about}
     onnx.helper.set_model_props(model, {key: str(value).lower() for key, value in about.items()})
-    return bytes(model.SerializeToString()), max((ROUNDING[kind] for kind in found), default=0.0)
+    return bytes(model.SerializeToString()), rounding

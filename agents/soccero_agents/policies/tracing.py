@@ -16,17 +16,14 @@ from typing import Any, ClassVar
 from unittest import mock
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto
 from torch import Tensor, nn
 
-from soccero_agents.managers.onnx_file import parts_of
+from soccero_agents.managers.onnx_file import onnx_library, parts_of
 from soccero_gym import InputError
 from soccero_gym.errors import describe_error, require_extra
 
 OPSET = 18
-ROUNDING = {TensorProto.BFLOAT16: 2.0**-7, TensorProto.FLOAT16: 2.0**-10, TensorProto.DOUBLE: 0.0}
 
 _LIBRARIES = ("torch", "stable_baselines3", "sb3_contrib")  # they branch only to validate, or on what we hold constant
 
@@ -59,7 +56,7 @@ def traced(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axe
         place = f"{Path(doubts[0].filename).name}, line {doubts[0].lineno}"
         error = BranchError if reads & {"__bool__", "numpy", "__array__", "tolist"} else InputError
         raise error(f"it branches on its inputs or takes them out of torch ({place}); use torch.where and the like")
-    return onnx.load_model_from_string(file.getvalue())
+    return onnx_library().load_model_from_string(file.getvalue())
 
 
 def is_scripted(module: nn.Module) -> bool:
@@ -179,18 +176,24 @@ class _Watched(Tensor):
         return result
 
 
-def in_float32(model: Any, kinds: set[int]) -> set[int]:
-    """Turn numbers of those kinds to float32, in which ONNX Runtime has every operator. Returns the kinds it found."""
-    found = set()
+def in_float32(model: Any, doubles: bool) -> float:
+    """Turn its 16-bit numbers, and perhaps its doubles, to float32, in which ONNX Runtime has every operator.
+
+    Returns the share by which the original rounds its numbers, or 0 if that is no more than in float32.
+    """
+    onnx = onnx_library()
+    types = onnx.TensorProto
+    kinds = {types.BFLOAT16: 2.0**-7, types.FLOAT16: 2.0**-10} | ({types.DOUBLE: 0.0} if doubles else {})
+    rounding = 0.0
     for part in list(parts_of(model)):
-        if isinstance(part, TensorProto) and part.data_type in kinds:
-            found.add(part.data_type)
+        if isinstance(part, onnx.TensorProto) and part.data_type in kinds:
+            rounding = max(rounding, kinds[part.data_type])
             numbers = onnx.numpy_helper.to_array(part).astype(np.float64)
             limit = np.where(np.isfinite(numbers), np.finfo(np.float32).max, np.inf)
             part.CopyFrom(onnx.numpy_helper.from_array(np.clip(numbers, -limit, limit).astype(np.float32), part.name))
         elif isinstance(part, onnx.TypeProto.Tensor) and part.elem_type in kinds:
-            part.elem_type = TensorProto.FLOAT
+            part.elem_type = types.FLOAT
         elif isinstance(part, onnx.AttributeProto) and part.name in ("to", "dtype") and part.i in kinds:
-            found.add(part.i)
-            part.i = TensorProto.FLOAT
-    return found
+            rounding = max(rounding, kinds[part.i])
+            part.i = types.FLOAT
+    return rounding

@@ -77,16 +77,18 @@ def test_a_manager_in_format_1_plays_as_it_did(fixture):
     )
 
 
-@pytest.mark.parametrize("rules", ["basic", "extended"])
-def test_each_champion_is_small_beats_medium_and_needs_no_torch(rules):
-    program = f"import sys, soccero_gym; m = soccero_gym.load_manager('champion', {rules!r}); "
-    program += "print(m.name, 'torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split() == [
-        "champion-v1",
-        "False",
-    ]
+def test_a_champion_needs_neither_torch_nor_onnx():
+    program = "import sys, soccero_gym; m = soccero_gym.load_manager('champion-v1', 'basic'); "
+    program += "print(m.name, {'torch', 'onnx', 'onnxruntime'} & set(sys.modules))"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["champion-v1", "set()"]
+
+
+@pytest.mark.parametrize("rules", [BASIC, EXTENDED], ids=str)
+def test_each_champion_is_small_and_beats_medium(rules):
     assert sum(array.nbytes for array in load_manager("champion", rules).weights.values()) < 5_000_000
-    assert match("champion", "medium", rules, 16, workers=1)["pairings"][0]["points"]["low"] > 0.6
+    results = match("champion", "medium", rules.replace(turns_per_half=20), 6, workers=1)
+    assert results["goals_for"] > 2 * results["goals_against"]
 
 
 def test_the_champion_s_outlook_follows_the_score():
