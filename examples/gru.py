@@ -21,7 +21,7 @@ from soccero_agents.arena import match
 from soccero_agents.policies import save_manager
 
 MATCHES, HORIZON, MINIBATCH, UNITS = 256, 16, 64, 64  # a minibatch is some matches, over the whole horizon
-LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY, EPOCHS = 3e-3, 0.97, 0.8, 0.2, 0.01, 2
+LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY, EPOCHS = 3e-3, 0.9, 0.6, 0.2, 0.01, 2
 
 
 class Gru(nn.Module):
@@ -108,7 +108,7 @@ def train(rules: str, steps: int, seed: int) -> Gru:
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rules", default="basic")
-    parser.add_argument("--steps", type=int, default=1_000_000)
+    parser.add_argument("--steps", type=int, default=300_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--games", type=int, default=400, help="against medium, at the end")
     parser.add_argument("--out", type=Path, default=Path("runs/gru"))

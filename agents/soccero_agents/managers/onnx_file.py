@@ -159,6 +159,7 @@ def fits_any_board(data: bytes) -> bool:
 
 def onnx_library() -> Any:
     """The package `onnx`. It is an extra and slow to import, and most programs meet no graph."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only this stops the runtime's uploader, and only before its import
     require_extra("onnx", "onnx", "onnxruntime")
     import onnx
 
@@ -194,7 +195,6 @@ def parts_of(message: Any) -> Iterator[Any]:
 
 def _session(model: Any) -> Any:
     """On one thread, so that results repeat and workers do not compete."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only this stops its uploader, and only before the import
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

@@ -1,6 +1,7 @@
 """From a torch network to an ONNX graph that is shown to play as the original does, or to a refusal with the cause."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,7 @@ from soccero_gym.managers.modules import playing, unwrapped
 from soccero_gym.observations.kinds import ALL_KINDS
 
 TRACED_MATCHES = 13
+_TURN = threading.RLock()  # torch's exporters keep their state in globals
 _ADVICE = "keep forward in torch, with no Python branch or loop on its inputs or their sizes"
 
 
@@ -132,13 +134,14 @@ def graph_of(original: Original, rules: Rules) -> Weights:
 @contextlib.contextmanager
 def as_in_play(module: nn.Module) -> Iterator[None]:
     """On the CPU, without dropout. It is moved, since torch cannot copy a module that keeps its last outputs."""
-    device = next(module.parameters(), torch.empty(0)).device
-    try:
-        with playing(module if device.type == "cpu" else module.cpu()), torch.random.fork_rng(devices=[]), uncompiled():
-            yield
-    finally:
-        if device.type != "cpu":
-            module.to(device)
+    with _TURN:
+        device = next(module.parameters(), torch.empty(0)).device
+        try:
+            with playing(module if device.type == "cpu" else module.cpu()), torch.random.fork_rng([]), uncompiled():
+                yield
+        finally:
+            if device.type != "cpu":
+                module.to(device)
 
 
 class _Expected:

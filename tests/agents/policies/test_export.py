@@ -2,6 +2,8 @@
 
 import math
 import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
@@ -259,3 +261,14 @@ def test_saving_leaves_the_callers_random_numbers_and_settings_alone(tmp_path):
     save_manager(network, tmp_path, RULES)
     assert snapshot() == before
     assert not any(each.metadata_props for each in onnx.load(next(tmp_path.glob("*.onnx"))).graph.node)
+
+
+def test_threads_can_save_at_once(games, tmp_path):
+    networks, stdout = [layers() for _ in range(3)], sys.stdout
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda network: save_manager(network, tmp_path, RULES), networks))
+    assert sys.stdout is stdout
+    found = load_manager(tmp_path, RULES).assess(games).probabilities
+    assert any(
+        np.allclose(found, softmax(each(torch.tensor(games.observations())), games), atol=1e-5) for each in networks
+    )
