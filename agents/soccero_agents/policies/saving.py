@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import gymnasium
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -31,7 +30,6 @@ from soccero_gym.observations.kinds import ALL_KINDS, observation_dtype
 
 VALUE_NAMES = {"goals": RETURNS, "shaped": RETURNS, "outcome": VALUES}  # by the reward that was learnt
 _STOCK = ("stable_baselines3.", "sb3_contrib.", "soccero_agents.")
-_NO_CODE = "a saved manager holds no code, so it cannot compute an observation of one's own"
 
 
 def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
@@ -61,8 +59,6 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
         raise InputError(f"save_manager takes a Stable-Baselines3 model or a network, not {shown(model)}")
     rule_sets = _rule_sets(rules, model)
     if is_model(model):
-        if callable(_setting_of(model, "observation")):
-            raise InputError(_NO_CODE)
         adapter: Any = ModelManager(model, rule_sets[0])
     else:
         adapter = module_manager(unwrapped(model), rule_sets[0]) if isinstance(model, nn.Module) else model
@@ -81,17 +77,10 @@ def save_manager(model: Any, path: AnyPath, rules: Any = None) -> Path:
     return folder
 
 
-def _setting_of(model: Any, name: str) -> Any:
-    """An attribute of the model's environment, or None."""
-    env = model.get_env() if hasattr(model, "get_env") else None
-    found = env.get_attr(name, 0)[0] if env is not None and env.has_attr(name) else None
-    wrapper = getattr(found, "__self__", None)  # it may have a method of that name
-    return getattr(wrapper.unwrapped, name, None) if isinstance(wrapper, gymnasium.Wrapper) else found
-
-
 def _rule_sets(given: Any, model: Any) -> list[Rules]:
     """The first is the one to save it for. Any others are those that it also learnt under."""
-    rules = given or _setting_of(model, "rules")
+    env = model.get_env() if hasattr(model, "get_env") else None
+    rules = given or (env.get_attr("rules", 0)[0] if env is not None and env.has_attr("rules") else None)
     if not rules:
         raise InputError('there is no environment to tell its rules: add, say, rules="basic"')
     return [Rules.load(each) for each in (rules if isinstance(rules, list | tuple | Mapping) else [rules])]
@@ -111,7 +100,7 @@ def _common(adapter: Any) -> dict[str, Any]:
     """What either adapter says of its `Original`."""
     kind = adapter.observation.kind if isinstance(adapter.observation, WithRules) else adapter.observation
     if callable(kind):
-        raise InputError(_NO_CODE)
+        raise InputError("a saved manager holds no code, so it cannot compute an observation of one's own")
     found = {
         "observation": one_of("observation of a network", kind, ALL_KINDS),
         "reference": _as_policy(adapter),
