@@ -226,9 +226,11 @@ def _layers(env: Any) -> list[Any]:
 
 def _passes_observations_on(manager: ModelManager, env: Any, layers: list[Any]) -> bool:
     """Whether a copy of the environment gives, for some steps, just what we would show the model."""
-    logs = [vars(each).get("results_writer") for each in (*layers, *getattr(env.unwrapped, "envs", ()))]
+    # Neither a monitor's file nor a `VecEnvWrapper`'s table of its own class can be copied.
+    left_out: dict[int, Any] = {id(vars(each).get("class_attributes")): {} for each in layers}
+    left_out |= {id(vars(each).get("results_writer")): None for each in (*layers, *getattr(env.unwrapped, "envs", ()))}
     try:
-        copies = copy.deepcopy(layers, {id(log): None for log in logs})
+        copies = copy.deepcopy(layers, left_out | {id(None): None})
     except Exception as error:
         cause = f"its wrappers cannot be copied, to check them ({describe_error(error)})"
         raise InputError(f"{cause}; {_OWN_WAY}") from None

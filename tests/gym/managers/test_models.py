@@ -235,7 +235,7 @@ class Halving(gymnasium.Wrapper):
     ids=range(5),
 )
 def test_a_wrapper_that_keeps_the_space_is_found_by_what_the_model_saw(make):
-    with pytest.raises(InputError, match="wrapper"):
+    with pytest.raises(InputError, match=r"changes what the model observes|a wrapper changed them"):
         answers(PPO("MlpPolicy", make(), n_steps=4, batch_size=4, n_epochs=1, **SMALL).learn(4))
 
 
@@ -244,6 +244,14 @@ def test_a_wrapper_of_rewards_is_no_obstacle_after_its_environment_has_been_used
         def reward(self, reward):
             return 2 * reward
 
+    class Passing(VecEnvWrapper):
+        def reset(self):
+            return self.venv.reset()
+
+        def step_wait(self):
+            return self.venv.step_wait()
+
+    assert answers(PPO("MlpPolicy", Passing(environment()), **SMALL))
     inner = Monitor(Doubling(gymnasium.make("Soccero/Basic-v0")), str(tmp_path / "log"))
     model = PPO("MlpPolicy", VecNormalize(DummyVecEnv([lambda: inner])), n_steps=4, batch_size=4, **SMALL).learn(4)
     inner.unwrapped.reset(seed=5)
