@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from soccero_agents.managers.trained import PlayoutManager
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.academy import Scenario
 from soccero_gym.academy.envs import ScenarioBatch
@@ -37,7 +38,7 @@ def count_successes(manager: Any, scenario: Scenario | AnyPath, episodes: int, s
     episodes, seed = whole_number("episodes", episodes, 1, MAX_EPISODES), whole_number("seed", seed, 0)
     scenario = Scenario.load(scenario)
     spec = ManagerSpec.of(manager, scenario.rules)
-    loaded: Any = spec.load()
+    loaded: Any = refuse_match_search(spec).load()
     try:
         playing = loaded.for_scenario(scenario) if hasattr(loaded, "for_scenario") else loaded
         batch, rng = ScenarioBatch(min(episodes, AT_ONCE), scenario=scenario), np.random.default_rng(seed)
@@ -49,6 +50,14 @@ def count_successes(manager: Any, scenario: Scenario | AnyPath, episodes: int, s
     finally:
         if spec.form != "object":
             close(loaded)
+
+
+def refuse_match_search(spec: ManagerSpec) -> ManagerSpec:
+    """The spec, unless it is of a manager that would search for the wrong end."""
+    if spec.variant == "search" or (spec.form == "object" and isinstance(spec.target, PlayoutManager)):
+        cause = "+search plays for the match, not for the end of a scenario"
+        raise InputError(f"{spec.name}: {cause}; use SearchManager or the plain manager")
+    return spec
 
 
 def _successes(manager: Any, batch: ScenarioBatch, rules: Rules, seeds: range, rng: np.random.Generator) -> int:

@@ -15,7 +15,6 @@ from soccero_agents.policies.policy import globals_borrowed
 from soccero_gym.academy import Scenario
 from soccero_gym.managers import Manager, manager_from
 from soccero_gym.sb3 import ScenarioVecEnv
-from soccero_gym.seeds import stream_from
 
 MLP_ARGUMENTS = {"learning_rate": 2e-3, "n_steps": 16, "batch_size": 512, "n_epochs": 2, "gamma": 1.0, "ent_coef": 0.01}
 
@@ -29,7 +28,8 @@ POLICIES: dict[str, tuple[Any, str, int, dict[str, Any]]] = {
 def train(scenario: Scenario, steps: int, seed: int = 0, policy: str = "mlp") -> Manager:
     """A manager that has learnt from scratch, for `steps` rounded up to whole rollouts, on dice of its own."""
     kind, observation, episodes, arguments = POLICIES[one_of("policy", policy, POLICIES)]
-    own_seed = stream_from(whole_number("seed", seed, 0), "academy") >> 33  # match i has the seed after match i - 1
+    # Match i has the seed after match i - 1, so runs' seeds lie far apart, and above those that measure it.
+    own_seed = 2**30 + whole_number("seed", seed, 0) * 1024 % (2**30 - 1025)
     env = ScenarioVecEnv(episodes, scenario=scenario, observation=observation)
     with globals_borrowed(threads=1):  # so that a seed repeats
         model = MaskablePPO(kind, env, seed=own_seed, device="cpu", **arguments)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from soccero_agents.academy.success import MAX_EPISODES, Solver, UnsolvedError, count_successes
+from soccero_agents.academy.success import MAX_EPISODES, Solver, UnsolvedError, count_successes, refuse_match_search
 from soccero_agents.arena.ratings import share_interval
 from soccero_agents.cli.options import MANAGER_HELP, add_trust_zip
 from soccero_gym import InputError, Rules, __version__
@@ -71,7 +71,7 @@ def _margin(rate: float, episodes: int) -> float:
 
 def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, ManagerSpec]:
     """All now, so that a fault shows before anything is measured."""
-    return {name: ManagerSpec.of(name, rules, trust_zip=trust_zip).packed() for name in names}
+    return {name: refuse_match_search(ManagerSpec.of(name, rules, trust_zip=trust_zip)).packed() for name in names}
 
 
 def _measure(scenario: Scenario, managers: dict[str, ManagerSpec], arguments: argparse.Namespace) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from soccero_agents.managers.networks import ABSENT
 from soccero_agents.managers.scorer import describe
-from soccero_agents.managers.scorer.inputs import ACTION_FEATURES, CONTEXT_FEATURES
+from soccero_agents.managers.scorer.scored_features import ACTION_FEATURES, CONTEXT_FEATURES
 from soccero_agents.policies.policy import ListPolicy, Observations, initialise
 from soccero_agents.policies.self_play import SelfPlay, Setup
 

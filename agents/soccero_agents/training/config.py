@@ -146,7 +146,7 @@ class Config(Model):
 
         return cls._validated({**given, "policy": OWN_DESIGN}, defaults=defaults)
 
-    load = of
+    load = of  # SHIM
 
     @classmethod
     def _validated(cls, data: Any, **context: Any) -> Self:
@@ -157,6 +157,7 @@ class Config(Model):
 
     @classmethod
     def shorthands(cls) -> tuple[str, ...]:
+        """The designs' own settings, which are written beside the others."""
         return tuple(OWN_SETTINGS)
 
     @model_validator(mode="wrap")
@@ -228,6 +229,7 @@ class Config(Model):
 
     @property
     def rule_sets(self) -> tuple[Rules, ...]:
+        """One, or several."""
         return tuple(rules for rules, _ in self.variants) or (self.rules,)
 
     @property
@@ -239,14 +241,17 @@ class Config(Model):
 
     @property
     def plays_itself(self) -> bool:
+        """Whether it has a league, and not only fixed opponents."""
         return any(is_self(source) for source, _ in self.opponents)
 
     @property
     def searches(self) -> bool:
+        """Whether its teacher is a search over the network itself."""
         return isinstance(self.teacher, str) and self.teacher == SEARCH
 
     @property
     def guide(self) -> Any:
+        """The manager that its design builds on, or None."""
         return getattr(self.own, "guide", None)
 
     def shard_rows(self) -> list[range]:
@@ -277,6 +282,7 @@ class Config(Model):
         return config
 
     def with_managers_of(self, other: "Config") -> Self:
+        """With the managers that the other names."""
         own = self.own if self.guide is None else self.own.model_copy(update={"guide": other.guide})
         return self.model_copy(update={"own": own} | {name: getattr(other, name) for name in MANAGER_SETTINGS[:-1]})
 
@@ -370,6 +376,8 @@ def _starts(given: Any, rule_sets: list[Rules], file: Path | None = None) -> tup
             raise InputError(f"a match cannot start from a game that is over, as number {index} is")
         if game.rules not in rule_sets:
             raise InputError(f"number {index} is under the rules {game.rules}, which are not the config's")
+    if unused := set(rule_sets) - {game.rules for game in games}:
+        raise InputError(f"none is under the rules {unused.pop()}, which would never be played")
     return games
 
 
@@ -393,6 +401,8 @@ def _shaped(data: dict[str, Any], file: Path | None = None) -> dict[str, Any]:
     if data.get("starts") is not None:
         with reading("starts"):
             data["starts"] = _starts(data["starts"], rule_sets, file)
+            if len({weight for _, weight in variants}) > 1:
+                raise InputError("each has its own rules, so the rule sets' weights have no effect; list them without")
     if isinstance(data.get("opponent"), Mapping | list | tuple):
         data["opponent"] = _weighted("opponent", data["opponent"])
     return data

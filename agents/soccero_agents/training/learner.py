@@ -238,7 +238,7 @@ class Learner:
             raise InputError(f'the policy "{config.policy}" learns under one rule set; choose one, or another policy')
         arguments = self.policy.seat_arguments() | ({"skip_forced": False} if self._opponent_remembers else {})
         arguments |= {"illegal_action": "foul"} | ({} if config.starts is None else {"starts": config.starts})
-        rules = dict(config.variants) or config.rules
+        rules = (dict(config.variants) if config.starts is None else list(config.rule_sets)) or config.rules
         shards = (TwoSeats(rules, len(rows), seed=first + rows.start, **arguments) for rows in config.shard_rows())
         return [pickle.dumps(EnvState.of(seats)) for seats in shards]
 

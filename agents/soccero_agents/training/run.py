@@ -52,12 +52,19 @@ Callback = Callable[[int, dict[str, float], Manager], Any]
 
 
 class Progress(NamedTuple):
-    """How far a run has come."""
+    """How far a run has come.
 
-    done: float  # the share of this call's budget
-    steps: int  # of the whole run
-    seconds: float  # of the whole run's learning, without its checks
-    strength: Point | None  # the last check
+    Attributes:
+        done: The share of this call's budget that is spent.
+        steps: Of the whole run.
+        seconds: Of the whole run's learning, without its checks.
+        strength: The last check, with `margin_over_random` and `points_against_medium`.
+    """
+
+    done: float
+    steps: int
+    seconds: float
+    strength: Point | None
 
 
 def train(

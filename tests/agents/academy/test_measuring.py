@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 
 import gymnasium
+import numpy as np
 import pytest
 
 from soccero_agents.academy import success
@@ -85,7 +86,7 @@ def test_the_command_takes_a_users_own_manager(capsys, tmp_path, monkeypatch):
     assert json.loads(capsys.readouterr().out)["scenarios"][0]["managers"]["shy_striker:choose"]["successes"] == 0
 
 
-@pytest.mark.parametrize("budget", [["20000"], ["8000", "--policy", "squares"]])
+@pytest.mark.parametrize("budget", [["16000"], ["8000", "--policy", "squares"]])
 def test_a_short_training_learns_to_shoot(capsys, budget):
     pytest.importorskip("sb3_contrib")
     assert main(["academy", "random", "--scenarios", "empty_goal", "--train", *budget, "--json"]) == 0
@@ -96,6 +97,7 @@ def test_a_short_training_learns_to_shoot(capsys, budget):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        (["champion+search"], "not for the end of a scenario"),
         (["nobody"], "unknown manager"),
         (["--policy", "squares"], "add --train"),
         (["--episodes", "0"], "--episodes must be"),
@@ -106,3 +108,18 @@ def test_the_command_refuses_bad_input_before_it_measures(capsys, words, message
     assert main(["academy", *words]) == 2
     printed = capsys.readouterr()
     assert message in printed.err and not printed.out
+
+
+def test_a_manager_that_remembers_starts_each_episode_anew(monkeypatch):
+    class Counting:
+        def initial_state(self, n):
+            return np.zeros(n, np.int64)
+
+        def act(self, observations, masks, rng, state):
+            firsts.extend(state[state == 0])
+            return masks.argmax(axis=1), state + 1
+
+    firsts = []
+    monkeypatch.setattr(success, "AT_ONCE", 4)
+    count_successes(Counting(), "corner", 10)
+    assert len(firsts) == 10

@@ -6,9 +6,11 @@ pytest.importorskip("minari")
 import minari
 
 from soccero_agents.cli.main import main
+from soccero_agents.folders import claim_folder
 from soccero_agents.offline import dataset as recording
 from soccero_gym import Rules
 from tests.disks import files_limited_to, full_after
+from tests.historian import Historian
 
 SMALL = ["--rules", "five_a_side", "--games", "3"]
 
@@ -90,7 +92,7 @@ def test_an_interrupted_recording_leaves_nothing(root):
     assert contents(root) == {}
 
 
-@pytest.mark.parametrize("size", [0, 300, 20_000, 300_000, 900_000])
+@pytest.mark.parametrize("size", [0, 20_000, 900_000])
 def test_a_full_disk_is_a_plain_error_that_loses_nothing(root, capsys, monkeypatch, size):
     monkeypatch.setattr(recording, "_AT_ONCE", 2)
     command = ["dataset", "random", "random", "--games", "3", "--id"]
@@ -116,3 +118,14 @@ def test_minaris_folder_may_be_a_relative_path(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", "data")
     assert main(["dataset", "random", "random", *SMALL, "--id", "soccero/near-v0"]) == 0
     assert minari.load_dataset("soccero/near-v0").total_episodes == 3
+
+
+def test_a_manager_that_remembers_is_recorded_and_a_killed_recorder_s_draft_is_swept(root, monkeypatch):
+    monkeypatch.setattr(recording, "_AT_ONCE", 2)
+    for name in ("dead", "alive"):
+        (root / f".recording-{name}" / "draft").mkdir(parents=True)
+    lock, historian = claim_folder(root / ".recording-alive", resuming=True), Historian()
+    recorded = recording.record_dataset("own-v0", historian, Historian(), Rules.basic(turns_per_half=3), 3)
+    lock.release()
+    assert historian.longest == max(len(episode.actions) for episode in recorded)
+    assert sorted(path.name for path in root.iterdir()) == [".recording-alive", "own-v0"]

@@ -71,9 +71,9 @@ def test_a_config_cannot_name_a_network(tmp_path, line, words):
 
 
 def test_a_network_gets_its_own_defaults_but_keeps_what_the_config_says():
-    config = Config.load("basic").replace(entropy=0.5).replace(policy="network")
+    config = Config.of("basic").replace(entropy=0.5).replace(policy="network")
     assert config.entropy == 0.5
-    assert config.shaping > Config.load("basic").shaping
+    assert config.shaping > Config.of("basic").shaping
 
 
 def test_the_manager_plays_without_its_source_or_torch(own_run, tmp_path):

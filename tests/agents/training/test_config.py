@@ -7,6 +7,7 @@ import pytest
 
 from soccero_agents.training import Config
 from soccero_gym import Game, Games, InputError, Rules
+from soccero_gym.academy import Scenario
 from soccero_gym.files import shipped
 
 SHORT = Rules.basic(turns_per_half=1)
@@ -42,6 +43,8 @@ def finished():
         ({"rules": ["basic", "extnded"]}, "did you mean 'extended'"),
         ({"starts": finished()}, "starts: .* over"),
         ({"starts": [Game("extended")]}, "starts: .* not the config's"),
+        ({"rules": [SHORT, "basic"], "starts": [Game(SHORT)]}, "starts: none is under the rules basic"),
+        ({"rules": {SHORT: 2, "basic": 1}, "starts": [Game(SHORT), Game("basic")]}, "weights have no effect"),
         ({"starts": 3}, "starts: should be a list"),
     ],
 )
@@ -64,16 +67,20 @@ def test_the_presets_load():
 
 
 def test_a_file_and_a_mapping_say_the_same_and_a_run_can_store_it(tmp_path):
-    start = Game(SHORT, seed=0)
+    start, corner = Game(SHORT, seed=0), Scenario.load("corner").game()
     start.step(start.legal_actions()[0])
     (tmp_path / "start.json").write_text(json.dumps(start.state()))
     (tmp_path / "short.toml").write_text('base = "basic"\nturns_per_half = 1')
-    lines = ['rules = {"short.toml" = 3, extended = 1}', "opponent = {Hard = 1, self = 2}", 'starts = ["start.json"]']
+    lines = [
+        'rules = ["short.toml", "extended"]',
+        "opponent = {Hard = 1, self = 2}",
+        'starts = ["start.json", "corner"]',
+    ]
     (tmp_path / "many.toml").write_text("\n".join(lines))
-    mapping = {"rules": {SHORT: 3, "extended": 1}, "opponent": {"hard": 1, "self": 2}, "starts": [start]}
+    mapping = {"rules": {SHORT: 1, corner.rules: 1}, "opponent": {"hard": 1, "self": 2}, "starts": [start, corner]}
     data = json.loads(json.dumps(Config.of(mapping).to_data()))
     assert data == json.loads(json.dumps(Config.of(tmp_path / "many.toml").to_data()))
     stored = Config.from_data(data, Path())
-    assert stored.variants == ((SHORT, 3), (Rules.extended(), 1))
+    assert stored.variants == ((SHORT, 1), (corner.rules, 1))
     assert stored.starts[0].position() == start.position()
     assert json.loads(json.dumps(stored.to_data())) == data

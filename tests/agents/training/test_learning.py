@@ -30,7 +30,7 @@ from tests.pitch import EXTENDED, HANDS, play, setup, wander
 
 
 def test_self_play_learns_to_beat_random_from_both_seats():
-    config = Config.load("five_a_side").replace(device="cpu", matches=256)
+    config = Config.of("five_a_side").replace(device="cpu", matches=256)
     played = match(trained(config, 40_000 // (256 * config.rollout)).manager(), "random", config.rules, 40, workers=1)
     results = np.array(played["pairings"][0]["results"])
     assert min(results[::2].mean(), results[1::2].mean()) > 0.6

@@ -157,11 +157,11 @@ def test_a_run_starts_from_another_manager_under_other_rules(run, tmp_path):
     assert not (tmp_path / "wider").exists()
 
 
-@pytest.mark.parametrize("fixture", ["run-v1", "run-v1-planner"])
-def test_a_run_in_format_1_resumes(tmp_path, fixture):
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v1-planner", "run-v2-mlp", "run-v3"])
+def test_a_stored_run_resumes(tmp_path, fixture):
     shutil.copytree(ROOT / "tests" / "fixtures" / fixture, tmp_path / "run")
     steps = load_checkpoint(checkpoints_in(tmp_path / "run")[0])[0]["steps"]
-    assert train(None, tmp_path / "run", steps=1, resume=True).steps > steps
+    assert train(None, tmp_path / "run", steps=1, resume=True, workers=1).steps > steps
 
 
 @pytest.mark.parametrize("answer", [False, np.False_, KeyError])
