@@ -126,7 +126,7 @@ class WorkerGroup:
         """
         first = int(self.here is not None)
         try:
-            if self._cluster is not None and len(self.workers) > 1:
+            if self._cluster is not None:
                 shared = self._cluster.ray.put(shared)
             for worker, each in zip(self.workers, own[first:], strict=True):
                 worker.send(method, shared, each)

@@ -22,7 +22,7 @@ from soccero_gym import Rules
 MANAGERS = ["medium", "easy", "only_here:Dice"]
 RULES = Rules.basic(turns_per_half=2)
 GAMES = 200
-STEPS = 2 * 256
+STEPS = 256
 # Ray otherwise takes half a minute to decide that a node is dead.
 SETTINGS = {
     "health_check_initial_delay_ms": 0,
@@ -110,12 +110,12 @@ def through_the_client(cluster):
 def main(folder):
     from ray.cluster_utils import Cluster
 
-    from soccero_agents.training.experiments import experiment
-    from soccero_agents.training.run import train
+    from soccero_agents.training import experiment, train
 
     sys.addaudithook(keep_to_loopback)
     options = {"num_cpus": 1, "resources": {"TPU": 0}, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
-    head = {**options, "num_gpus": 1, "include_dashboard": False, "_system_config": SETTINGS}
+    options["include_log_monitor"] = False
+    head = {**options, "num_gpus": 1, "include_dashboard": False, "_system_config": SETTINGS, "no_monitor": True}
     # Ray's API server asks the clouds' metadata hosts where it runs, even with the dashboard and the reports off.
     with mock.patch("ray._private.node.Node.start_api_server"):
         cluster = Cluster(initialize_head=True, head_node_args=head)
@@ -129,9 +129,10 @@ def main(folder):
 
     sys.path.append(str(folder))
     try:
-        train(folder / "tiny.toml", folder / "spread", steps=STEPS, seed=1, network="own:Net", ray=cluster.address)
         results = tournament(MANAGERS, RULES, GAMES, ray=cluster.address, progress=kill_a_node, isolate=False)
-        experiment([folder / "tiny.toml"], [1], folder / "runs", steps=STEPS, network="own:Net", ray=cluster.address)
+        run = {"steps": STEPS, "network": "own:Net", "ray": cluster.address}
+        experiment([folder / "tiny.toml"], [1], folder / "runs", **run)
+        train(folder / "tiny.toml", folder / "spread", seed=1, **run)
         client = through_the_client(cluster)
     finally:
         cluster.shutdown()

@@ -6,13 +6,14 @@ import sys
 import pytest
 
 from soccero_agents.arena import match, tournament
+from soccero_agents.training import train
 from soccero_gym import InputError
 from tests.agents.tiny import digests
 from tests.places import ROOT
 
 
 def test_a_cluster_that_loses_a_node_and_has_none_of_the_user_s_files_gives_the_same_results(tmp_path, monkeypatch):
-    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, NETWORK, ONLY_HERE, RULES
+    from tests.agents.arena.ray_nodes import GAMES, MANAGERS, NETWORK, ONLY_HERE, RULES, STEPS
 
     (tmp_path / "tiny.toml").write_text('rules = "five_a_side"\nmatches = 32\nrollout = 8\ndevice = "cpu"')
     (tmp_path / "only_here.py").write_text(ONLY_HERE)
@@ -25,7 +26,8 @@ def test_a_cluster_that_loses_a_node_and_has_none_of_the_user_s_files_gives_the_
     assert (found["client"], found["strangers"]) == ([1, [111], [[5, -5]]], [])
     monkeypatch.syspath_prepend(tmp_path)
     assert found["results"] == tournament(MANAGERS, RULES, GAMES, isolate=False).data
-    assert digests(tmp_path / "spread") == digests(tmp_path / "runs" / "tiny" / "seed-1")  # two workers, and one
+    train(tmp_path / "tiny.toml", tmp_path / "here", steps=STEPS, seed=1, network="own:Net", workers=1)
+    assert digests(tmp_path / "here") == digests(tmp_path / "spread") == digests(tmp_path / "runs" / "tiny" / "seed-1")
 
 
 def test_an_address_where_nothing_listens_is_refused_at_once():
