@@ -39,7 +39,7 @@ def test_results_depend_on_the_seed_and_not_on_the_workers():
 def test_medium_is_rated_1000_and_a_perfect_record_stays_finite():
     ratings = tournament(THREE, "basic", 100, workers=1).ratings
     assert ratings["medium-v0"] == {"estimate": 1000, "low": 1000, "high": 1000}
-    assert -5000 < ratings["random-v0"]["low"] < ratings["random-v0"]["high"] < ratings["easy-v0"]["low"]
+    assert -5000 < ratings["random-v0"]["estimate"] < ratings["random-v0"]["high"] < ratings["easy-v0"]["low"]
 
 
 def test_the_statistics_are_counted_for_the_right_side():

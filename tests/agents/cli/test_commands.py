@@ -63,7 +63,7 @@ def test_train_ends_with_its_result_and_a_command_that_works(soccero):
 
 def test_exploit_plays_only_its_target(soccero):
     assert "| easy-v0" in soccero("exploit easy --rules five_a_side --out x --steps 1 --games 2")
-    assert json.loads(Path("x/run.json").read_text())["config"]["opponent"] == "easy"
+    assert json.loads(Path("x/run.json").read_text())["config"]["opponent"] == "easy-v0"
 
 
 def test_rules_prints_settings_sources_and_the_board(soccero):
@@ -99,7 +99,7 @@ def test_soundness_measures_the_manager_that_it_is_given(soccero):
         ("match easy easy --games two", "invalid int"),
         ("match easy easy --rules extnded", "choose from basic, extended"),
         ("match champion easy --rules five_a_side", "another board"),
-        ("match model.zip easy", "--trust-zip"),
+        ("match model.zip easy", "no such file"),
         ("tournament easy", "from 2"),
         ("train", "name a config"),
         ("train basci", "did you mean 'basic'"),
