@@ -213,7 +213,7 @@ def _require_plain_wrappers(manager: ModelManager, env: Any, rules: Rules) -> No
         if not np.array_equal(env.env_method("observation", plain.copy(), indices=0)[0], plain):
             raise InputError(f"it learnt behind a wrapper that changes the observations; {_OWN_WAY}")
         strangers += [each for each in layers if isinstance(each, gymnasium.ObservationWrapper)][1:]
-    if strangers and env.has_attr("game") and not _passes_observations_on(manager, env, layers):
+    if strangers and env.has_attr("game") and not _passes_observations_on(manager, env):
         raise InputError(f"the wrapper {type(strangers[0]).__name__} changes what the model observes; {_OWN_WAY}")
 
 
@@ -224,21 +224,13 @@ def _layers(env: Any) -> list[Any]:
     return [env, *([] if inner is None else _layers(inner))]
 
 
-def _passes_observations_on(manager: ModelManager, env: Any, layers: list[Any]) -> bool:
+def _passes_observations_on(manager: ModelManager, env: Any) -> bool:
     """Whether a copy of the environment gives, for some steps, just what we would show the model."""
-    # Neither a monitor's file nor a `VecEnvWrapper`'s table of its own class can be copied.
-    left_out: dict[int, Any] = {id(vars(each).get("class_attributes")): {} for each in layers}
-    left_out |= {id(vars(each).get("results_writer")): None for each in (*layers, *getattr(env.unwrapped, "envs", ()))}
     try:
-        copies = copy.deepcopy(layers, left_out | {id(None): None})
+        env = _copy_of(env)
     except Exception as error:
         cause = f"its wrappers cannot be copied, to check them ({describe_error(error)})"
         raise InputError(f"{cause}; {_OWN_WAY}") from None
-    for outer, inner in reversed(list(itertools.pairwise(copies))):
-        if "norm_obs" in vars(outer):  # a `VecNormalize` is copied without its environment
-            outer.set_venv(inner)
-            outer.training = False
-    env = copies[0]
     seen, rng = env.reset(), np.random.default_rng(0)
     for _ in range(_TRIAL_STEPS):
         masks, game = _masks(env), _setting(env, "game")
@@ -248,6 +240,18 @@ def _passes_observations_on(manager: ModelManager, env: Any, layers: list[Any]) 
             return False
         seen = env.step((rng.random(masks.shape) * masks).argmax(axis=1))[0]
     return True
+
+
+def _copy_of(env: Any) -> Any:
+    """One that writes to no monitor's file and updates no statistics. `deepcopy` alone fails on a `VecEnvWrapper`."""
+    parts = vars(env)
+    if "venv" not in parts:
+        inside = [layer for each in parts.get("envs", ()) for layer in _layers(each)]
+        return copy.deepcopy(env, {id(vars(each).get("results_writer")): None for each in inside})
+    twin, kept = object.__new__(type(env)), {"venv": _copy_of(env.venv), "class_attributes": env.class_attributes}
+    kept |= {name: off for name, off in (("results_writer", None), ("training", False)) if name in parts}
+    vars(twin).update({name: kept[name] if name in kept else copy.deepcopy(each) for name, each in parts.items()})
+    return twin
 
 
 def _masks(env: Any) -> Array:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from soccero_gym.engine.free_moves import free_moves_left
 from soccero_gym.game import Game
+from soccero_gym.rules.compile import tables_of
 from soccero_gym.text.notation import (
     MAY_BEND,
     after,
@@ -19,6 +21,7 @@ SIDES = ("Home", "Away")
 _ROLLS = {"one_die": "one die", "two_dice": "two dice", "shot": "a shot", "header": "a header", "throw": "a throw"}
 _RESTARTS = {
     "kick_off": "kick-off",
+    "start_kick": "kick from the keeper's hands",
     "throw_in": "throw-in",
     "direct": "direct free kick",
     "indirect": "indirect free kick",
@@ -83,12 +86,14 @@ def _ball(game: Game, facts: dict[str, Any]) -> Iterator[str]:
     if facts["restart_taker"] is not None:
         yield f"{_player(game, facts, facts['last_side'], facts['restart_taker'])} took the restart."
     if facts["back_pass"] is not None and rules.start_kick:
-        yield f"A back pass stands against {SIDES[facts['back_pass']]}."
+        yield f"{SIDES[facts['back_pass']]}'s keeper may not use his hands."
 
 
 def _turn(game: Game, facts: dict[str, Any]) -> Iterator[str]:
     if restart := facts["restart"]:
         yield f"Restart: {_RESTARTS.get(restart, restart.replace('_', ' '))} for {SIDES[facts['turn_side']]}."
+    if game.phase in ("lift", "place"):
+        yield f"Placings left: {max(0, free_moves_left(game.record, tables_of(game.rules)))}."
     if facts["roll"]:
         yield f"Points: {facts['points']}{' left' if facts['spent'] else ''}, from {_ROLLS[facts['roll']]}."
     if facts["runner"] is not None:

@@ -182,25 +182,32 @@ def parse(game: Game, text: str, *, one_answer: bool = False) -> list[int]:
                 raise InputError(f"{ended or 'the match is over'}, so end your answer before `{word.text}`")
             meant = _meaning(now, word, following, last)
         except InputError as error:
-            said = f"after `{' '.join(each.text for each in words[:index][-12:])}`, " if index else ""
+            said = f"after `{_written(words[:index][-12:])}`, " if index else ""
             raise InputError(f"{said}{error}") from None
         for action in meant:
             actions.append(action)
             if following or action != meant[-1]:
                 mover, looks_ahead = now.to_move, one_answer and action == button(now, "kick")
+                phase = now.phase
                 now.step(action, [MAY_BEND] if looks_ahead else None)
-                ended = _why_ended(now, mover, looks_ahead)
+                ended = _why_ended(now, mover, phase, looks_ahead)
         last = word.text if word.is_square else None
     if not actions:
         raise InputError(f"that names no move. You may write: {choices(game)}")
     return actions
 
 
-def _why_ended(game: Game, mover: int | None, looks_ahead: bool) -> str:
+def _written(words: list[_Word]) -> str:
+    return "".join((", " if each.is_first else "-" if each.is_linked else " ") + each.text for each in words).lstrip(
+        ", -"
+    )
+
+
+def _why_ended(game: Game, mover: int | None, phase: str, looks_ahead: bool) -> str:
     if "turn_end" in game.last_events:
         return "the turn is over"
     if game.to_move != mover:
-        return "the other side is to move"
+        return "your free moves are over" if phase in ("lift", "place") else "the other side is to move"
     return "the dice are rolled and you will be asked again" if game.last_dice and not looks_ahead else ""
 
 

@@ -51,7 +51,8 @@ def _turn(rules: Rules) -> Iterator[str]:
     yield "A TURN. Say `one` or `two`: that many dice give your points. Then either run or kick."
     yield f"A holder within {rules.board.shot_range} of the goal may say `shoot` instead: two dice, and a kick at goal."
     if rules.start_kick:
-        yield "A keeper holding the ball in his penalty area, not from a back pass, may say `hands` for a restart."
+        yield "A keeper holding the ball in his penalty area may say `hands` for a restart with free moves,"
+        yield "unless a teammate kicked it to him."
 
 
 def _running(rules: Rules) -> Iterator[str]:
@@ -64,7 +65,7 @@ def _running(rules: Rules) -> Iterator[str]:
     else:
         yield "Nobody may carry the ball."
     yield "`c5 leave c7` runs without it. After `one`, your first run may name the opposing holder's square: a tackle."
-    yield "Each rolls a die; if yours is higher you gain the ball and move again."
+    yield "You stop one square short, and each rolls a die. If yours is higher, the ball and the next turn are yours."
     if rules.referee is not None:
         yield "On equal dice the referee rolls for a free kick, cards or play on."
     elif rules.fouls:
@@ -75,7 +76,8 @@ def _running(rules: Rules) -> Iterator[str]:
 
 def _kicking(rules: Rules) -> Iterator[str]:
     yield "KICKING. If you hold the ball and have not run, say `kick`. On a kick die of 4-6 the ball may bend once by"
-    yield "45 degrees; otherwise it goes straight. Then name the target: `to e9`. It flies exactly the points, over"
+    yield "45 degrees, with all its diagonal steps first or all last, whichever route is better;"
+    yield "otherwise it goes straight. Then name the target: `to e9`. It flies exactly the points, over"
     yield "empty squares, or less to stop on a player, who gains it, or to go out. That ends the turn."
     if rules.air:
         yield "When two dice show the same face the ball is in the air, and passes over players."
@@ -100,7 +102,8 @@ def _whistles(rules: Rules) -> Iterator[str]:
     yield "WHISTLES. A barred player who gains the ball gives away a free kick. The taker of a kick-off"
     yield f"{'or any other restart ' * rules.set_pieces}is barred until another player has it."
     if rules.offside:
-        yield "Offside: so is a teammate who, at the kick, is in the opposing half, ahead of the ball, and has fewer"
+        yield "Offside: so is a teammate who, at the kick, is in the opposing half,"
+        yield f"past row {(rules.board.height - 1) / 2:g}, ahead of the ball, and has fewer"
         yield "than two opponents level with him or nearer their goal line."
     yield f"Having the ball for {rules.possession_turns} turns in a row, counting both sides', gives away a free kick."
 
@@ -113,11 +116,13 @@ def _restarts(rules: Rules) -> Iterator[str]:
     else:
         yield "In the others, where asked, name the `spot c1` and the `taker c5`, and put back each player who was"
         yield "taken off: `place d6`. Then make any free moves, `c5-h12`, and say `done`. The taking side places up to"
-        yield f"{rules.max_free_moves} players, and then the other as many as it did. A free move goes any distance to"
+        yield f"{rules.max_free_moves} players, not counting the taker, and then the other as many as it did,"
+        yield "or one. A free move goes any distance to"
         yield "an empty pitch square, with a run's limits on teammates and goal areas. Defenders keep off the squares"
         yield "around a corner or free kick, and out of the takers' penalty area if the ball is there. At a goal kick"
-        yield "or `hands`, field players keep out of both penalty areas; at a penalty, out of that area and its arc,"
-        yield "and behind the ball. Then the taker rolls for a kick. A throw is one die, over any players."
+        yield "or `hands`, field players keep out of both penalty areas; at a penalty, out of that area and the arc"
+        yield "at its edge, and behind the ball. Then the taker rolls for a kick. A throw is one die, over any players,"
+        yield "and the thrower steps onto the pitch."
     if rules.fouls:
         yield f"A foul in one's own penalty area is a penalty{', settled by dice' * rules.penalty_chart}."
 
