@@ -134,7 +134,8 @@ class _Games:
     ) -> None:
         self._schedule, self._block, self._guards, self._finished, self._keep = schedule, block, guards, finished, keep
         seeds = [schedule.dice_seed(game) for game in range(block.first, block.first + block.games)]
-        self._games = Games(Game(schedule.rules, seed) for seed in seeds)
+        self._games = Games([Game(schedule.rules)])[[0] * block.games]
+        self._games.states["stream"] = np.array([stream_from(seed, "dice") for seed in seeds], np.uint64)  # as `Game`'s
         self._sides = (np.arange(block.games)[:, None] + (0, 1)) % 2  # by row and seat, and so the seats by side
         # For the dice of each side's copies. They are hashes, from which the real dice cannot be worked back.
         streams = [[stream_from(seed, f"side {side}") for side in (0, 1)] for seed in seeds]
