@@ -48,7 +48,7 @@ def time_run(config: Config, rollouts: int, **options: Any) -> Timing:
 def speed_ups(turns: int, ray: str | None) -> str:
     rows = []
     for preset, network, matches, rollouts in DESIGNS:
-        config = Config.load(preset).replace(matches=matches)
+        config = Config.of(preset).replace(matches=matches)
         pairs = [
             [time_run(config, rollouts, network=network, workers=n, ray=ray) for n in (1, 2)] for _ in range(turns)
         ]

@@ -146,8 +146,6 @@ class Config(Model):
 
         return cls._validated({**given, "policy": OWN_DESIGN}, defaults=defaults)
 
-    load = of  # SHIM
-
     @classmethod
     def _validated(cls, data: Any, **context: Any) -> Self:
         try:

@@ -163,7 +163,7 @@ def test_no_stored_file_and_no_browser_can_name_a_program(tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     name = "program=touch started"
     Path("config.toml").write_text(f'rules = "basic"\nopponent = "{name}"')
-    for stored in (name, Config.load("config.toml").opponent):  # as run.json has it, and as a config does
+    for stored in (name, Config.of("config.toml").opponent):  # as run.json has it, and as a config does
         with pytest.raises(InputError, match="unknown manager"):
             load_manager(stored, TINY)
     scenario = (FIXTURES / "scenario-v1.toml").read_text()

@@ -48,7 +48,7 @@ def test_a_rules_file_in_any_form(tmp_path, save):
 def test_a_training_config_in_any_form(tmp_path, save):
     text = 'policy = "mlp"\nopponent = "medium-v0"\nlearning_rate = 1e-3\nshaping = 2\n[rules]\nbase = "extended"\n'
     expected = Config(rules=Rules.extended(), policy="mlp", opponent="medium-v0", learning_rate=0.001, shaping=2.0)
-    assert Config.load(written(tmp_path, "run.toml", save(text))) == expected
+    assert Config.of(written(tmp_path, "run.toml", save(text))) == expected
 
 
 @each_saving
@@ -144,7 +144,7 @@ def test_what_is_not_a_regular_file_is_refused_without_being_read(tmp_path):
 def test_a_path_inside_a_file_is_relative_to_that_file(tmp_path, path):
     written(tmp_path, "cards/card.csv", CARD)
     written(tmp_path, "rules.toml", f'base = "extended"\nreferee = {path}')
-    assert Config.load(written(tmp_path, "runs/run.toml", 'rules = "../rules.toml"')).rules == CLEAN
+    assert Config.of(written(tmp_path, "runs/run.toml", 'rules = "../rules.toml"')).rules == CLEAN
 
 
 def with_chart(tmp_path, entry, text=CHART):
