@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-__all__ = ["IllegalActionError", "InputError", "MissingExtraError", "OutOfDiceError"]
+__all__ = ["IllegalActionError", "InputError", "MissingExtraError", "OutOfDiceError", "require_extra"]
 
 _BLAME = "_soccero_blame"
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "soccero_gym", "soccero_agents", "lib", "Lib"}

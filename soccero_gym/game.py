@@ -177,10 +177,12 @@ class Game:
 
     @property
     def phase(self) -> str:
+        """The kind of decision that is next, such as "declare", "select", "run" or "aim"; or "over"."""
         return names.PHASES[self.record["phase"]]
 
     @property
     def over(self) -> bool:
+        """Whether the match has ended."""
         return int(self.record["phase"]) == names.OVER
 
     @property

@@ -180,6 +180,7 @@ class Games:
 
     @property
     def over(self) -> Array:
+        """Whether each match has ended, as booleans."""
         return np.equal(self._states["phase"], OVER)
 
     @property

@@ -196,12 +196,14 @@ class SocceroGame(pyspiel.Game):
 
     @property
     def rules(self) -> Rules:
+        """Those that its matches are played under."""
         return self._kick_off.rules
 
     def new_initial_state(self) -> "SocceroState":
         return SocceroState(self, self._kick_off)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> Any:
+        """What OpenSpiel makes observation tensors and strings with."""
         if params:
             raise InputError(f"the observer takes no parameters, not {shown(params)}")
         if iig_obs_type is not None and (iig_obs_type.perfect_recall or not iig_obs_type.public_info):

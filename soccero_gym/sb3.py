@@ -140,7 +140,13 @@ def _note_changes(reports: Array, told: Array, changed: Array) -> int:
 
 
 class SocceroVecEnv(ManyMatches, BatchVecEnv):
-    """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`. Make one with `make_vec_env`."""
+    """It behaves as a `DummyVecEnv` of single environments, each in a `Monitor`. Make one with `make_vec_env`.
+
+    Args:
+        n_envs: How many matches.
+        disable_env_checker: Ignored, as there is no checker.
+        **arguments: Those of `SocceroEnv`, and `threads`.
+    """
 
     SINGLE: Any = SocceroEnv  # whose arguments it takes
     ARGUMENT = "argument"
@@ -165,6 +171,7 @@ class SocceroVecEnv(ManyMatches, BatchVecEnv):
 
     @property
     def side(self) -> list[int]:
+        """The agent's side in each match: 0 for home and 1 for away."""
         return list(self._batch.sides.tolist())
 
     @side.setter

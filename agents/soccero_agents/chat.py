@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from soccero_gym import Game, Games, InputError, Rules
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.errors import describe_error, require_extra, shown, whole_number
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import UnavailableError
@@ -80,9 +80,11 @@ class ChatManager:
         self._ask = ask
 
     def initial_state(self, n: int) -> Array:
+        """An empty record for each of `n` seats."""
         return np.fromiter((_Seat() for _ in range(n)), object, n)
 
-    def act(self, games: Iterable[Game], masks: Array, rng: np.random.Generator, state: Array) -> tuple[Array, Array]:
+    def act(self, games: Iterable[Game], masks: Masks, rng: np.random.Generator, state: Array) -> tuple[Array, Array]:
+        """Each match's next action and its seat's new record. Up to `at_once` matches are asked side by side."""
         with ThreadPoolExecutor(self.at_once) as threads:
             try:
                 decided = list(threads.map(self._decide, games, state))

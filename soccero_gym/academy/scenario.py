@@ -163,7 +163,12 @@ class _File(Model):
 
 @dataclass(frozen=True)
 class Scenario:
-    """A position, rules, an opponent and an end condition. Make one with `load`."""
+    """A position, rules, an opponent and an end condition. Make one with `load`.
+
+    Example:
+        >>> Scenario.load("empty_goal").game().phase
+        'declare'
+    """
 
     name: str
     description: str

@@ -14,6 +14,7 @@ ALL_BITS = (1 << WORD_BITS) - 1
 
 @compiled
 def is_legal(state: State, action: int) -> bool:
+    """Whether the side to move may play that action, in its own frame."""
     return (state.legal[word_of(action)] >> (action & 31)) & 1 != 0
 
 

@@ -13,11 +13,13 @@ def word_of(member: int) -> int:
 
 @compiled
 def x_of(tables: Tables, square: int) -> int:
+    """A square's column."""
     return tables.x[square & SQUARE_MASK]
 
 
 @compiled
 def y_of(tables: Tables, square: int) -> int:
+    """A square's row."""
     return tables.y[square & SQUARE_MASK]
 
 
@@ -29,6 +31,7 @@ def in_frame(tables: Tables, side: int, square: int) -> int:
 
 @compiled
 def row_in_frame(tables: Tables, side: int, square: int) -> int:
+    """A square's row, counted from that side's own goal."""
     return y_of(tables, in_frame(tables, side, square))
 
 
@@ -46,6 +49,7 @@ def in_zone(tables: Tables, side: int, square: int, zones: int) -> bool:
 
 @compiled
 def distance(tables: Tables, a: int, b: int) -> int:
+    """In steps, of which a diagonal one counts as one."""
     return max(abs(x_of(tables, a) - x_of(tables, b)), abs(y_of(tables, a) - y_of(tables, b)))
 
 
@@ -58,6 +62,7 @@ def squared_distance(tables: Tables, a: int, b: int) -> int:
 
 @compiled
 def in_line(tables: Tables, a: int, b: int) -> bool:
+    """Whether two squares share a row, a column or a diagonal."""
     dx, dy = abs(x_of(tables, a) - x_of(tables, b)), abs(y_of(tables, a) - y_of(tables, b))
     return (dx == 0) | (dy == 0) | (dx == dy)
 
@@ -69,6 +74,7 @@ def are_beside(tables: Tables, a: int, b: int) -> bool:
 
 @compiled
 def sign(number: int) -> int:
+    """-1, 0 or 1."""
     return (1 if number > 0 else 0) - (1 if number < 0 else 0)
 
 
@@ -86,6 +92,7 @@ def is_on_goal_line(tables: Tables, square: int) -> bool:
 
 @compiled
 def pitch_square_beside(tables: Tables, border_square: int) -> int:
+    """The nearest square of the pitch."""
     x = min(max(x_of(tables, border_square), 1), tables.width - 2)
     y = min(max(y_of(tables, border_square), 1), tables.height - 2)
     return tables.width * y + x

@@ -82,6 +82,7 @@ def next_to_place(state: State, tables: Tables) -> int:
 
 @compiled
 def count_placed(state: State, side: int) -> int:
+    """How many players that side has placed in this restart."""
     return count_bits((state.placed >> keeper_of(side)) & ((1 << MAX_TEAM) - 1))
 
 

@@ -18,16 +18,19 @@ from soccero_gym.engine.tables import Tables
 
 @compiled
 def side_of(player: int) -> int:
+    """0 for home's player and 1 for away's."""
     return player // MAX_TEAM
 
 
 @compiled
 def keeper_of(side: int) -> int:
+    """The number of that side's keeper. His teammates follow by shirt."""
     return MAX_TEAM * side
 
 
 @compiled
 def is_keeper(player: int) -> bool:
+    """Whether that player has shirt 0."""
     return player % MAX_TEAM == 0
 
 
@@ -39,6 +42,7 @@ def count_at(state: State, side: int, square: int) -> int:
 
 @compiled
 def is_empty(state: State, square: int) -> bool:
+    """Whether no player stands on the square."""
     return ((state.occupied[word_of(square), 0] | state.occupied[word_of(square), 1]) >> (square & 31)) & 1 == 0
 
 
@@ -53,6 +57,7 @@ def player_at(state: State, square: int) -> int:
 
 @compiled
 def holds_ball(state: State, side: int) -> bool:
+    """Whether a player of that side stands on the ball."""
     return state.ball >= 0 and count_at(state, side, state.ball) == 1
 
 
@@ -106,6 +111,7 @@ def nearest_player(state: State, tables: Tables, side: int, square: int, other_t
 
 @compiled
 def nearest_field_player(state: State, tables: Tables, side: int, square: int) -> int:
+    """That side's nearest player other than its keeper."""
     return nearest_player(state, tables, side, square, keeper_of(side))
 
 

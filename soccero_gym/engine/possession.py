@@ -38,6 +38,7 @@ def offside_players(state: State, tables: Tables, side: int) -> int:
 
 @compiled
 def is_barred(state: State, player: int) -> bool:
+    """Whether he would be whistled if he gained the ball."""
     return (state.barred >> player) & 1 != 0
 
 

@@ -55,6 +55,7 @@ def line_up(state: State, tables: Tables) -> None:
 
 @compiled
 def corner_flag(tables: Tables, side: int, right: bool) -> int:
+    """Where that side takes a corner: in the last column of its frame if `right`, or else the first."""
     return square_at(tables, side, tables.width - 2 if right else 1, tables.height - 2)
 
 

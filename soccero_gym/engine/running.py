@@ -41,6 +41,7 @@ def can_reach_holder(state: State, tables: Tables, player: int, points: int) -> 
 
 @compiled
 def may_tackle(state: State, tables: Tables, player: int) -> bool:
+    """Whether that player may tackle the holder now."""
     if state.roll != ONE_DIE or state.spent or not holds_ball(state, 1 - side_of(player)):
         return False
     return can_reach_holder(state, tables, player, state.points)
@@ -91,6 +92,7 @@ def runner_has_ball(state: State) -> bool:
 
 @compiled
 def may_carry(state: State, tables: Tables) -> bool:
+    """Whether the holder may take the ball along in this turn."""
     return state.carried or state.carry_count < tables.carry_turns
 
 

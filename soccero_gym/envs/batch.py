@@ -118,6 +118,7 @@ class Batch(Matches):
         self._new_masks = array_maker((self.size, self.actions), np.int8)
 
     def new_buffers(self, masks: Array | None = None) -> Buffers:
+        """Arrays for a step's observations and masks. `masks` is used if it is given."""
         return Buffers(self._new_observations(), self._new_masks() if masks is None else masks)
 
     def _settings_changed(self) -> None:
@@ -293,6 +294,7 @@ class Batch(Matches):
             self._settings_changed()
 
     def unwatch(self, spectator: Spectator) -> None:
+        """Stop telling that spectator of the moves."""
         self._spectators = [each for each in self._spectators if each is not spectator]
         self._settings_changed()
 
@@ -332,9 +334,11 @@ class Batch(Matches):
 
     @property
     def sides(self) -> Array:
+        """The agent's side in each match: 0 for home and 1 for away."""
         return self.seats["side"].astype(np.int64)
 
     def action_masks(self) -> Masks:
+        """The agent's legal actions, in a new array of shape `(size, actions)`."""
         if self.is_tactical:
             return np.ones((self.size, self.actions), bool)
         masks = np.empty((self.size, self.actions), np.int8)
@@ -382,11 +386,13 @@ class Batch(Matches):
         return arrays
 
     def warn_of_illegal_action(self) -> None:
+        """Say that one was punished, and note in `warned` that this has been said."""
         self.warned = True
         message = "An illegal action was punished as a foul. Choose from info['action_mask'] or action_masks()."
         warnings.warn(message, stacklevel=3)
 
     def close(self) -> None:
+        """End the threads, and any program that was started as an opponent."""
         if self._threads is not None:
             self._threads.close()
         super().close()

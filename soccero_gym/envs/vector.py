@@ -117,6 +117,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
     # As in Gymnasium's own batches, each of these has an entry a match.
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """For each match, that attribute, or what that method gives for the `arguments` and `keywords`."""
         everyone = self._everyone
         is_setting = name in CHANGING or name in self._settings  # which may be a function, and is not for calling
         if name.endswith("_wrapper_attr") or (callable(getattr(self, name, None)) and not is_setting):
@@ -124,6 +125,7 @@ class SocceroVectorEnv(ManyMatches, Reseedable, VectorEnv[Any, Array, Array]):
         return tuple(self._get_each(name, everyone))
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """That attribute for each match."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.errors import InputError, blaming, shown
 from soccero_gym.managers.calling import MASK, by_match, given_a_mask, name_of_function, parameters_of, required, takes
 from soccero_gym.managers.models import ModelManager, is_model
@@ -131,7 +131,8 @@ class FunctionManager:
         parameters = forward_parameters(function) if is_torch_module(function) else parameters_of(function)
         self._call = given_a_mask(function, self.name, parameters)
 
-    def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> list[int]:
+    def act(self, observations: Any, masks: Masks, rng: np.random.Generator) -> list[int]:
+        """Call the function once for each match."""
         with _as_in_play(self._module):
             return [without_torch(self._call(*pair)) for pair in _one_by_one(observations, masks)]
 

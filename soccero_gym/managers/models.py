@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.engine.names import PHASES
 from soccero_gym.errors import InputError, describe_error, shown
 from soccero_gym.files import AnyPath
@@ -101,7 +101,7 @@ class ModelManager(NetworkAdapter):
         lstm = self.policy.lstm_actor
         return np.zeros((count, 2, lstm.num_layers, lstm.hidden_size), np.float32)
 
-    def prepare(self, observations: Any, masks: Array) -> Any:
+    def prepare(self, observations: Any, masks: Masks) -> Any:
         """What the policy is shown, behind its wrappers."""
         seen = {"observation": observations, "action_mask": masks.astype(np.int8)} if self.is_paired else observations
         return seen if self.normalise is None else self.normalise(seen)

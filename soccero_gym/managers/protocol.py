@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, Masks, States, kernel
 from soccero_gym.engine.actions import random_legal
 from soccero_gym.engine.names import OVER
 from soccero_gym.engine.state import STATE
@@ -43,7 +43,7 @@ class Manager(Protocol):
         ...         return masks.argmax(axis=1)
     """
 
-    def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> Any:
+    def act(self, observations: Any, masks: Masks, rng: np.random.Generator) -> Any:
         """One action a match.
 
         Args:
@@ -58,6 +58,7 @@ class UnavailableError(InputError):
 
 
 def name_of(manager: Any) -> str:
+    """Its attribute `name`, or else the name of its class."""
     return str(getattr(manager, "name", type(manager).__name__))
 
 
@@ -70,6 +71,10 @@ def refuse_memory(manager: Any, place: str) -> None:
     """For a place that copies or reorders matches, and so cannot hand a manager its own history.
 
     One whose `needs_memory` is False plays soundly from a new state at any decision, and is let through.
+
+    Args:
+        manager: A loaded one.
+        place: What cannot keep a memory, for the error, as in "the league".
     """
     if remembers(manager) and getattr(manager, "needs_memory", True):
         raise InputError(f"{name_of(manager)} remembers, and {place} cannot keep a memory for each match")
@@ -146,7 +151,7 @@ class StateManager(ABC):
         self.rules = Rules.load(rules)
 
     @abstractmethod
-    def decide(self, states: Array) -> Array:
+    def decide(self, states: States) -> Array:
         """One legal action for each unfinished match. It may overwrite `states`."""
 
     def states_of(self, games: Iterable[Game]) -> Array:
@@ -166,7 +171,8 @@ class StateManager(ABC):
             raise InputError(f"{self.name} needs a list of unfinished games, but game {over.argmax()} is over")
         return states
 
-    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator) -> Array:
+    def act(self, observations: Iterable[Game], masks: Masks, rng: np.random.Generator) -> Array:
+        """What `decide` chooses in copies of the matches, whose dice come from `rng`."""
         states = self.states_of(observations)
         states["stream"] = rng.integers(2**64, size=len(states), dtype=np.uint64)
         return self.decide(states)
@@ -184,11 +190,12 @@ class RandomManager(StateManager):
     name = "random-v0"
     observation = "vector"
 
-    def decide(self, states: Array) -> Array:
+    def decide(self, states: States) -> Array:
         actions = np.empty(len(states), np.int64)
         _pick_at_random(states, tables_of(self.rules), actions)
         return actions
 
-    def act(self, observations: Any, masks: Array, rng: np.random.Generator) -> Array:
+    def act(self, observations: Any, masks: Masks, rng: np.random.Generator) -> Array:
+        """One legal action for each row of the masks, drawn evenly."""
         counts = np.cumsum(as_array(masks).astype(bool), axis=1)
         return np.argmax(counts > rng.random((len(counts), 1)) * counts[:, -1:], axis=1)

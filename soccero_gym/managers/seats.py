@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, Indices, States, kernel
 from soccero_gym.engine.infringements import SANDGLASS
 from soccero_gym.engine.names import NOBODY
 from soccero_gym.errors import InputError, blaming, shown, whole_number
@@ -48,13 +48,13 @@ class Seated:
         self.state = first_state(self.manager, 2 * matches) if remembers(manager) else None
         self._culprit = f"the manager {name_of(manager)}"
 
-    def reset(self, rows: Array) -> None:
+    def reset(self, rows: Indices) -> None:
         """Those matches start anew."""
         if self.state is not None and len(rows):
             seats = (2 * np.asarray(rows)[:, None] + (0, 1)).ravel()
             self.state[seats] = first_state(self.manager, len(seats))
 
-    def ask(self, copies: Matches, rows: Array, rng: Any) -> Any:
+    def ask(self, copies: Matches, rows: Indices, rng: Any) -> Any:
         """The manager's answer, unchecked, for the side to move in each of the copies.
 
         Args:
@@ -76,7 +76,12 @@ class Seated:
 
 
 def outputs(manager: Any, games: Matches) -> tuple[Array, Array | None] | None:
-    """The logits and any values that a torch module or a model gives for those matches. None for other managers."""
+    """The logits and any values that a torch module or a model gives for those matches. None for other managers.
+
+    Args:
+        manager: A loaded one.
+        games: `n` unfinished matches. The logits have the shape `(n, actions)`, and the values `(n,)`.
+    """
     if not hasattr(manager, "outputs"):
         return None
     with blaming(f"the manager {name_of(manager)}"):
@@ -158,8 +163,16 @@ def _swap_counters(states: Array, rows: Array, streams: Array, counters: Array) 
         streams[row, side], counters[row] = counters[row], streams[row, side]
 
 
-def legal_answer(answer: Any, states: Array, rows: Array, count: int, whose: str) -> Array:
-    """A manager's answer as int64, if each is a legal action or the sandglass."""
+def legal_answer(answer: Any, states: States, rows: Indices, count: int, whose: str) -> Array:
+    """A manager's answer as int64, if each is a legal action or the sandglass.
+
+    Args:
+        answer: What it gave.
+        states: Of all the matches.
+        rows: Those that it was asked about.
+        count: How many actions the board has.
+        whose: Its name, for the error.
+    """
     actions = as_actions(answer, len(rows), whose)
     moved = actions != SANDGLASS
     checked_actions(actions[moved], states, rows[moved], count, True, whose)

@@ -34,6 +34,7 @@ MATCH_COUNTS, SIDE_COUNTS = len(LEDGER_MATCH), len(LEDGER_SIDE)
 
 
 def ledger_names(players: int) -> list[str]:
+    """The counts in the grid's plane `ledger`, in order, for that many players a side."""
     per_side = [*LEDGER_SIDE, *(f"{shirt}_yellow" for shirt in range(players))]
     return [*LEDGER_MATCH, *(f"{side}_{name}" for side in ("own", "opponent") for name in per_side)]
 

@@ -49,7 +49,16 @@ def kind_number(kind: str) -> int:
 
 
 def observation_space(board: Board, kind: str) -> spaces.Box:
-    """The space of one match's observation, such as "vector", on that board."""
+    """The space of one match's observation.
+
+    Args:
+        board: The `board` of a `Rules`.
+        kind: "vector", "grid", "squares" or "tactics".
+
+    Example:
+        >>> observation_space(Rules.basic().board, "squares").shape
+        (527, 20)
+    """
     return KINDS.get(one_of("observation", kind, ALL_KINDS), tactics_space)(board)
 
 

@@ -168,6 +168,7 @@ class SocceroAECEnv(FixedSettings, AECEnv[str, dict[str, Array], Any]):
 
     @property
     def render_mode(self) -> str | None:
+        """As in the Gymnasium environments."""
         return self._renderer.mode
 
     @render_mode.setter

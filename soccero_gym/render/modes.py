@@ -37,12 +37,27 @@ def _pixels(scene: Scene) -> Array:
 
 
 def render_text(game: Game, *, colour: bool = False, names: Iterable[str] = DEFAULT_NAMES) -> str:
-    """The position in ASCII, with a terminal's colour codes if asked."""
+    """The position in ASCII.
+
+    Args:
+        game: The match.
+        colour: Add a terminal's colour codes.
+        names: Home's and away's, for the scoreboard.
+    """
     return draw_text(_checked_scene(game, names), colour)
 
 
 def render_image(game: Game, *, names: Iterable[str] = DEFAULT_NAMES) -> Array:
-    """The position as a new uint8 array of shape (height, width, 3). The size depends only on the board."""
+    """The position as a new uint8 array of shape (height, width, 3). The size depends only on the board.
+
+    Args:
+        game: The match.
+        names: Home's and away's, for the scoreboard.
+
+    Example:
+        >>> render_image(Game("basic", seed=0)).shape
+        (752, 896, 3)
+    """
     return _pixels(_checked_scene(game, names))
 
 
@@ -51,6 +66,13 @@ class Renderer:
 
     It shows routes and commentary as long as it is called after every move, or else is told of each
     through `see`. The window keeps the pace of `env.metadata["render_fps"]`.
+
+    Args:
+        mode: "ansi", "rgb_array", "human", or None to draw nothing.
+        env: Whose `metadata` sets the window's pace.
+
+    Example:
+        >>> print(Renderer("ansi").render(Game("basic", seed=0)))
     """
 
     def __init__(self, mode: str | None, env: Any = None) -> None:
@@ -66,6 +88,7 @@ class Renderer:
         return self.draw(0, game)
 
     def see(self, match: int, before: Game | None, number: int, after: Game) -> None:
+        """Note that the action `number` led from `before` to `after` in that match, or with None, that it began."""
         if before is None:
             self._scenes[match] = Scene.of(after)
             self._unseen.pop(match, None)
@@ -112,6 +135,7 @@ class Renderer:
         return scene
 
     def close(self) -> None:
+        """Close the window, if there is one."""
         if self._window is not None:
             self._window.close()
         self._window = None

@@ -64,10 +64,13 @@ class _Recorder:
 
 
 def record_replays(env: Env, folder: AnyPath, *, every: int = 1, envs: int | None = None) -> Env:
-    """The environment, now saving each match that it finishes in `folder`, or one in `every`.
+    """The environment, now saving the matches that it finishes. No match goes differently for it.
 
-    It may be Gymnasium's, Stable-Baselines3's or PettingZoo's, and wrapped or not. Of a vector
-    environment, only the first `envs` are recorded, if that is given. No match goes differently for it.
+    Args:
+        env: Gymnasium's, Stable-Baselines3's or PettingZoo's, wrapped or not.
+        folder: Where they go, as `match-000001.json` and so on.
+        every: Save only the first, and one in so many after it.
+        envs: Of a vector environment, record only the first so many.
 
     Example:
         >>> env = record_replays(gymnasium.make("Soccero/Basic-v0"), "replays", every=10)

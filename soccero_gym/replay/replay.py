@@ -16,7 +16,18 @@ from soccero_gym.replay.file import MAX_BYTES, MAX_MOVES, Entry, checked_names, 
 
 
 class Replay:
-    """A start, and the moves and dice that followed. Make one with `from_moves` or `load`."""
+    """A start, and the moves and dice that followed. Make one with `from_moves` or `load`.
+
+    Attributes:
+        rules: Those of the match.
+        names: Home's and away's.
+        moves: The actions in order, each in its mover's frame. -1 is the sandglass.
+        score: After the last move.
+
+    Example:
+        >>> Replay.from_moves(Game("basic", seed=0), [514]).game().phase
+        'aim'
+    """
 
     def __init__(self, start: Game, entries: Sequence[Entry], names: tuple[str, str], end: Game) -> None:
         self._start, self._entries = start, entries

@@ -68,14 +68,17 @@ class Board(Model):
 
     @property
     def height(self) -> int:
+        """Rows, border included."""
         return self.pitch_length + 2
 
     @property
     def squares(self) -> int:
+        """How many there are, border included."""
         return self.width * self.height
 
     @property
     def actions(self) -> int:
+        """How many there are: the squares, and then the buttons."""
         return self.squares + len(names.BUTTONS)
 
     @property
@@ -84,9 +87,11 @@ class Board(Model):
         return (self.width - 1) // 2, (self.height - 1) // 2
 
     def square(self, x: int, y: int) -> int:
+        """The number of the square in that column and row, which is also its action."""
         return self.width * y + x
 
     def coordinates(self, square: int) -> tuple[int, int]:
+        """A square's `(x, y)`."""
         return square % self.width, square // self.width
 
     def differences(self, other: "Board") -> list[str]:

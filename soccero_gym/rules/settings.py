@@ -97,10 +97,12 @@ class Rules(Model):
 
     @classmethod
     def basic(cls, **settings: Any) -> Self:
+        """The basic rules, with any `settings` changed."""
         return cls(**settings)
 
     @classmethod
     def extended(cls, **settings: Any) -> Self:
+        """The extended rules, with any `settings` changed."""
         return cls(**{**_BASES["extended"], **settings})
 
     def replace(self, /, **settings: Any) -> Self:

@@ -26,7 +26,7 @@ from soccero_agents.arena.sandbox import FORFEIT_AFTER, NO_ACTION, Fault, Sandbo
 from soccero_agents.terminal import as_text
 from soccero_agents.workers import end_descendants
 from soccero_gym import Game, Games, InputError, Rules
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks
 from soccero_gym.errors import positive_number, shown
 from soccero_gym.files import AnyPath
 
@@ -218,7 +218,7 @@ class ProgramManager:
             self._own.setdefault(os.getpid(), (sandbox, threading.Lock()))
         return self._own[os.getpid()]
 
-    def act(self, observations: Iterable[Game], masks: Array, rng: Any, state: Array | None = None) -> Any:
+    def act(self, observations: Iterable[Game], masks: Masks, rng: Any, state: Array | None = None) -> Any:
         """The actions, and also the state if it was given one."""
         games = Games(observations)
         games.reseed(int(rng.integers(2**63)))

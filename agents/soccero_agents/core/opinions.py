@@ -10,7 +10,7 @@ import numpy as np
 from soccero_agents.core.plans import Policy, Scores, choose, legal_scores
 from soccero_agents.core.units import FOR_THE_RESULT, Objective, forecast
 from soccero_gym import Games, InputError, Rules
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, States
 from soccero_gym.errors import shown
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import Seated, StateManager, manager_from, name_of, outputs, refuse_memory
@@ -49,10 +49,12 @@ class Evaluation(tuple[Array, Array]):
 
     @property
     def logits(self) -> Array:
+        """Of shape `(n, actions)`, as they were learnt."""
         return self[0]
 
     @property
     def result(self) -> Array:
+        """The expected result for the side to move, from -1 to 1, of shape `(n,)`."""
         return self[1]
 
 
@@ -133,13 +135,14 @@ class EvaluatingManager(StateManager):
     """A manager that brings its own `Evaluator`, and may plan several actions at once."""
 
     @abstractmethod
-    def evaluator(self) -> Evaluator: ...
+    def evaluator(self) -> Evaluator:
+        """What gives its opinion of positions."""
 
     def evaluate(self, games: Any) -> Evaluation:
         """Its opinion of a `Games`, or of a list of unfinished games."""
         return self.evaluator()(Games.wrap(self.rules, self.states_of(games)))
 
-    def plan(self, states: Array) -> Array:
+    def plan(self, states: States) -> Array:
         """For each match, the action and those that it means to follow with, padded with END."""
         return self.decide(states)[:, None]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soccero_gym import Games
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, Indices, kernel
 from soccero_gym.toolkit import AIM, AWAY, DONE, RUN, SELECT
 
 # A plan is a side's actions up to the next roll or the end of the turn.
@@ -18,6 +18,8 @@ Policy = Callable[[Games], Array]
 
 
 class Plans(NamedTuple):
+    """Some plans, of any matches. A plan is a row of actions, padded with `END`."""
+
     owners: Array  # the row of each one's match
     actions: Array
 
@@ -31,10 +33,11 @@ class Plans(NamedTuple):
 
 
 def padded(plans: Array, length: int) -> Array:
+    """The plans, each filled with `END` to that length."""
     return np.pad(plans, ((0, 0), (0, length - plans.shape[1])), constant_values=END)
 
 
-def play_plans(games: Games, rows: Array, plans: Array) -> None:
+def play_plans(games: Games, rows: Indices, plans: Array) -> None:
     """A plan for each of the rows, in place."""
     for actions in plans.T:
         going = actions != END
@@ -77,6 +80,7 @@ class Scores(NamedTuple):
 
     @property
     def actions(self) -> Array:
+        """Each option's first action."""
         return self.plans[:, 0].astype(np.int64)
 
     @property

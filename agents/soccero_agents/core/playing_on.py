@@ -82,6 +82,7 @@ class Branches(NamedTuple):
     turns: Array  # that have ended on the way
 
     def only(self, rows: Array) -> "Branches":
+        """Those branches."""
         return Branches(self.games[rows], self.roots[rows], self.chances[rows], self.turns[rows])
 
 

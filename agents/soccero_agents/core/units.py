@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soccero_gym import Rules
-from soccero_gym.compiling import Array, compiled, kernel
+from soccero_gym.compiling import Array, States, compiled, kernel
 from soccero_gym.toolkit import HOME, State, Tables, potential, tables_of
 
 # What a lead is worth, given the time left.
@@ -16,6 +16,7 @@ GOALS_A_TURN = 0.05  # about what good managers score between them
 
 @compiled
 def turns_to_play(state: State, tables: Tables) -> int:
+    """The turns left to full time, of both sides."""
     return max(0, tables.turns_per_half - state.turn) + (2 - state.half) * tables.turns_per_half
 
 
@@ -58,12 +59,14 @@ class Objective(NamedTuple):
         """`winning` is the share that the result takes from goals."""
         return cls(1 - winning, RESULT_IN_GOALS * winning, shaping)
 
-    def standings(self, states: Array, tables: Array) -> Array:
+    def standings(self, states: States, tables: Array) -> Array:
+        """Home's standing in each match."""
         out = np.empty(len(states))
         _standings(states, tables, *self, out)
         return out
 
     def final(self, leads: Array) -> Array:
+        """The standing at full time, for each goal difference."""
         return self.goal * leads + self.result * np.sign(leads)
 
 

@@ -17,7 +17,7 @@ from soccero_agents.search.gumbel import ROOT, SearchSettings, Trees, bytes_a_tr
 from soccero_agents.search.simulating import LEAST_WIDTH, conclude, descend, expand, graft, plant
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.academy import Scenario
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Masks, States
 from soccero_gym.errors import shown, whole_number
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import StateManager
@@ -103,6 +103,7 @@ class SearchManager(StateManager):
 
     @property
     def simulations(self) -> int:
+        """For each decision."""
         return self._settings.simulations
 
     def for_scenario(self, scenario: Scenario | AnyPath) -> Self:
@@ -123,7 +124,7 @@ class SearchManager(StateManager):
         trees = 3 if self._settings.kept else 1  # the one that grows, and one for each side
         return matches * (trees * bytes_a_tree(self._settings) + beside)
 
-    def act(self, observations: Iterable[Game], masks: Array, rng: np.random.Generator, state: Any = None) -> Any:
+    def act(self, observations: Iterable[Game], masks: Masks, rng: np.random.Generator, state: Any = None) -> Any:
         """The action that the search settles on in each match, or 0 where it is over.
 
         With `keep_tree` it also takes and returns its state, which holds a tree a match.
@@ -134,7 +135,7 @@ class SearchManager(StateManager):
         state = state.copy()
         return self._decide(games, state), state
 
-    def decide(self, states: Array) -> Array:
+    def decide(self, states: States) -> Array:
         return self._decide(Games.wrap(self.rules, states), None)
 
     def _decide(self, games: Games, kept: Array | None) -> Array:
