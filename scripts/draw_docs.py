@@ -92,12 +92,14 @@ def draw_goal(arguments: argparse.Namespace) -> None:
 
 
 def draw_pages(arguments: argparse.Namespace) -> None:
-    """The game, once the coach has played a person into a move of several runs, and the viewer at a goal."""
+    """The game once the coach has led a person to a move of several runs, the viewer at a goal, and a report."""
     from playwright.sync_api import sync_playwright
 
+    from soccero_agents.analysis import analyse
     from soccero_agents.web.app import create_app
     from soccero_agents.web.lobby import Lobby
     from soccero_agents.web.page import viewer_page
+    from soccero_agents.web.report import report_page
     from soccero_agents.web.server import listen
 
     server = listen(create_app(Lobby(["medium"], arguments.rules, seed=arguments.seed)), 0)
@@ -115,6 +117,7 @@ def draw_pages(arguments: argparse.Namespace) -> None:
             arrows, worse = page.locator("#advice-layer .number"), page.locator("#alternatives li", has_text="Costs")
             if page.is_visible("[data-name=KICK]") and arrows.count() > 1 and worse.count() == 2:
                 break
+            page.keyboard.press("Shift")  # so that it is no double click
             page.click("#follow")
         page.select_option("#speed", label="Normal")
         page.screenshot(path=arguments.out / "play.png")
@@ -123,7 +126,11 @@ def draw_pages(arguments: argparse.Namespace) -> None:
         page.click("#next-goal")
         page.wait_for_selector("#banner")
         page.screenshot(path=arguments.out / "viewer.png")
-    print(f"Wrote play.png and viewer.png in {arguments.out}")
+        analysis = analyse(play_match(["easy", "medium"], Rules.load(arguments.rules), arguments.seed))
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+        page.set_content(report_page(analysis))
+        page.screenshot(path=arguments.out / "analysis.png")
+    print(f"Wrote play.png, viewer.png and analysis.png in {arguments.out}")
 
 
 def main() -> None:

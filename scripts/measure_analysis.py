@@ -92,7 +92,9 @@ class Study:
             if planted or not plant:
                 replay.save(file.with_suffix(".json"))
                 began = time.process_time()
-                data = analyse(replay, by).to_data() | {"planted": planted, "seconds": time.process_time() - began}
+                analysis = analyse(replay, by)  # `to_data` would explain every error too, which takes far longer
+                data = {key: getattr(analysis, key) for key in ("start", "end", "sides", "moves")}
+                data |= {"planted": planted, "seconds": time.process_time() - began}
             file.write_text(json.dumps(data))
         return dict(json.loads(file.read_text()))
 
@@ -169,7 +171,9 @@ def print_plants(study: Study, count: int) -> None:
     for plant in PLANTS:
         tried = (study.analysed([CHAMPION] * 2, seed, plant=plant) for seed in itertools.count(500))
         matches = list(itertools.islice(filter(None, tried), count))
-        found = sum(match["planted"] in [move["move"] for move in match["worst"][:3]] for match in matches)
+        found = sum(
+            match["planted"] in np.argsort([-move["error"] for move in match["moves"]])[:3] + 1 for match in matches
+        )
         errors = [match["moves"][match["planted"] - 1]["error"] for match in matches]
         print(f"{plant.__name__:24} {found} of {count}  {100 * np.median(errors):.1f}")
 

@@ -70,7 +70,7 @@ class Analyst:
             return np.clip((1 + self._opinion.results(games)) / 2, 0, 1)
         points = (1 + games.result) / 2
         if len(rows := np.flatnonzero(~games.over)):
-            leads = modelled_differences(games[rows], rows, np.ones(len(rows)))[:, 0]
+            leads = modelled_differences(games[rows], np.ones(len(rows)))[:, 0]
             points[rows] = points_of_leads(games[rows], leads)
         return points
 

@@ -61,7 +61,7 @@ def notation(moves: Sequence[Move]) -> str:
     for move in itertools.takewhile(lambda move: move.action is not None, moves):
         lines[-1].append(move)
         lines += [[]] * bool(move.after.last_dice or move.button in ROLLS)
-    return "; ".join(spell(line[0].before, [move.action for move in line]) for line in lines if line)
+    return "; ".join(spell(line[0].before, [move.action or 0 for move in line]) for line in lines if line)
 
 
 def kind_of_step(move: Move) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import chndtr
 
-from soccero_agents.core import Evaluator, evaluator
+from soccero_agents.core import Evaluator, evaluator, expectation
 from soccero_agents.luck.sketch import sketch
 from soccero_agents.managers.common.layers import Layers, relu
 from soccero_agents.managers.scripted import medium
@@ -131,29 +131,32 @@ def modelled_gains(games: Games) -> Array:
     return np.asarray(np.column_stack([even, *uneven]) * signs[:, None])
 
 
-def modelled_differences(outcomes: Games, moves: Array, chances: Array) -> Array:
+def modelled_differences(outcomes: Games, chances: Array) -> Array:
     """By outcome and model, in any phase: `medium` plays on to the next declaration, over every roll on the way."""
     rules = outcomes.rules.replace(shootout=False)  # it has many outcomes, and adds no goal
-    return _played_on(Games.wrap(rules, outcomes.states), moves, chances, medium(rules))
+    games, guide = Games.wrap(rules, outcomes.states), medium(rules)
+    stands = _stands(games, chances)
+    expected, going = np.empty((len(games), MODELS)), np.flatnonzero(~stands)
+    expected[stands] = _modelled_leads(games[np.flatnonzero(stands)])
+    expected[going] = expectation(
+        games[going],
+        lambda live: guide.decide(live.states),
+        lambda ends: _modelled_leads(ends.games),
+        turns=None,
+        stop=lambda at: _stands(at.games, at.chances * chances[going[at.roots]]),
+    )
+    return expected
 
 
-def _played_on(games: Games, moves: Array, chances: Array, guide: Any) -> Array:
-    """Many ways from one move lead to the same position, which is then valued once."""
-    keys = np.column_stack([moves.astype(">u4")[:, None].view(np.uint8), positions(games)])
-    _, firsts, copies = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], return_index=True, return_inverse=True)
-    games = games[firsts]
-    chances = np.bincount(copies, chances)
-    goes_on = ~games.over & (games.states["phase"] != DECLARE) & (chances >= LEAST_CHANCE)
-    expected = np.outer(leads(games) * ~goes_on, np.ones(MODELS))
-    if len(rows := np.flatnonzero(~games.over & ~goes_on)):
+def _stands(games: Games, chances: Array) -> Array:
+    return np.asarray(games.over | (games.states["phase"] == DECLARE) | (chances < LEAST_CHANCE))
+
+
+def _modelled_leads(games: Games) -> Array:
+    expected = np.outer(leads(games), np.ones(MODELS))
+    if len(rows := np.flatnonzero(~games.over)):
         expected[rows] += modelled_gains(games[rows])
-    if len(rows := np.flatnonzero(goes_on)):
-        going = games[rows]
-        children, parents, probabilities = going.outcomes(guide.decide(going.states))
-        parents = rows[parents]
-        values = _played_on(children, moves[firsts][parents], chances[parents] * probabilities, guide)
-        np.add.at(expected, parents, probabilities[:, None] * values)
-    return expected[copies]
+    return expected
 
 
 # The champion, for the standard board
@@ -178,7 +181,7 @@ def champions_value(games: Games) -> Array:
 def standard_values(rolls: Rolls, sides: Array) -> Array:
     """By outcome and evaluator: the sides are even; `sides` are the stronger; the others are; the champion's view."""
     outcomes = rolls.outcomes
-    even, home_stronger, away_stronger = modelled_differences(outcomes, rolls.moves, rolls.probabilities).T
+    even, home_stronger, away_stronger = modelled_differences(outcomes, rolls.probabilities).T
     columns = [even, np.where(sides, away_stronger, home_stronger), np.where(sides, home_stronger, away_stronger)]
     if not Board().differences(outcomes.rules.board):
         columns.append(_leads_with(champions_value, outcomes))

@@ -108,7 +108,7 @@ class Adviser:
         with self._lock:
             reviews = [(self._coach.review(line.before, line.actions), line) for line in reversed(lines)]
         review, line = max(reviews, key=lambda each: each[0]["error"] if each[0]["better"] else 0)
-        frame = still(Scene.of(line.before, names), 0) | {"legal": []}
+        frame: Data = still(Scene.of(line.before, names), 0) | {"legal": []}
         as_played = review | {"played": review["played"] | plan_of(line.played)}
         return {"frame": frame, "verdict": review["verdict"]} | comparison(as_played, names)
 

@@ -72,6 +72,12 @@ def visit(browser, spare_pages):
     assert not problems
 
 
+@pytest.fixture(autouse=True)
+def rough_chances(monkeypatch):
+    """The pages only show them, and the coach's own tests hold them to playing on."""
+    monkeypatch.setattr("soccero_agents.analysis.prospects.FINEST", 1 / 10)
+
+
 @pytest.fixture
 def served():
     """Starts the game's server for a lobby, and gives its address."""
