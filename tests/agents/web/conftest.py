@@ -3,14 +3,16 @@ import shutil
 import threading
 from collections import defaultdict
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
+
+from tests.agents.web.screen import FIREFOX
 
 # Every host but this machine is made unknown to the browser.
 FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
-FIREFOX = os.environ.get("SOCCERO_BROWSER") == "firefox"
 FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.trr.mode": 5, "network.captive-portal-service.enabled": False}
 
 
@@ -51,7 +53,7 @@ def visit(browser, spare_pages):
         def open_page(address, **options):
             spare = spare_pages[repr(options)]
             page = spare.pop() if spare else browser.new_page(**{"viewport": {"width": 1200, "height": 760}, **options})
-            afterwards.callback(spare.append, page)
+            afterwards.callback(page.close if FIREFOX else partial(spare.append, page))  # only its newest has the focus
             for event, listener in {
                 "pageerror": lambda error: problems.append(error),
                 "console": lambda message: "Security Policy" in message.text and problems.append(message.text),

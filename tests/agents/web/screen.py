@@ -1,8 +1,13 @@
 """The game's page, as the browser tests use it."""
 
+import os
+
+import pytest
+
 from soccero_agents.analysis import load_replay
 from tests.gym.render.matches import at
 
+FIREFOX = os.environ.get("SOCCERO_BROWSER") == "firefox"
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 
 
@@ -46,9 +51,14 @@ class Screen:
         self.page.evaluate("() => void Object.defineProperty(Event.prototype, 'timeStamp', window.clock)")
         return self.settle()
 
+    def touch(self, x, y):
+        if FIREFOX:
+            pytest.skip("a tap that Playwright sends to Firefox makes no click, on any page")
+        self.page.touchscreen.tap(x, y)
+
     def double_tap(self, selector):
         place = self.place_of(selector)
-        return self.twice(lambda: self.page.touchscreen.tap(*place))
+        return self.twice(lambda: self.touch(*place))
 
     def use(self, selector):
         self.pause().page.click(selector)
@@ -83,7 +93,7 @@ class Screen:
         return load_replay(self.page.request.get(self.page.eval_on_selector("#download", "link => link.href")).body())
 
     def tap(self, x, y):
-        self.pause().page.touchscreen.tap(*self.place_of(f'[data-square="{at(x, y)}"]'))
+        self.pause().touch(*self.place_of(f'[data-square="{at(x, y)}"]'))
         return self.settle()
 
     def in_view(self, selector):

@@ -23,7 +23,7 @@ def test_the_coach_explains_plays_its_step_and_says_what_was_better(starting_fro
     assert page.inner_html("#advice-layer") != best
     screen.key("o", "o")
     advice = page.evaluate("fetch(`/matches/${location.hash.slice(1)}/advice`).then((answer) => answer.json())")
-    page.tap("#follow")
+    screen.pause().touch(*screen.place_of("#follow"))
     assert screen.settle().download().moves[1:] == tuple(step["action"] for step in advice["plans"][0]["steps"][:2])
 
     screen.key("u", "c", "4", "Enter", "b")

@@ -7,7 +7,7 @@ from soccero_agents.web.lobby import Lobby
 from soccero_gym import Rules
 from soccero_gym.replay import Replay
 from tests.agents.web import tutor
-from tests.agents.web.screen import PHONE, Screen
+from tests.agents.web.screen import FIREFOX, PHONE, Screen
 from tests.gym.render.matches import OFFICIALS, at, position
 
 OFFERED = "[data-target]:not(.picked), #buttons [aria-disabled=false]:not([data-name=BACK])"
@@ -25,14 +25,14 @@ def test_a_whole_match_by_clicks(rules, home, away, options, served, visit):
         box, version = rng.choice(places), page.get_attribute("#decision", "data-version")
         screen.pause().page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         if screen.settle().page.is_visible("#confirm"):
-            screen.use("#confirm")
+            screen.pause().page.mouse.click(*screen.place_of("#confirm"))
         assert screen.settle().text("#refusal") == ""
         assert screen.in_view("#caption")
         assert page.get_attribute("#decision", "data-version") != version
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     with page.expect_download() as download:
         screen.pause().page.get_by_role("link", name="Download").click()
-    replay = Replay.load(download.value.path())
+    replay = screen.download() if FIREFOX else Replay.load(download.value.path())  # Playwright misses Firefox's file
     assert replay.game().over
     assert replay.rules == Rules.load(rules).replace(turns_per_half=3)
     assert screen.text("#score").split()[::2] == [str(goals) for goals in replay.score]

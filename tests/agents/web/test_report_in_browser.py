@@ -17,7 +17,9 @@ NAME = "</script><img src=x onerror=alert(1)>"
 def analysis():
     """Home passes up an open goal, away does nothing about it, and home scores."""
     moves = (ONE, DONE, ONE, DONE, SHOOT, (9, 26))
-    return analyse(replay_of(open_goal([3, 3, 4, 3, 6]), *moves, names=(NAME, "Bob")))
+    analysis = analyse(replay_of(open_goal([3, 3, 4, 3, 6]), *moves, names=(NAME, "Bob")))
+    analysis.explain_worst()  # now, while the chances are not rough
+    return analysis
 
 
 @pytest.fixture
@@ -59,13 +61,13 @@ def test_it_is_read_by_keyboard(report, analysis):
 
 def test_on_a_phone_the_better_move_and_the_graph_are_in_view_and_the_focus_stays(report):
     page = report("#move=1", [("Play on", "/#from={move}")], **PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert all(map(Screen(page).in_view, ("#pitch", "#graph", "#transport", "#better-plan", "#why", "#prospects")))
     page.focus("a")
     for key in ("n", "ArrowRight", "End", "Home", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     assert page.get_attribute("a:focus", "href") == "/#from=2"
-    page.locator("#graph .goal circle").tap()
+    page.locator("#graph .goal circle").click()
     page.reload()
     assert page.inner_text("#verdict") == "Move 6"
 

@@ -104,11 +104,11 @@ def test_every_match_keeps_its_address_and_its_clock_waits(served, visit, monkey
     second, live = page.url, lobby.find(page.url.partition("#")[2])
     now[0] += 10
     with page.expect_response(f"**/{second.partition('#')[2]}/hold"):
-        page.go_back()
+        page.evaluate("history.back()")
     page.locator("#clock", has_text="of 30").or_(page.locator("#clock", has_text="of 45")).wait_for()
     assert screen.coached().text("#new") == "Matches (2)"
     with page.expect_response("**/hold"):
-        page.go_back()
+        page.evaluate("history.back()")
     now[0] += 100
     page.reload()
     screen.use("#resume").page.wait_for_url(first)

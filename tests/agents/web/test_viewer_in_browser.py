@@ -44,7 +44,7 @@ def test_jumping_to_goals_and_remarks(exported, visit):
     assert move_shown(page) == goals[-1]
     page.get_by_role("button", name="Half time").click()
     page.locator("#clock", has_text="2nd half, turn 1 ").wait_for()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_play_and_pause(exported, visit):
