@@ -162,6 +162,7 @@ def _figure(comparison: Comparison) -> Any:
         axes.set(xlim=limits, ylim=(len(labels) - 0.5, -0.5), axisbelow=True)
         axes.grid(axis="x", color="#e3e7eb")
         axes.tick_params(left=False)
+        axes.locator_params(axis="x", nbins=5)
         axes.spines[["left", "top", "right"]].set_visible(False)
     for row, method in enumerate(methods):
         upper.plot(list(method.seeds.values()), [row] * len(method.seeds), "o", color="#d9680f", markersize=3.5)

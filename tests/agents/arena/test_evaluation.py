@@ -98,7 +98,7 @@ def test_the_report_names_the_agent_and_has_one_figure_for_each_manager(folder):
     page, score = (folder / "report.html").read_text(), Results.load(folder).scored
     assert "<h1>amateur-v0</h1>" in page
     assert f"Score <b>{score.estimate:.0f}</b>" in page
-    assert re.findall(r"<th>([\w-]+)<small>", page) == [rung.name for rung in reversed(score.agents[0].rungs)]
+    assert re.findall(r'"rung">([\w-]+)<', page) == [rung.name for rung in reversed(score.agents[0].rungs)]
     assert "a copy of itself" in page
     assert all(f">{rating}</text>" in page for rating in RATINGS.values())
     assert "Bradley-Terry" not in page
