@@ -21,6 +21,7 @@ ELO = 400 / math.log(10)
 PRIOR = 0.5  # of a win for each side, which keeps the estimate from a perfect record finite
 TRACE = 1e-6  # of a win, which does the same for a resample
 OPEN_BEYOND = 1500  # Elo from the estimate: only `TRACE` holds an interval's end that far out
+SURPRISE = 0.25  # of the points: a few seeds can easily agree more closely than they should
 RESAMPLES = 4000
 ERROR_RATE = 0.05
 STOPPED_ERROR_RATE = 0.01  # what it takes to hold the truth 95 times in 100 where a sequential test chose the end
@@ -83,7 +84,7 @@ def share_of(points: Sequence[Array], error_rate: float = ERROR_RATE, imagined_s
     surprises = np.zeros(max(map(len, points)))
     for taken in points:
         surprises[: len(taken)] += taken / 2 - share
-    margin = mean_interval(surprises * len(surprises) / sum(map(len, points)), error_rate=error_rate).high
+    margin = mean_interval(surprises * len(surprises) / sum(map(len, points)), SURPRISE, error_rate).high
     found = interval(share, (won + more) / (won + lost + more + less), error_rate)
     low, high = share - margin, share + margin
     if 0 < share < 1 and all(0 <= taken.min() <= taken.max() <= 2 for taken in points):

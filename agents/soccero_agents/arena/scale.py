@@ -181,14 +181,18 @@ def nearness(ratings: Array, scores: Array) -> Array:
 
 
 def most_telling(scale: Scale, taken: Taken) -> str:
-    """The rung against which the next game is likeliest to be even, after these results."""
-    rungs = np.array(list(scale.ratings.values()))
+    """The rung against which the next game is likeliest to be even, after these results.
+
+    It is never `staller`, which is close to `hard`, and drops more points to weaker sides than Elo's curve says.
+    """
+    names = [rung for rung in scale.ratings if rung != "staller-v0"]
+    rungs = np.array([scale.ratings[rung] for rung in names])
     ratings = np.linspace(rungs[0] - 300, rungs[-1] + 300, 200)
     shares = np.clip(expected_share(ratings[:, None] - rungs), TRACE, 1 - TRACE)
-    totals = np.array([[np.sum(taken.get(rung, 0)), 2 * len(taken.get(rung, ()))] for rung in scale.ratings], float)
+    totals = np.array([[np.sum(taken.get(rung, 0)), 2 * len(taken.get(rung, ()))] for rung in names], float)
     won = np.clip(totals[:, 0], 0, totals[:, 1])
     likelihoods = np.log(shares) @ won + np.log1p(-shares) @ (totals[:, 1] - won)
-    return list(scale.ratings)[int(np.argmax(np.exp(likelihoods - likelihoods.max()) @ (shares * (1 - shares))))]
+    return names[int(np.argmax(np.exp(likelihoods - likelihoods.max()) @ (shares * (1 - shares))))]
 
 
 def misfits(scale: Scale, taken: Taken, score: float) -> list[str]:
