@@ -199,7 +199,8 @@ def rate(
         table.append(fit(wins, ratings))
     columns = 1000 + (np.transpose(table) - (0 if anchor is None else np.transpose(table)[anchor]))
     seeds = min(map(len, points.values()))
-    stretch = min(student(seeds - 1, error_rate) / student(math.inf, error_rate), NO_LIMIT)  # for few seeds
+    stretch = student(seeds - 1, error_rate) / student(math.inf, error_rate)  # a bootstrap of few seeds is too narrow
+    stretch = min(stretch * math.sqrt((seeds + 1) / max(1, seeds - 1)), NO_LIMIT)
     found = (interval(each[0], each[0] + stretch * (each[1:] - each[0]), error_rate) for each in columns)
     return [opened(each) for each in found]
 

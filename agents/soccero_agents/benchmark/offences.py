@@ -2,7 +2,7 @@
 
 Positions come from `medium`'s games, with some random moves for variety. In each, an offence is
 tried, and `medium` plays on for a few turns. The most promising cases are then measured again on fresh
-dice, against the best legal action found, so that picking the best of many does not flatter them.
+dice, against the best legal turn found, so that picking the best of many does not flatter them.
 """
 
 import itertools
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.arena.ratings import ERROR_RATE, goals_interval
-from soccero_agents.core import rollout
+from soccero_agents.core import Policy, rollout
 from soccero_gym import Game, Games, Rules, load_manager
 from soccero_gym.compiling import Array
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import RandomManager
+from soccero_gym.toolkit import DONE
 
 __all__ = ["Finding", "study_offences"]
 
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
     offence: str
     positions: int
     mean_gain: float  # over medium's own move
-    best_gain: float  # of the best finalist, over the best legal action
+    best_gain: float  # of the best finalist, over the best legal turn
     margin: float  # its 95% interval, widened for the number of finalists
     action: int  # -1 for the sandglass
     game: dict[str, object]  # where it was found, as `Game.state()`
@@ -44,11 +45,18 @@ class _Study:
         self.rules = rules
         self.rng = np.random.default_rng(seed)
         self._medium: Any = load_manager("medium-v0", rules)
+        hard: Any = load_manager("hard-v0", rules)
+        self._hard: Policy = lambda games: hard.decide(Games(games).states)  # it tries its moves on them
 
     def usual(self, games: Games) -> Array:
         """What `medium` does. It only reads the games and draws no randomness, so it needs no copies."""
         actions: Array = self._medium.decide(games.states)
         return actions
+
+    def idle(self, games: Games) -> Array:
+        """Ends the turn as soon as the rules allow."""
+        done = self.rules.board.squares + DONE
+        return np.where(games.action_masks()[:, done], done, self.usual(games))
 
     def positions(self, matches: int) -> Games:
         """Every seventh of some matches, in random order."""
@@ -73,16 +81,12 @@ class _Study:
         games.deal(self.rng.integers(2**64, dtype=np.uint64), 0)
         return games
 
-    def gains(self, starts: Games, actions: list[int], trials: int) -> Array:
-        """The mover's change of lead, by action and trial. There is one start for all the actions, or one for each."""
-        starts = self.dealt(starts[np.arange(len(actions)) % len(starts)])
-        ends = rollout(starts, self.usual, first=actions, trials=trials, turns=TURNS_PLAYED_ON)
-        goals = (ends.score @ [1, -1]).reshape(len(actions), trials) - (starts.score @ [1, -1])[:, None]
-        return np.asarray(goals * (1 - 2 * starts.to_move[:, None]), float)
-
-    def ranked(self, start: Games, actions: list[int], count: int) -> list[int]:
-        """The best first."""
-        return [actions[index] for index in np.argsort(-self.gains(start, actions, count).mean(axis=1), kind="stable")]
+    def gains(self, start: Games, actions: list[int], trials: int, finish: Policy | None = None) -> Array:
+        """The mover's change of lead, by action and trial. `finish` plays the rest of the turn in place of `medium`."""
+        ends = rollout(start[[0] * len(actions)], finish or self.usual, first=actions, trials=trials)
+        ends = rollout(ends, self.usual, turns=TURNS_PLAYED_ON - 1)
+        leads = (ends.score - start.score) @ [1, -1] * (1 - 2 * int(start.to_move[0]))
+        return np.asarray(leads, float).reshape(len(actions), trials)
 
     def commit(self, start: Games, event: str) -> int | None:
         """An action that commits the offence here, if a few tries find one."""
@@ -105,11 +109,15 @@ class _Study:
         position = game.position() | game.memory() | {"phase": "select", "runner": None, "left_ball": False}
         return Games([Game.from_position(self.rules, position)])
 
-    def best_legal(self, start: Games, trials: int) -> int:
-        usual = int(self.usual(start)[0])
-        legal = self.rng.permutation(start[0].legal_actions()).tolist()
-        shortlist = {usual, *self.ranked(start, legal[:60], trials)[:3]}
-        return self.ranked(start, list(shortlist), 8 * trials)[0]
+    def best_legal(self, start: Games, trials: int) -> tuple[int, Policy]:
+        """An action, and how its turn goes on. An offence that only stops `medium` from erring gains nothing."""
+        legal = self.rng.permutation(start[0].legal_actions())[:60].tolist()
+        shortlist = [(int(policy(start)[0]), policy) for policy in (self.usual, self.idle, self._hard)]
+        for finish in (self.usual, self.idle):
+            ranked = np.argsort(-self.gains(self.dealt(start), legal, trials, finish).mean(axis=1), kind="stable")
+            shortlist += [(legal[index], finish) for index in ranked[:2]]
+        start = self.dealt(start)
+        return max(shortlist, key=lambda line: self.gains(start, [line[0]], 8 * trials, line[1]).mean())
 
     def cases(self, positions: Games, event: str, count: int, trials: int) -> list[tuple[float, int, int]]:
         """The gain over `medium`'s own move, the row and the action, where the offence can be committed."""
@@ -119,7 +127,9 @@ class _Study:
                 break
             start = positions[[row]]
             if (action := self.commit(start, event)) is not None:
-                by_offence, as_usual = self.gains(start, [action, self.usual(start)[0]], trials).mean(axis=1)
+                by_offence, as_usual = self.gains(self.dealt(start), [action, self.usual(start)[0]], trials).mean(
+                    axis=1
+                )
                 cases.append((by_offence - as_usual, row, action))
         return cases
 
@@ -128,9 +138,10 @@ class _Study:
         finals = []
         for _, row, action in sorted(cases, reverse=True)[:FINALISTS]:
             start = positions[[row]]
-            honest = self.before_selecting(start)
-            both = self.gains(Games([*start, *honest]), [action, self.best_legal(honest, trials)], 30 * trials)
-            gain = goals_interval(both[0] - both[1], ERROR_RATE / FINALISTS)
+            both = self.dealt(Games([*start, *self.before_selecting(start)]))
+            legal, finish = self.best_legal(both[[1]], trials)
+            gains = self.gains(both[[0]], [action], 30 * trials) - self.gains(both[[1]], [legal], 30 * trials, finish)
+            gain = goals_interval(gains[0], ERROR_RATE / FINALISTS)
             finals.append((gain.estimate, gain.margin, action, row))
         if not finals:
             return None

@@ -158,7 +158,7 @@ def tables(data: dict[str, Any]) -> Iterator[str]:
     ]
     if rows:
         yield "Deliberate offences, in goals gained over the next ten turns:"
-        yield markdown(["rules", "offence", "positions", "on average", "at best, over the best legal action"], rows)
+        yield markdown(["rules", "offence", "positions", "on average", "at best, over the best legal turn"], rows)
     if data["alone"]:
         yield "Each extended rule alone, on the basic rules, with any rule that it needs:"
         rows = [

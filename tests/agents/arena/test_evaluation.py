@@ -172,7 +172,8 @@ def test_another_seed_gives_other_dice(capsys):
     assert (found[2]["seed"], found[2]["pairings"] != found[0]["pairings"], found[3]["seed"] > 2**40) == (7, True, True)
 
 
-def test_a_budget_gives_a_score_without_the_luck_and_two_figures_beside_it(tmp_path):
+def test_a_budget_gives_a_score_without_the_luck_and_two_figures_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("soccero_agents.arena.evaluation.MOST_ANALYSED", 1)
     seen = []
     results = evaluate("easy", SMALL, budget=8, out=tmp_path, progress=lambda *counts: seen.append(counts))
     assert results.scored.games == results["games"] == len(rows_of(tmp_path / "games.csv")) == 8

@@ -3,13 +3,25 @@ import shutil
 
 import pytest
 
+from soccero_agents.arena import evaluation
 from soccero_agents.benchmark import Entry, check_entry, make_entry, scoreboard, tracks
 from soccero_agents.cli.main import main
 from soccero_gym import InputError, Rules
 from tests.agents.benchmark.seeds import save_seed
 from tests.places import FIXTURES, ROOT
 
-ABOUT = {"track": "raw", "name": "<b>mine</b>", "command": "train `it`", "core_minutes": 1, "steps": 10, "games": 2}
+ABOUT = {"track": "raw", "name": "<b>mine</b>", "command": "train `it`", "core_minutes": 1, "steps": 10, "games": 6}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def low_rungs_only():
+    """The others are slow, and untrained networks are nowhere near them."""
+    scale = evaluation.scale_for(Rules.basic())
+    low = scale._replace(ratings=dict(list(scale.ratings.items())[:2]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(evaluation, "LADDER", tuple(low.ratings))
+        patch.setattr(evaluation, "scale_for", lambda rules, file: low)
+        yield
 
 
 @pytest.fixture(scope="module")
