@@ -20,7 +20,7 @@ __all__ = ["elo_difference", "expected_share", "mean_interval", "seed_points", "
 ELO = 400 / math.log(10)
 PRIOR = 0.5  # of a win for each side, which keeps the estimate from a perfect record finite
 TRACE = 1e-6  # of a win, which does the same for a resample
-OPEN_BEYOND = 1500  # Elo from the estimate: only `TRACE` holds an interval's end that far out
+OPEN_BEYOND = 1500  # Elo from the estimate: no game holds an interval's end that far out
 SURPRISE = 0.25  # of the points: a few seeds can easily agree more closely than they should
 RESAMPLES = 4000
 ERROR_RATE = 0.05
@@ -87,7 +87,7 @@ def share_of(points: Sequence[Array], error_rate: float = ERROR_RATE, imagined_s
     margin = mean_interval(surprises * len(surprises) / sum(map(len, points)), SURPRISE, error_rate).high
     found = interval(share, (won + more) / (won + lost + more + less), error_rate)
     low, high = share - margin, share + margin
-    if 0 < share < 1 and all(0 <= taken.min() <= taken.max() <= 2 for taken in points):
+    if 0 < share < 1 and margin < NO_LIMIT and all(0 <= taken.min() <= taken.max() <= 2 for taken in points):
         odds = math.exp(min(margin / (share * (1 - share)), 100))  # a side that has taken points has some to expect
         low, high = max(low, share / (share + (1 - share) * odds)), min(high, share / (share + (1 - share) / odds))
     return Interval.of(*np.clip([share, min(found.low, low), max(found.high, high)], 0, 1))
@@ -103,7 +103,7 @@ def elo_difference(share: Interval, games: int) -> Interval:
     least = PRIOR / (games + 1)
     shares = np.array([np.clip(share.estimate, least, 1 - least), share.low, share.high])
     with np.errstate(divide="ignore"):
-        return Interval.of(*ELO * np.log(shares / (1 - shares)))
+        return opened(Interval.of(*ELO * np.log(shares / (1 - shares))))
 
 
 def student(freedom: float, error_rate: float = ERROR_RATE) -> float:

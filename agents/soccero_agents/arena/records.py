@@ -80,6 +80,7 @@ class Document(Stored):
         return self.data[key]
 
     def to_json(self) -> str:
+        """What `--json` prints."""
         return json.dumps(self.data, allow_nan=False)
 
     @classmethod
@@ -129,6 +130,7 @@ class Interval(Stored):
         return max(self.high - self.estimate, self.estimate - self.low)
 
     def holds(self, value: float) -> bool:
+        """Whether the value lies within the interval."""
         return self.low <= value <= self.high
 
     def complement(self) -> "Interval":

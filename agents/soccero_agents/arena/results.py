@@ -170,6 +170,7 @@ class Results(Document):
 
     @property
     def caption(self) -> str:
+        """What it takes to repeat it, in one line."""
         games = f"{'up to ' * self.until}{self.games_per_pairing:,} games a pair"
         games = f"a budget of {self.budget:,} games" if self.budget else games
         luck = f"; adjusted by {self.luck}" if self.luck else ""

@@ -126,16 +126,16 @@ def placed(scale: Scale, agents: Sequence[Taken], resamples: int = RESAMPLES) ->
     seed against each would outweigh their few games.
     """
     won, lost = resampled([points for taken in agents for points in taken.values()], resamples)
-    more, less = imagined(resamples, len(agents))
+    unseen = np.array(imagined(resamples))
     rng = np.random.default_rng(2)
     scores, samples, first = [], [], 0
-    for agent, taken in enumerate(agents):
+    for taken in agents:
         ratings = np.array([scale.ratings[rung] for rung in taken])
         totals = np.maximum([(points.sum(), (2 - points).sum()) for points in taken.values()], 0) + PRIOR
         scores.append(float(place(ratings, ELO * np.log(totals[:, 0] / totals[:, 1]))))
         above = int(np.searchsorted(ratings, scores[-1]))
         extra = rng.gamma(PRIOR, size=(2, resamples, len(taken)))
-        extra[..., max(0, above - 1) : above + 1] = np.array([more[:, [agent]], less[:, [agent]]])
+        extra[..., max(0, above - 1) : above + 1] = unseen
         own = slice(first, first := first + len(taken))
         ours, theirs = np.maximum([won[:, own], lost[:, own]], 0) + extra + TRACE
         samples.append(place(ratings, ELO * np.log(ours / theirs)))

@@ -3,8 +3,7 @@
 import numpy as np
 
 from soccero_gym import Games
-from soccero_gym.compiling import Array, compiled, kernel
-from soccero_gym.compiling.bits import lowest_bit
+from soccero_gym.compiling import Array, compiled, kernel, lowest_bit
 from soccero_gym.toolkit import NOBODY, State, Tables, events, in_frame, keeper_of, side_of, tables_of
 
 # A manager's tally has the engine's events, and then these.

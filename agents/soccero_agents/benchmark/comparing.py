@@ -78,6 +78,7 @@ class Comparison(Document):
 
     @property
     def heading(self) -> str:
+        """What the methods are compared by, in words."""
         return f"score on {self.basis}" if self.measure == "score" else f"points under {self.basis}"
 
     def _tables(self, text: Callable[[str], str] = str) -> list[tuple[list[str], list[list[Any]]]]:

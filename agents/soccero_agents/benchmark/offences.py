@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from soccero_agents.arena.ratings import ERROR_RATE, goals_interval
-from soccero_agents.core import Policy, rollout
+from soccero_agents.core import END, Policy, rollout
 from soccero_gym import Game, Games, Rules, load_manager
 from soccero_gym.compiling import Array
 from soccero_gym.files import AnyPath
 from soccero_gym.managers import RandomManager
-from soccero_gym.toolkit import DONE
+from soccero_gym.toolkit import DONE, KICK
 
 __all__ = ["Finding", "study_offences"]
 
@@ -81,12 +81,12 @@ class _Study:
         games.deal(self.rng.integers(2**64, dtype=np.uint64), 0)
         return games
 
-    def gains(self, start: Games, actions: list[int], trials: int, finish: Policy | None = None) -> Array:
-        """The mover's change of lead, by action and trial. `finish` plays the rest of the turn in place of `medium`."""
-        ends = rollout(start[[0] * len(actions)], finish or self.usual, first=actions, trials=trials)
+    def gains(self, start: Games, lines: list[Any], trials: int, finish: Policy | None = None) -> Array:
+        """The mover's change of lead, by action or plan, and trial. `finish` replaces `medium` in this turn."""
+        ends = rollout(start[[0] * len(lines)], finish or self.usual, first=lines, trials=trials)
         ends = rollout(ends, self.usual, turns=TURNS_PLAYED_ON - 1)
         leads = (ends.score - start.score) @ [1, -1] * (1 - 2 * int(start.to_move[0]))
-        return np.asarray(leads, float).reshape(len(actions), trials)
+        return np.asarray(leads, float).reshape(len(lines), trials)
 
     def commit(self, start: Games, event: str) -> int | None:
         """An action that commits the offence here, if a few tries find one."""
@@ -109,10 +109,13 @@ class _Study:
         position = game.position() | game.memory() | {"phase": "select", "runner": None, "left_ball": False}
         return Games([Game.from_position(self.rules, position)])
 
-    def best_legal(self, start: Games, trials: int) -> tuple[int, Policy]:
-        """An action, and how its turn goes on. An offence that only stops `medium` from erring gains nothing."""
-        legal = self.rng.permutation(start[0].legal_actions())[:60].tolist()
-        shortlist = [(int(policy(start)[0]), policy) for policy in (self.usual, self.idle, self._hard)]
+    def best_legal(self, start: Games, trials: int) -> tuple[list[int], Policy]:
+        """A plan, and how its turn goes on. An offence that only stops `medium` from erring gains nothing."""
+        legal = [[action, END] for action in self.rng.permutation(start[0].legal_actions())[:60].tolist()]
+        if start.action_masks()[0, kick := self.rules.board.squares + KICK]:
+            (aiming := start[0].clone()).step(kick)
+            legal += [[kick, target] for target in self.rng.permutation(aiming.legal_actions())[:60].tolist()]
+        shortlist = [([int(policy(start)[0]), END], policy) for policy in (self.usual, self.idle, self._hard)]
         for finish in (self.usual, self.idle):
             ranked = np.argsort(-self.gains(self.dealt(start), legal, trials, finish).mean(axis=1), kind="stable")
             shortlist += [(legal[index], finish) for index in ranked[:2]]

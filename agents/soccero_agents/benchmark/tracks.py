@@ -97,6 +97,7 @@ class Entry(Document):
 
     @property
     def form(self) -> str:
+        """How its figures are printed."""
         return ".1%" if self.rules is None else ".0f"
 
     def __str__(self) -> str:

@@ -60,6 +60,10 @@ def test_a_few_equal_values_are_not_certainty():
     assert share_interval(np.ones(10)).low == pytest.approx(0.05**0.1, abs=0.02)
 
 
+def test_one_seed_sets_no_limits():
+    assert f"{elo_difference(share_of([np.ones(1)]), 2):+.0f}" == "+0 (no limits)"
+
+
 def test_the_scale_is_elo_s():
     points = {(0, 1): np.full(50_000, 1.5), (1, 2): np.full(50_000, 1.5), (0, 2): np.full(50_000, 1.8)}
     assert -np.diff(fit(win_matrix(points, 3))) == pytest.approx([190.85, 190.85], abs=0.1)
