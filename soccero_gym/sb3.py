@@ -32,7 +32,7 @@ from soccero_gym.registration import ENTRY_POINT, SCENARIO_ENTRY_POINT
 from soccero_gym.seeds import checked_seed
 from soccero_gym.states import checked_rows
 
-__all__ = ["BatchVecEnv", "SocceroVecEnv", "make_vec_env"]
+__all__ = ["SocceroVecEnv", "make_vec_env"]
 
 Info = dict[str, Any]
 

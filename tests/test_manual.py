@@ -116,7 +116,7 @@ def test_the_notebook_is_the_tutorial_and_shows_a_match(tmp_path):
 
     outputs = [output for cell in cells for output in cell.outputs]
     printed = "".join(output.get("text", "") for output in outputs)
-    viewer, report = (output.data["text/html"] for output in outputs if output.output_type == "execute_result")
+    viewer, report = (output.data["text/html"] for output in outputs if "text/html" in output.get("data", ()))
     assert "basic-v0" in printed
     assert re.search(r"Move \d+ cost \d+% of a win.\nPlayed: \w.*\nBetter: \w", printed)
     assert viewer.startswith("<iframe") and "hard-v0" in viewer
@@ -170,7 +170,7 @@ def parsed(words):
     if words[0] == "academy":
         tiny |= {"--scenarios": arguments.scenarios[0]} | ({"--train": "1"} if arguments.train else {})
     words = [word for word, before in zip(words, ["", *words], strict=False) if "--minutes" not in (word, before)]
-    words += [word for pair in tiny.items() for word in pair]
+    words += [word for pair in tiny.items() for word in pair] + ["--seeds", "0", "1"] * (words[0] == "experiment")
     return parser.parse_args(words[1:]), words
 
 

@@ -4,9 +4,9 @@
 `vector` and Stable-Baselines3; `two_seats` lets the caller play both sides.
 """
 
-from soccero_gym.envs.batch import Batch
+from soccero_gym.envs.batch import Batch  # noqa: F401 SHIM
 from soccero_gym.envs.single import SocceroEnv
 from soccero_gym.envs.two_seats import Transition, TwoSeats
 from soccero_gym.envs.vector import SocceroVectorEnv
 
-__all__ = ["Batch", "SocceroEnv", "SocceroVectorEnv", "Transition", "TwoSeats"]
+__all__ = ["SocceroEnv", "SocceroVectorEnv", "Transition", "TwoSeats"]

@@ -22,7 +22,7 @@ class Frame:
 
     def _repr_html_(self) -> str:
         style = f"width: 100%; height: {self.height}px; border: 0"
-        page = html.escape(self.page)
+        page = html.escape(self.page).encode("ascii", "xmlcharrefreplace").decode()  # whatever the host's encoding
         return f'<iframe title="Soccero" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
