@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
 from sphinx.application import Sphinx
 
 from soccero_agents.cli.main import COMMANDS
@@ -88,21 +89,32 @@ def _write_module_pages(app: Sphinx) -> None:
         repeated = [each for each, thing in things.items() if homes.get(id(thing), name) != name]
         left_out = ", ".join(["model_config", "model_post_init", *repeated])
         page = f"{name}\n{'=' * len(name)}\n\n.. automodule:: {name}\n   :members:\n   :exclude-members: {left_out}\n"
+        page += "   :inherited-members: BaseModel, dict\n" * name.endswith((".arena", ".benchmark"))
         page += "".join(f"\n`{each}` is that of :doc:`{homes[id(things[each])]}`.\n" for each in repeated)
         if constants:
             page += "\nConstants: " + ", ".join(f"`{each}`" for each in constants) + ".\n"
         (GENERATED / f"{name}.rst").write_text(page, encoding="utf-8")
 
 
-def _allow_plurals(app: Sphinx, what: str, name: str, subject: Any, options: Any, lines: list[str]) -> None:
-    """In reStructuredText, no letter may follow a closing backtick, as in `Game`s."""
+def _tidy_docstring(app: Sphinx, what: str, name: str, subject: Any, options: Any, lines: list[str]) -> None:
+    """Drop what pydantic says of every model. And in reStructuredText no letter may follow a backtick: `Game`s."""
+    if lines[:1] == [str(BaseModel.__init__.__doc__).splitlines()[0]]:
+        lines.clear()
     lines[:] = [re.sub(r"(`[\w.]+`)(?=\w)", r"\1\\ ", line) for line in lines]
 
 
-def _name_the_arrays(
+def _fields(model: type[BaseModel]) -> str:
+    """A model's signature, with those defaults that are short."""
+    defaults = {name: "" if each.is_required() else f"={each.default!r}" for name, each in model.model_fields.items()}
+    return "(*, " + ", ".join(name + (text if len(text) < 16 else "=...") for name, text in defaults.items()) + ")"
+
+
+def _tidy_signature(
     app: Sphinx, what: str, name: str, subject: Any, options: Any, signature: str | None, returned: str | None
 ) -> tuple[str | None, str | None]:
-    """Autodoc spells an alias out, so put its name back."""
+    """Show a model's fields, and put back the names of the arrays' aliases, which autodoc spells out."""
+    if what == "class" and isinstance(subject, type) and issubclass(subject, BaseModel):
+        return _fields(subject), None
     aliases = {"void": "States", "bool": "Masks", "int64": "Indices", "Any": "Array"}
     array = re.compile(r"[~\w.]*(?:ndarray\[tuple\[[^]]*\], [~\w.]*dtype\[[~\w.]*?(\w+)\]\]|NDArray\[[~\w.]*?(\w+)\])")
 
@@ -116,5 +128,5 @@ def _name_the_arrays(
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", _write_module_pages)
     app.connect("source-read", _complete_page)
-    app.connect("autodoc-process-docstring", _allow_plurals)
-    app.connect("autodoc-process-signature", _name_the_arrays)
+    app.connect("autodoc-process-docstring", _tidy_docstring)
+    app.connect("autodoc-process-signature", _tidy_signature)

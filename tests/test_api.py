@@ -36,7 +36,7 @@ def public_things(name):
 
 def parameters(thing):
     is_declared = inspect.isclass(thing) and (issubclass(thing, BaseModel) or typing.Protocol in thing.__bases__)
-    if isinstance(thing, PROPERTIES) or is_declared or (inspect.isclass(thing) and issubclass(thing, Exception)):
+    if isinstance(thing, PROPERTIES) or is_declared or (inspect.isclass(thing) and issubclass(thing, Exception | dict)):
         return []
     return inspect.signature(getattr(thing, "py_func", thing)).parameters.values()
 

@@ -25,7 +25,21 @@ _LINE_UPS = {"home_formation", "away_formation", "fewest_players"}
 
 
 class Board(Model):
-    """Sizes are in squares. The goal, the areas and the arc are centred, and the same at both ends."""
+    """Sizes are in squares. The goal, the areas and the arc are centred, and the same at both ends.
+
+    Args:
+        pitch_width: Without the border, as is `pitch_length`.
+        goal_width: The areas and the arc have a width and a depth too.
+        mark_row: The penalty mark's `y`.
+        shot_range: How far from the goal a shot may be announced.
+        players: A side, keeper included.
+        fewest_players: Nobody is sent off from a side of this size.
+        home_formation: `(x, y)` by shirt, in the side's own frame, as is `away_formation`. `formation` sets both.
+
+    Example:
+        >>> Board(goal_width=7).square(9, 13)
+        256
+    """
 
     pitch_width: Annotated[Whole, Field(ge=1, le=MAX_WIDTH)] = 17
     pitch_length: Length = 25

@@ -56,11 +56,29 @@ Count = Annotated[Whole, Field(ge=0, le=MAX_TURNS)]
 class Rules(Model):
     """Immutable and hashable. Equal settings make equal rules, wherever they came from.
 
-    The defaults are the basic rules; docs/rules.md explains each setting.
+    The defaults are the basic rules; docs/rules.md has each setting exactly.
 
     Args:
-        **settings: Any of the fields. `referee` and `chart` may name a shipped one or a file, and `board` may be a
-            mapping of the keys that differ from the standard board's.
+        intercept: The keeper covers the squares beside him.
+        more_goals: He saves less often.
+        air: A kick on a double flies over players.
+        headers: A ball in the air may be headed on. It needs `air`.
+        deflection: A ball may be put out off an opponent.
+        fouls: Equal dice in a tackle are a foul.
+        set_pieces: Both sides place players at a restart.
+        start_kick: A keeper who holds the ball may restart play. It needs `set_pieces`.
+        offside: On by default.
+        turns_per_half: Of both sides together.
+        possession_turns: After so many, the other side gets a free kick.
+        carry_turns: In how many turns a side may carry the ball between two kicks.
+        max_headers: In a turn.
+        max_free_moves: For a side at a restart.
+        referee: A card that decides equal dice in a tackle: a shipped one's name, or a file. It needs `fouls`.
+        chart: What the card's entries lead to, likewise.
+        goal_review: A die may disallow a goal.
+        penalty_chart: Dice decide a penalty, in place of the kick.
+        shootout: It follows a level score.
+        board: A `Board`, or a mapping of the keys that differ from the standard one's.
 
     Example:
         >>> Rules.extended(more_goals=True, referee="strict", board={"goal_width": 7}).replace(turns_per_half=30)

@@ -103,6 +103,7 @@ class Analysis:
         return {**about, "score": list(self.replay.score), **{key: getattr(self, key) for key in keys}}
 
     def to_json(self) -> str:
+        """`to_data` as text."""
         return json.dumps(self.to_data(), allow_nan=False)
 
     def __str__(self) -> str:
@@ -242,10 +243,12 @@ class Summary:
         return positions
 
     def to_data(self) -> Data:
+        """What `--json` prints."""
         keys = ("warnings", "skipped", "managers", "matches")
         return {"format": FOLDER_FORMAT, "version": VERSION, **{key: getattr(self, key) for key in keys}}
 
     def to_json(self) -> str:
+        """`to_data` as text."""
         return json.dumps(self.to_data(), allow_nan=False)
 
     def __str__(self) -> str:

@@ -3,14 +3,25 @@
 from typing import TYPE_CHECKING, Any
 
 from soccero_agents.arena.programs import ProgramManager
-from soccero_agents.arena.records import Interval
+from soccero_agents.arena.records import Interval, Pairing, Score, Standing
 from soccero_agents.arena.results import Results
-from soccero_agents.arena.tournaments import match, tournament
+from soccero_agents.arena.tournaments import Options, match, tournament
 
 if TYPE_CHECKING:
     from soccero_agents.arena.evaluation import evaluate
 
-__all__ = ["Interval", "ProgramManager", "Results", "evaluate", "match", "tournament"]
+__all__ = [
+    "Interval",
+    "Options",
+    "Pairing",
+    "ProgramManager",
+    "Results",
+    "Score",
+    "Standing",
+    "evaluate",
+    "match",
+    "tournament",
+]
 
 
 def __getattr__(name: str) -> Any:

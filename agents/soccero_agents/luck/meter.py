@@ -11,7 +11,7 @@ import numpy as np
 
 from soccero_agents.luck.rolls import Rolls, ScoringRates, leads_by, standard_values
 from soccero_gym import Games, InputError, Rules
-from soccero_gym.compiling import Array
+from soccero_gym.compiling import Array, Indices
 from soccero_gym.errors import shown
 from soccero_gym.files import AnyPath
 from soccero_gym.states import as_bytes, from_bytes
@@ -73,7 +73,7 @@ class LuckMeter:
         self._waiting_rolls = 0
         self._valued = [self._value(Rolls.none(self.rules), np.empty(0, int), np.empty(0, int))]
 
-    def add(self, rows: Array, before: Games, actions: Array, after: Games) -> None:
+    def add(self, rows: Indices, before: Games, actions: Array, after: Games) -> None:
         """In the games `rows`, the `actions` turned `before` into `after`. Moves that roll nothing are passed over.
 
         So are illegal ones and the sandglass. That is settled before their dice fall, so the mean stays true.
