@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from soccero_agents.policies import SquareNet
 from soccero_gym import Rules
-from soccero_gym.envs.two_seats import TwoSeats
+from soccero_gym.envs import TwoSeats
 from soccero_gym.observations import observation_space
 
 WEIGHTS = Path("runs/two_seat_ppo.safetensors")

@@ -17,6 +17,7 @@ from gymnasium.spaces import Discrete
 from soccero_agents.arena import Results
 from soccero_agents.cli.main import COMMANDS, Parser, main
 from soccero_gym import Rules, load_manager
+from soccero_gym.rules import settings
 from tests.places import ROOT
 
 DOCS = ROOT / "docs"
@@ -24,8 +25,10 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 # These are checked against the real options, and not run: they need a server, a browser, a cluster or what an example
-# has trained, or they fix their own rules and so take long. Each has tests of its own.
-NOT_RUN = re.compile(r"--ray |chat=|examples\.\w+:|--held-out|^soccero (play|bench)\b|^soccero soundness(?! --rules)")
+# has trained, or they have no tiny form. Each has tests of its own.
+NOT_RUN = re.compile(
+    r"--ray |chat=|examples\.\w+:|--held-out|--measure|--scale |^soccero (play|bench|soundness(?! --rules))"
+)
 TINY_OPTIONS = {"--games": "2", "--steps": "1", "--episodes": "4", "--workers": "1"}
 READERS_NETWORKS = """
 from soccero_agents.policies import SquareNet
@@ -62,7 +65,7 @@ def folder(page, tmp_path, monkeypatch):
 
 
 def cut_short(code):
-    return re.sub(r"\bgames=[\d_]{2,}", "games=2", re.sub(r"\.learn\([\d_]+\)", ".learn(1)", code))
+    return re.sub(r"\bgames=[\d_]{2,}", "games=2, workers=1", re.sub(r"\.learn\([\d_]+\)", ".learn(1)", code))
 
 
 @each(PAGES)
@@ -153,6 +156,7 @@ def shorten(patch):
         tiny = {} if isinstance(source, Config) else {"matches": 8, "rollout": 2}
         return config_of(source, defaults, **tiny | changes)
 
+    patch.setattr(settings, "_base", {name: shortened(name) for name in ("basic", "extended")}.get)
     patch.setattr(Rules, "load", shortened)
     patch.setattr(Config, "of", smaller)
 
@@ -163,8 +167,8 @@ def parsed(words):
     importlib.import_module(f"soccero_agents.cli.{words[0]}").add_arguments(parser)
     arguments = parser.parse_args(words[1:])
     tiny = {option: value for option, value in TINY_OPTIONS.items() if option[2:] in arguments}
-    if "--budget" in words or (words[0] == "scale" and not arguments.measure):
-        tiny = {"--budget": "2"} if "--budget" in words else {}
+    if "--budget" in words:
+        tiny = {"--budget": "2"}
     if getattr(arguments, "method", None) == "search":
         del tiny["--steps"]
     if words[0] == "academy":
@@ -200,8 +204,6 @@ def check(command, arguments, printed):
         assert Results.load(out)["games"] >= 2
     elif command == "experiment":
         assert len(list(out.glob("*/seed-*/best/manager.json"))) == 2 * len(arguments.seeds)
-    elif command == "scale" and out:
-        assert {"medium-v0", "hard-v0"} < {each["rung"] for each in json.loads(Path(out).read_text())["rungs"]}
     elif command == "analyse":
         assert "champion-v0" in printed
         assert not arguments.html or arguments.html.read_text(encoding="utf-8").lower().startswith("<!doctype html>")
@@ -209,8 +211,12 @@ def check(command, arguments, printed):
         assert f"{arguments.id}: 2 matches" in printed
     elif command == "academy":
         assert all(re.search(rf"\| {name} +\| +[\d.]+%", printed) for name in arguments.scenarios)
-    elif command in ("compare", "soundness", "rules", "replay", "scoreboard"):
-        assert re.search(r"\d", printed)
+    elif command == "compare":
+        assert len(re.findall(r"^\|.*\d \(", printed, re.MULTILINE)) >= 3  # two methods and their difference
+    elif command == "soundness":
+        assert "goals a match" in printed and "staller" in printed
+    elif command == "scoreboard":
+        assert "My PPO" in printed
     if command == "evaluate":
         assert re.search(r"Score.*: -?\d+ \(.*\nOn the scale (basic|extended|own)-", printed)
     if out:

@@ -106,7 +106,7 @@ class Results(Document):
         return self
 
     def updated(self, **fields: Any) -> Self:
-        """A copy in which these keys hold something else."""
+        """A copy in which these `fields` hold something else."""
         own = {"score" if key == "scored" else key: each for key, each in self if key in self.model_fields_set}
         return type(self)(**own | fields)
 
