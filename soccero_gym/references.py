@@ -10,7 +10,13 @@ from typing import Any
 
 from soccero_gym.errors import InputError, describe_error
 
+OUR_PACKAGES = ("soccero_gym", "soccero_agents")
 REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def is_ours(thing: Any) -> bool:
+    """Whether the code of this object, class or function is Soccero Gym's own."""
+    return str(getattr(thing, "__module__", None)).partition(".")[0] in OUR_PACKAGES
 
 
 def find_module(reference: str) -> ModuleSpec:

@@ -31,6 +31,7 @@ from soccero_gym.games import MAX_MATCHES, Games
 from soccero_gym.managers import Manager, RandomManager, Seated, StateManager, close, manager_from
 from soccero_gym.managers.seats import legal_answer
 from soccero_gym.observations.kinds import ALL_KINDS, observe_under
+from soccero_gym.references import is_ours
 from soccero_gym.rewards import OUTCOME, REWARDS
 from soccero_gym.rules import Rules
 from soccero_gym.rules.compile import kick_off_of, tables_of
@@ -339,9 +340,7 @@ class Matches:
 
 def _is_ours(manager: Any) -> bool:
     """Whether it is a built-in or saved manager, and no class of a user's."""
-    return isinstance(manager, StateManager) and type(manager).__module__.startswith(
-        ("soccero_gym.", "soccero_agents.")
-    )
+    return isinstance(manager, StateManager) and is_ours(manager)
 
 
 def _is_tactical(actions: Any, observation: Any) -> bool:

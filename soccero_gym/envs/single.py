@@ -152,7 +152,7 @@ class SocceroEnv(BatchEnv, Reseedable, gymnasium.Env[Any, Any]):
         if batch.strict and not batch.is_tactical:
             batch.checked(views.actions, batch.everyone)
         if batch.is_compiled:
-            views.step()
+            views.step()  # `kernels.advance`, bound to this match's arrays
         else:
             batch.step(batch.everyone, views.actions, self._buffers)
         return self._result(views)

@@ -33,7 +33,9 @@ class Asked(Protocol):
 
 
 class Seated:
-    """A manager at some matches, with what it remembers of each side of each. Every manager is asked here.
+    """A manager at some matches, with what it remembers of each side of each.
+
+    Every manager is asked here, except where ours, which have no memory, are called from compiled code or for a plan.
 
     Args:
         manager: A loaded manager.

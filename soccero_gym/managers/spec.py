@@ -1,32 +1,51 @@
 """The one way to name a manager, for every command and file.
 
-A new form of text is a row of `_PREFIXED` or a branch of `_form_of`, and a loader `(target, rules) -> manager` in the
-entry-point group `soccero.loaders`. Built-in names are the group `soccero.managers`. Through those two this package
-finds managers that it cannot import. Objects are told apart in `adapters.py`.
+A new form of text is one row of `FORMS`. Built-in names are the entry-point group `soccero.managers`, and objects are
+told apart in `adapters.py`.
 """
 
 import functools
 import logging
 import os
+import pkgutil
 import re
 from dataclasses import dataclass, field, replace
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from soccero_gym.errors import InputError, one_of, unknown
 from soccero_gym.files import AnyPath, user_path
 from soccero_gym.managers.adapters import TacticsManager, as_manager
 from soccero_gym.managers.protocol import SHOWN, Manager, RandomManager, StateManager, chooses_tactics, name_of
-from soccero_gym.managers.zipped import checksum, load_zip, zip_files
+from soccero_gym.managers.zipped import checksum, zip_files
 from soccero_gym.references import REFERENCE, find_module, imported
 from soccero_gym.rules import Rules
 
 _RANDOM = ("random", "random-v0")
 _FROZEN = re.compile(r".*-v\d+")
-_VARIANTS = ("greedy", "search")
-_PREFIXED = ("program", "chat")  # `FORM=TARGET`. The manager is outside this process, and starts wherever it is loaded.
-_STORED = ("built-in", "saved")  # loading these runs no code
+VARIANTS = ("greedy", "search")
+
+
+class Form(NamedTuple):
+    """One way to name a manager."""
+
+    loader: str = ""  # "module:function" of `(target, rules)`; as text, since it may be in a package above this one
+    runs_code: bool = True  # no file may name it, and the arena guards it. If it is a file, it takes `trust_zip`.
+    is_prefixed: bool = False  # it is written `FORM=TARGET`
+    is_file: bool = False  # its target is a path. Its files make its fingerprint, and it travels loaded.
+    is_external: bool = False  # it plays outside this process, and starts anew wherever it is loaded
+
+
+FORMS = {
+    "object": Form(),
+    "built-in": Form(runs_code=False),
+    "import": Form(),
+    "saved": Form("soccero_agents.managers.saved:load_saved_manager", runs_code=False, is_file=True),
+    "zip": Form("soccero_gym.managers.zipped:load_zip", is_file=True),
+    "program": Form("soccero_agents.arena.programs:ProgramManager", is_prefixed=True, is_external=True),
+    "chat": Form("soccero_agents.chat:load_chat", is_prefixed=True, is_external=True),
+}
 
 
 @functools.cache
@@ -44,7 +63,7 @@ class ManagerSpec:
     """A manager in any form: what it is called, what it depends on, and how to load it. Make one with `of`.
 
     Attributes:
-        form: "built-in", "saved", "zip", "import", "program", "chat" or "object".
+        form: A key of `FORMS`, such as "built-in", "saved", "import" or "program".
         target: The name, the path, the `module:object`, the command, the model or the object.
         rules: Those that it is to play under.
         name: As results record it: the frozen name, if it has one.
@@ -94,26 +113,41 @@ class ManagerSpec:
             return cls("object", source, rules, str(name), fingerprint=_fingerprint(source, None))
         text = os.fspath(source)
         form, target, variant = _form_of(text, folder, is_path=not isinstance(source, str))
-        if form == "zip" and not (code and trust_zip):
-            raise InputError(
-                f"{text}: loading a .zip runs any code in it; if you trust it, use a command's --trust-zip"
-            )
-        if form not in _STORED and not code:
+        spec = cls(form, target, rules, text, variant)
+        if not spec.runs_code:
+            return spec.packed()
+        if spec.is_file and not (code and trust_zip):
+            raise InputError(f"{text}: loading it runs any code in it; if you trust it, use a command's --trust-zip")
+        if not code:
             forms = "only a built-in name or the path of a saved manager will do"
             raise InputError(f"unknown manager {text[:200]!r}: reading it would run code, so here {forms}")
-        spec = cls(form, target, rules, text, variant)
-        if form == "import":
-            origin = None if target.startswith("__main__:") else find_module(target).origin
-            return replace(spec, files=(Path(origin),) if origin else ())
-        if form == "zip":
+        if spec.is_file:
             files = zip_files(target)
             return replace(spec, files=files, fingerprint=checksum(files) + (f"+{variant}" if variant else ""))
-        return spec.packed() if form in _STORED else spec
+        origin = find_module(target).origin if form == "import" and not target.startswith("__main__:") else None
+        return replace(spec, files=(Path(origin),) if origin else ())
 
     @property
     def runs_code(self) -> bool:
         """Whether it is a user's code, a program or a server, which may do anything."""
-        return self.form not in _STORED
+        return FORMS[self.form].runs_code
+
+    @property
+    def is_file(self) -> bool:
+        """Whether its target is a path."""
+        return FORMS[self.form].is_file
+
+    @property
+    def is_external(self) -> bool:
+        """Whether it plays outside this process, as a program or a server does."""
+        return FORMS[self.form].is_external
+
+    def plain(self) -> "ManagerSpec":
+        """The same without its `+greedy` or `+search`."""
+        if self.variant is None:
+            return self
+        name, fingerprint = (each and each.removesuffix(f"+{self.variant}") for each in (self.name, self.fingerprint))
+        return replace(self, name=str(name), variant=None, fingerprint=fingerprint)._under(self.rules)
 
     def load(self, observation: Any = "vector") -> Manager:
         """The manager. A function or a module that names no observation is shown `observation`."""
@@ -133,10 +167,10 @@ class ManagerSpec:
 
     def packed(self) -> Self:
         """The same with its manager inside, so that it loads on a machine that has none of its files."""
-        if self._loaded is not None or self.form in _PREFIXED:
+        if self._loaded is not None or self.is_external:
             return self
         manager = self.load()
-        if self.form not in _STORED:
+        if self.runs_code:
             return replace(self, _loaded=manager)
         name = name_of(manager) if self.form == "built-in" and hasattr(manager, "name") else self.name
         frozen = name if self.form == "built-in" and _FROZEN.fullmatch(name.partition("+")[0]) else None
@@ -148,9 +182,9 @@ class ManagerSpec:
         """What names it again from `folder`, for a file that is kept there. A bare name becomes its frozen one."""
         if self.form == "object":
             raise InputError(f"{self.name} is an object in memory, and has no name that a file could keep")
-        if self.form not in ("saved", "zip"):
+        if not self.is_file:
             return self.name
-        path = Path(os.path.relpath(self.target, folder)).as_posix()
+        path = f"{self.form}=" * FORMS[self.form].is_prefixed + Path(os.path.relpath(self.target, folder)).as_posix()
         return (f"./{path}" if path in built_in_names() else path) + (f"+{self.variant}" if self.variant else "")
 
     def _found(self) -> Any:
@@ -163,14 +197,14 @@ class ManagerSpec:
                 found = imported(self.target)
                 is_text = isinstance(found, str | os.PathLike)
                 return load_manager(found, self.rules) if is_text else found
-        manager = (load_zip if self.form == "zip" else _loader(self.form))(self.target, self.rules)
-        if self.form in ("saved", "zip"):
+        manager = pkgutil.resolve_name(FORMS[self.form].loader)(self.target, self.rules)
+        if self.is_file and hasattr(manager, "name"):
             manager.name = self.name.removesuffix(f"+{self.variant}")
         return manager
 
     def _under(self, rules: Rules) -> "ManagerSpec":
         spec = replace(self, rules=rules, _loaded=None)
-        return spec.packed() if self.form in _STORED else spec
+        return spec if self.runs_code else spec.packed()
 
 
 def _form_of(text: str, folder: Path | None, is_path: bool) -> tuple[str, Any, str | None]:
@@ -183,10 +217,10 @@ def _form_of(text: str, folder: Path | None, is_path: bool) -> tuple[str, Any, s
     if path is not None and exists:
         return "zip" if path.suffix.lower() == ".zip" and path.is_file() else "saved", path.absolute(), None
     form, _, target = text.partition("=")
-    if not is_path and form in _PREFIXED and form != text:
-        return form, target, None
+    if not is_path and form != text and form in FORMS and FORMS[form].is_prefixed:
+        return form, *_form_of(target, folder, is_path=True)[1:] if FORMS[form].is_file else (target, None)
     plain, _, variant = text.rpartition("+")
-    if plain and variant in _VARIANTS and plain.rpartition("+")[2] not in _VARIANTS:
+    if plain and variant in VARIANTS and plain.rpartition("+")[2] not in VARIANTS:
         return *_form_of(plain, folder, is_path)[:2], variant
     if not is_path and REFERENCE.fullmatch(text):
         return "import", text, None
@@ -211,12 +245,6 @@ def _refuse_two_meanings(name: str, path: Path | None) -> None:
 def _fingerprint(manager: Any, variant: str | None) -> str | None:
     declared = getattr(manager, "fingerprint", None)
     return None if declared is None else str(declared) + (f"+{variant}" if variant else "")
-
-
-def _loader(form: str) -> Any:
-    for point in entry_points(group="soccero.loaders", name=form):
-        return point.load()
-    raise InputError(f"the entry point {form} of soccero.loaders is missing; install Soccero Gym again")
 
 
 def load_manager(name: Any, rules: Rules | AnyPath) -> Manager:

@@ -43,7 +43,7 @@ class Finished(NamedTuple):
         return [max(answer, Games.SANDGLASS) for answer in self.answers]
 
 
-class Player:
+class BlockRunner:
     """Plays the blocks of a schedule. It loads each entrant when that is first needed, and keeps it."""
 
     def __init__(self, schedule: Schedule) -> None:
@@ -92,7 +92,8 @@ class Player:
         return replace(self.schedule, entrants=tuple(map(self._travelling, self.schedule.entrants)))
 
     def _travelling(self, entrant: Entrant) -> Entrant:
-        if entrant.manager is not None or entrant.spec.form not in ("import", "zip"):
+        spec = entrant.spec
+        if entrant.manager is not None or not (spec.form == "import" or (spec.is_file and spec.runs_code)):
             return entrant
         sandbox = Sandbox(entrant.name, entrant.loader(), self.schedule.rules)  # one that has not played yet
         try:

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
-from soccero_agents.arena.blocks import Played, Player
+from soccero_agents.arena.blocks import BlockRunner, Played
 from soccero_agents.arena.journal import Journal, stored_seed
 from soccero_agents.arena.results import Results
 from soccero_agents.arena.schedule import Block, Pair, Schedule, enter
@@ -164,7 +164,7 @@ class Tournament:
         self.schedule = schedule
         self.sheet = Scoresheet(schedule)
         self._options = options
-        self._player = Player(schedule)
+        self._runner = BlockRunner(schedule)
         self._most_workers = worker_count(options.get("workers"))
         self._workers: WorkerGroup | None = None
         self._journal: Journal | None = None
@@ -173,9 +173,9 @@ class Tournament:
     def __enter__(self) -> Self:
         schedule, options = self.schedule, self._options
         with contextlib.ExitStack() as stack:
-            stack.callback(self._player.close)
+            stack.callback(self._runner.close)
             # A manager that cannot be loaded is refused before anything is played or written.
-            traits = [self._player.guard(index).traits for index in range(len(schedule.entrants))]
+            traits = [self._runner.guard(index).traits for index in range(len(schedule.entrants))]
             pairs = list(zip(schedule.entrants, traits, strict=True))
             self._fingerprints = [entrant.spec.fingerprint or each.fingerprint for entrant, each in pairs]
             slow = [entrant.name for entrant, each in pairs if each.at_once is not None]
@@ -220,7 +220,7 @@ class Tournament:
         """In any order. Unless a number was asked for, local workers start only once the games prove slow enough."""
         asked, ray = self._options.get("workers"), self._options.get("ray")
         if self._workers is None and ray is not None and count:
-            self._start_workers(self._player.for_other_machines(), asked)
+            self._start_workers(self._runner.for_other_machines(), asked)
         seconds = 0.0 if asked is None else SECONDS_WORTH_SHARING  # that a block is expected to take
         while self._workers is None:
             if min(self._most_workers, count) > 1 and seconds * count >= SECONDS_WORTH_SHARING:
@@ -229,7 +229,7 @@ class Tournament:
                 start = time.perf_counter()
                 kept = {} if self._journal is None else self._journal.games(block)
                 self._games_kept = len(kept)
-                played = self._player(block, kept, functools.partial(self._keep, block))
+                played = self._runner(block, kept, functools.partial(self._keep, block))
                 seconds, count = time.perf_counter() - start, count - 1
                 yield played
             else:
@@ -243,8 +243,8 @@ class Tournament:
         self._report()
 
     def _start_workers(self, schedule: Schedule, count: int | None) -> None:
-        self._player.close()
-        workers = WorkerGroup(functools.partial(Player, schedule), count, ray=self._options.get("ray"))
+        self._runner.close()
+        workers = WorkerGroup(functools.partial(BlockRunner, schedule), count, ray=self._options.get("ray"))
         self._workers = self._stack.enter_context(workers)
 
     def finish(self, results: Results) -> Results:

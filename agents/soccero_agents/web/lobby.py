@@ -231,6 +231,6 @@ class Lobby:
 
     def _find_opinion(self, name: str, rules: Rules) -> Any:
         with contextlib.suppress(InputError, MissingExtraError):  # it has none, or is for another board
-            if (spec := self._spec(name, rules)).form not in ("program", "chat"):
+            if not (spec := self._spec(name, rules)).is_external:
                 return evaluator(spec, rules)
         return None

@@ -1,7 +1,8 @@
 """Work in other processes: one kind of worker, on this machine or on a Ray cluster."""
 
 from soccero_agents.workers.group import WorkerGroup, worker_count
-from soccero_agents.workers.serializing import Serialized, is_ours
+from soccero_agents.workers.serializing import Serialized
 from soccero_agents.workers.worker import Worker, WorkerLostError, end_descendants
+from soccero_gym.references import is_ours  # noqa: F401 SHIM
 
-__all__ = ["Serialized", "Worker", "WorkerGroup", "WorkerLostError", "end_descendants", "is_ours", "worker_count"]
+__all__ = ["Serialized", "Worker", "WorkerGroup", "WorkerLostError", "end_descendants", "worker_count"]

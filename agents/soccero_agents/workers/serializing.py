@@ -17,13 +17,7 @@ import cloudpickle
 
 from soccero_gym import InputError
 from soccero_gym.errors import describe_error
-
-_OUR_PACKAGES = ("soccero_gym", "soccero_agents")
-
-
-def is_ours(thing: Any) -> bool:
-    """Whether the code of this object, class or function is Soccero Gym's own."""
-    return str(getattr(thing, "__module__", None)).partition(".")[0] in _OUR_PACKAGES
+from soccero_gym.references import OUR_PACKAGES
 
 
 @functools.cache
@@ -50,7 +44,7 @@ def _users_modules() -> dict[str, ModuleType]:
     for name, module in list(sys.modules.items()):
         about = vars(module) if type(module) is ModuleType else {}
         file = str(about.get("__file__"))
-        is_foreign = about.get("__name__") == name and name.partition(".")[0] not in _OUR_PACKAGES
+        is_foreign = about.get("__name__") == name and name.partition(".")[0] not in OUR_PACKAGES
         if is_foreign and file.endswith(".py") and not _is_installed(name, file):
             found[name] = module
     return found

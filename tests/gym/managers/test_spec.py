@@ -94,3 +94,21 @@ def test_a_bare_name_that_is_also_a_saved_manager_is_refused(saved, monkeypatch)
         load_manager("novice", BASIC)
     assert ManagerSpec.of("./novice", BASIC).text() == "./novice"
     assert load_manager("novice-v0", BASIC).name == "novice-v0"
+
+
+def test_a_new_form_is_one_row(tmp_path, monkeypatch):
+    monkeypatch.setitem(spec.FORMS, "pickle", spec.Form(f"{__name__}:unpickled", is_prefixed=True, is_file=True))
+    (tmp_path / "mine.pkl").write_bytes(pickle.dumps(load_manager("easy", BASIC)))
+    with pytest.raises(InputError, match="runs any code"):
+        ManagerSpec.of("pickle=mine.pkl", BASIC, folder=tmp_path)
+    named = ManagerSpec.of("pickle=mine.pkl", BASIC, folder=tmp_path, trust_zip=True)
+    assert (named.text(tmp_path), named.files, len(named.fingerprint)) == (
+        "pickle=mine.pkl",
+        (tmp_path / "mine.pkl",),
+        64,
+    )
+    assert named.load().rules == BASIC
+
+
+def unpickled(path, rules):
+    return pickle.loads(path.read_bytes())
