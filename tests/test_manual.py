@@ -30,6 +30,11 @@ NOT_RUN = re.compile(
     r"--ray |chat=|examples\.\w+:|--held-out|--measure|--scale |^soccero (play|bench|soundness(?! --rules))"
 )
 TINY_OPTIONS = {"--games": "2", "--steps": "1", "--episodes": "4", "--workers": "1"}
+TINY_ARGUMENTS = {
+    r"\.learn\([\d_]+\)": ".learn(1)",
+    r"\bn_envs=\d{3,}": "n_envs=32",
+    r"\bgames=[\d_]{2,}": "games=2, isolate=False",
+}
 READERS_NETWORKS = """
 from soccero_agents.policies import SquareNet
 class Deep(SquareNet): pass
@@ -65,7 +70,9 @@ def folder(page, tmp_path, monkeypatch):
 
 
 def cut_short(code):
-    return re.sub(r"\bgames=[\d_]{2,}", "games=2, workers=1", re.sub(r"\.learn\([\d_]+\)", ".learn(1)", code))
+    for budget, tiny in TINY_ARGUMENTS.items():
+        code = re.sub(budget, tiny, code)
+    return code
 
 
 @each(PAGES)
