@@ -105,7 +105,8 @@ def evaluate(
         if not obstacles:
             results = _scored(results, sheet, ladder, few_scores_of if budget else scores_of)
         else:
-            results = results.updated(score=None, notes=[*results.notes, *_points_lines(results), *obstacles])
+            points = () if budget else _points_lines(results)  # a budget picks opponents that make them even
+            results = results.updated(score=None, notes=[*results.notes, *points, *obstacles])
         return tournament.finish(results if budget is None else _with_quality(results, sheet, budget))
 
 

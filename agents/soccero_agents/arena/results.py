@@ -190,7 +190,7 @@ class Results(Document):
         if self.kind == "tournament":
             tables = [_ratings_table(self), f"{self.anchor or 'The mean'} is fixed at 1000."]
         else:
-            tables = [*(table for each in self.subjects for table in _tables_of(each, self.pairings)), ""]
+            tables = [*(table for each in self.subjects for table in _tables_of(each, self)), ""]
         score = [f"Score: {self.scored:.0f}", *self.scored.notes] if self.scored else []
         conduct = [line for each in self.managers for line in _conduct(each)]
         lines = [self.caption, *self.verdicts, *conduct, *score, *self.notes]
@@ -225,10 +225,10 @@ def _ratings_table(results: Results) -> str:
     return markdown(header, rows)
 
 
-def _tables_of(manager: Standing, pairings: Sequence[Pairing]) -> Iterator[str]:
-    own = [each for each in pairings if each.a == manager.name]
+def _tables_of(manager: Standing, results: Results) -> Iterator[str]:
+    own = [each for each in results.pairings if each.a == manager.name]
     rows = [[each.b, *_cells(each), f"{each.elo_difference:+.0f}"] for each in own]
-    rows += [["all", *_cells(manager), ""]] * (len(own) > 1)
+    rows += [["all", *_cells(manager), ""]] * (len(own) > 1 and not results.budget)  # which picks even opponents
     yield markdown([f"{manager.name} against", *_RECORD, "Elo difference (95%)"], rows)
     header = ["without the luck", "points (95%)", "Elo difference (95%)", "goal difference (95%)"]
     if rows := [

@@ -113,8 +113,9 @@ class _Study:
         """A plan, and how its turn goes on. An offence that only stops `medium` from erring gains nothing."""
         legal = [[action, END] for action in self.rng.permutation(start[0].legal_actions())[:60].tolist()]
         if start.action_masks()[0, kick := self.rules.board.squares + KICK]:
-            (aiming := start[0].clone()).step(kick)
-            legal += [[kick, target] for target in self.rng.permutation(aiming.legal_actions())[:60].tolist()]
+            (aiming := Games(start)).step([kick])
+            targets = [] if aiming.states["rolled"][0] else aiming[0].legal_actions()  # after a roll they would vary
+            legal += [[kick, target] for target in self.rng.permutation(targets)[:60].tolist()]
         shortlist = [([int(policy(start)[0]), END], policy) for policy in (self.usual, self.idle, self._hard)]
         for finish in (self.usual, self.idle):
             ranked = np.argsort(-self.gains(self.dealt(start), legal, trials, finish).mean(axis=1), kind="stable")

@@ -207,6 +207,7 @@ def test_rules_of_one_s_own_get_points_until_their_rungs_are_measured(tmp_path, 
         main(["scale", "--rules", str(rules), "--measure", "--games", "20", "--workers", "1", "--out", str(scale)]) == 0
     )
     assert evaluate("easy", own, 2, scale=scale, workers=1).scored.scale.startswith("own-")
+    assert scale_for(SHORT, FIXTURES / "scale-v1.json").ratings["medium-v0"] == 1000
     with pytest.raises(InputError, match="measured under other rules"):
         evaluate("easy", SHORT, 2, scale=scale)
 

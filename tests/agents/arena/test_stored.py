@@ -52,7 +52,7 @@ def folder(tmp_path):
     return shutil.copytree(FIXTURES / "tournament-v1", tmp_path / "event")
 
 
-@pytest.mark.parametrize("fixture", ["tournament-v1", "evaluation-v2"])
+@pytest.mark.parametrize("fixture", ["tournament-v1", "evaluation-v3"])
 def test_edited_results_are_refused_by_field_or_work_in_full(tmp_path, fixture):
     original = json.loads((FIXTURES / fixture / "results.json").read_text())
     rng = random.Random(0)
