@@ -189,7 +189,8 @@ def difference(a: Method, b: Method) -> Interval:
     if variances.any():
         freedom = variances.sum() ** 2 / (variances**2 / [len(each) - 1 for each in seeds]).sum()
         fewest = min(map(len, seeds))
-        welch = student(freedom if fewest > 2 else 1) * math.sqrt(variances.sum())  # two seeds tell no freedom
+        freedom = max(fewest - 1, freedom - 1) if fewest > 2 else 1  # Welch's own is too hopeful for so few
+        welch = student(freedom) * math.sqrt(variances.sum())
 
     def luck(method: Method, end: float) -> float:
         spread = mean_interval(list(method.seeds.values()))

@@ -113,8 +113,7 @@ class _Study:
         """A plan, and how its turn goes on. An offence that only stops `medium` from erring gains nothing."""
         legal = [[action, END] for action in self.rng.permutation(start[0].legal_actions())[:60].tolist()]
         if start.action_masks()[0, kick := self.rules.board.squares + KICK]:
-            (aiming := Games(start)).step([kick])
-            targets = [] if aiming.states["rolled"][0] else aiming[0].legal_actions()  # after a roll they would vary
+            targets = np.flatnonzero(start.outcomes([kick])[0].action_masks().all(axis=0))  # whatever it rolls
             legal += [[kick, target] for target in self.rng.permutation(targets)[:60].tolist()]
         shortlist = [([int(policy(start)[0]), END], policy) for policy in (self.usual, self.idle, self._hard)]
         for finish in (self.usual, self.idle):

@@ -11,7 +11,7 @@ from soccero_agents.arena.evaluation import BENCHMARK_GAMES, BENCHMARK_SEED, eva
 from soccero_agents.arena.methods import own_rules, seeds_of
 from soccero_agents.arena.records import Count, Document, Interval, Stored
 from soccero_agents.arena.results import Results
-from soccero_agents.arena.scale import scale_for
+from soccero_agents.arena.scale import nearest_rule_set, scale_for
 from soccero_agents.arena.tables import as_code, markdown
 from soccero_agents.arena.tournaments import Options, Seed
 from soccero_agents.benchmark.comparing import HELD_OUT, method_of
@@ -163,7 +163,7 @@ def make_entry(
     if one_of("track", track, TRACKS) == "held-out":
         refuse_beside_held_out(rules=rules)
     else:
-        rules = one_of("rule set for a track", rules or str(own_rules(sources)), ("basic", "extended"))
+        rules = one_of("rule set for a track", rules or nearest_rule_set(own_rules(sources)), ("basic", "extended"))
     if len(sources) < FEWEST_SEEDS:
         raise InputError(f"an entry needs at least {FEWEST_SEEDS} seeds, not {len(sources)}")
     specs, recorded = zip(*(_admitted(each, track, rules) for each in sources), strict=True)

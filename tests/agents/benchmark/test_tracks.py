@@ -17,9 +17,9 @@ ABOUT = {"track": "raw", "name": "<b>mine</b>", "command": "train `it`", "core_m
 def low_rungs_only():
     """The others are slow, and untrained networks are nowhere near them."""
     scale = evaluation.scale_for(Rules.basic())
-    low = scale._replace(ratings=dict(list(scale.ratings.items())[:2]))
+    low = scale._replace(ratings=dict(list(scale.ratings.items())[:3]))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(evaluation, "LADDER", tuple(low.ratings))
+        patch.setattr(evaluation, "LADDER", ("random-v0",))
         patch.setattr(evaluation, "scale_for", lambda rules, file: low)
         yield
 
