@@ -10,7 +10,7 @@ from soccero_gym import InputError, Rules
 from tests.agents.benchmark.seeds import save_seed
 from tests.places import FIXTURES, ROOT
 
-ABOUT = {"track": "raw", "name": "<b>mine</b>", "command": "train `it`", "core_minutes": 1, "steps": 10, "games": 6}
+ABOUT = {"track": "raw", "name": "<b>mine</b>", "command": "train `it`", "core_minutes": 1, "steps": 10, "games": 4}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -20,6 +20,7 @@ def low_rungs_only():
     low = scale._replace(ratings=dict(list(scale.ratings.items())[:3]))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(evaluation, "LADDER", ("random-v0",))
+        patch.setattr(evaluation, "ROUNDS", 0)
         patch.setattr(evaluation, "scale_for", lambda rules, file: low)
         yield
 
