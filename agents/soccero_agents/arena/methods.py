@@ -12,6 +12,7 @@ from soccero_agents.folders import is_litter
 from soccero_gym import InputError, Rules
 from soccero_gym.files import user_path
 from soccero_gym.managers import ManagerSpec, built_in_names
+from soccero_gym.managers.spec import VARIANTS
 
 __all__ = ["distinct_seeds", "methods_in", "own_rules", "refuse_twins", "seeds_of"]
 
@@ -22,7 +23,7 @@ def _split(source: Any) -> tuple[Path | None, str]:
     """The file or folder that it names, if any, and the "+greedy" or "+search" after that."""
     if isinstance(source, str | os.PathLike) and source not in ("", *built_in_names()):
         text = os.fspath(source)
-        for suffix in ("", "+greedy", "+search"):
+        for suffix in ("", *(f"+{variant}" for variant in VARIANTS)):
             if text.endswith(suffix) and os.path.exists(path := user_path(text.removesuffix(suffix))):  # noqa: PTH110
                 return path, suffix
     return None, ""
