@@ -207,11 +207,16 @@ class TwoSeats(Settings):
 
     # Stepping
 
-    def step(self, actions: Array, rows: Indices | None = None) -> Transition:
-        """Step every match, or only those in `rows`. The result has an entry for each action."""
+    def step(self, actions: Array, rows: Indices | None = None, *, sandglass: bool = False) -> Transition:
+        """Step every match, or only those in `rows`. The result has an entry for each action.
+
+        With `sandglass`, for playing another manager's answers, `Games.SANDGLASS` lets the sandglass run out, and
+        the referee punishes an illegal action.
+        """
         matches = self._batch
         rows = matches.everyone if rows is None else self._checked_rows(rows)
-        actions = checked_actions(actions, matches.states, rows, matches.actions, matches.strict)
+        strict, least = (False, Games.SANDGLASS) if sandglass else (matches.strict, 0)
+        actions = checked_actions(actions, matches.states, rows, matches.actions, strict, least=least)
         if not self._has_opponents and matches.reward_function is None:
             return self._step(rows, actions, None)
         before, seats = take(matches.states, rows), matches.seats[rows]

@@ -66,6 +66,8 @@ def _successes(manager: Any, batch: ScenarioBatch, rules: Rules, seeds: range, r
     batch.restart(rows, buffers)
 
     def step(actions: Array, rows: Array) -> None:
+        if (late := actions == Games.SANDGLASS).any():  # no answer is punished as an illegal one is
+            actions = np.where(late, buffers.masks[rows].argmin(axis=1), actions)
         batch.step(rows, batch.checked(actions, rows, "the manager's "), buffers)
 
     games, seated = Games.wrap(rules, batch.states), [Seated(manager, batch.size)]

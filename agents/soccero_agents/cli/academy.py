@@ -14,7 +14,7 @@ from soccero_agents.cli.options import MANAGER_HELP, add_trust_zip
 from soccero_gym import InputError, Rules, __version__
 from soccero_gym.academy import SCENARIOS, Scenario
 from soccero_gym.errors import whole_number
-from soccero_gym.managers import ManagerSpec
+from soccero_gym.managers import ManagerSpec, close
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +71,11 @@ def _margin(rate: float, episodes: int) -> float:
 
 def _load(names: list[str], rules: Rules, trust_zip: bool) -> dict[str, ManagerSpec]:
     """All now, so that a fault shows before anything is measured."""
-    return {name: refuse_match_search(ManagerSpec.of(name, rules, trust_zip=trust_zip)).packed() for name in names}
+    specs = {name: refuse_match_search(ManagerSpec.of(name, rules, trust_zip=trust_zip)).packed() for name in names}
+    for spec in specs.values():
+        if spec.form in ("program", "chat"):  # these are not packed, and start anew for each scenario
+            close(spec.load())
+    return specs
 
 
 def _measure(scenario: Scenario, managers: dict[str, ManagerSpec], arguments: argparse.Namespace) -> dict[str, Any]:

@@ -31,7 +31,7 @@ from minari.storage import get_dataset_path
 from soccero_agents.folders import claim_folder
 from soccero_gym import Games, Manager, Rules, __version__
 from soccero_gym.compiling import Array
-from soccero_gym.envs import Batch
+from soccero_gym.envs.batch import Batch
 from soccero_gym.files import AnyPath, shipped, write_json
 from soccero_gym.managers import ManagerSpec, Seated, close, play
 from soccero_gym.registration import IDS

@@ -99,7 +99,8 @@ class PlannerMatches(SelfPlay):
         return super().ask(seated, copies, rows)
 
     def move_opponent(self, actions: Array, rows: Array) -> None:
-        self._review(actions, rows)
+        if (moved := actions != Games.SANDGLASS).any():
+            self._review(actions[moved], rows[moved])
         self.move(actions, rows)
 
 

@@ -131,7 +131,7 @@ class SelfPlay:
 
     def move(self, actions: Array, rows: Array) -> None:
         """Play in those matches, and note the turns that end and the matches that do."""
-        moved = self.seats.step(actions, rows)
+        moved = self.seats.step(actions, rows, sandglass=True)
         self._turns[rows] += moved.turns
         if not moved.terminated.any():
             return
@@ -204,9 +204,11 @@ class SelfPlay:
         return self._seated[key]
 
     def ask(self, seated: Seated, copies: Games, rows: Array) -> Array:
-        """An action that is illegal, but in the action space, is left to the referee."""
+        """An action that is illegal, but in the action space, or the sandglass, is left to the referee."""
         answer = seated.ask(copies, rows, self.rng)
-        return checked_actions(answer, self.seats.states, rows, copies.rules.board.actions, False, "the opponent's ")
+        return checked_actions(
+            answer, self.seats.states, rows, copies.rules.board.actions, False, "the opponent's ", Games.SANDGLASS
+        )
 
     def move_opponent(self, actions: Array, rows: Array) -> None:
         self.move(actions, rows)

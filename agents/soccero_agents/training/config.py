@@ -13,6 +13,7 @@ from soccero_agents.managers.designs import DEFAULT_DESIGN, DESIGNS, OWN_DESIGN,
 from soccero_agents.managers.networks import Steps
 from soccero_gym import Game, Games, InputError, Rules
 from soccero_gym.academy import Scenario
+from soccero_gym.envs.kernels import MAX_LISTED
 from soccero_gym.errors import one_of, shown
 from soccero_gym.files import (
     AnyCase,
@@ -32,7 +33,6 @@ from soccero_gym.files import (
 from soccero_gym.managers import ManagerSpec, built_in_names
 
 MAX_ROLLOUT = 1 << 20  # decisions; each keeps some 4 KB of features
-MAX_LISTED = 256  # rule sets, or opponents
 MAX_STARTS = 10_000
 SHARD = 256  # matches, unless the config says how many shards there are
 SELF = "self"  # among the opponents: the learner and its snapshots

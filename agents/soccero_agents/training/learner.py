@@ -32,12 +32,13 @@ from soccero_agents.training.ppo import (
     load_weights,
     weights_of,
 )
-from soccero_agents.workers import Serialized, WorkerGroup, WorkerLostError, is_ours, worker_count
+from soccero_agents.workers import Serialized, WorkerGroup, WorkerLostError, worker_count
 from soccero_gym import InputError, Manager
 from soccero_gym.compiling import Array
 from soccero_gym.envs import TwoSeats
 from soccero_gym.files import reading
 from soccero_gym.managers import close, refuse_memory, remembers
+from soccero_gym.references import is_ours
 from soccero_gym.seeds import stream_from
 
 ADAM: dict[str, Any] = {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}
@@ -104,7 +105,7 @@ class Learner:
             for group in self.optimiser.param_groups:
                 group["lr"] = group["rate"] * (config.learning_rate * decay)
             reports = self._collect(request, held)
-            return reports, np.mean([self._update(held) for _ in range(config.epochs * config.rollout)], axis=0)
+            return reports, np.mean([self._adam_step(held) for _ in range(config.epochs * config.rollout)], axis=0)
 
         reports, terms = self._on_workers(iterate)
         latest = weights_of(self.policy)
@@ -124,6 +125,7 @@ class Learner:
         return {f"train/{name}": value for name, value in metrics.items()} | played
 
     def _collect(self, request: RolloutRequest, held: list[range]) -> list[Report]:
+        """A rollout of every shard, by `RolloutWorker.collect`, once each worker has met the league's snapshots."""
         pool = self.league.pool
         if any(lacking := self.workers.call("lacking", list(pool), held)):
             self.workers.call("meet", None, [{number: pool[number].frozen for number in each} for each in lacking])
@@ -132,8 +134,8 @@ class Learner:
             self.seconds_compiling += max(sum(report.seconds_compiling for report in each) for each in reports)
         return [report for each in reports for report in each]
 
-    def _update(self, held: list[range]) -> Array:
-        """One step of Adam, on one minibatch of every shard. Returns the loss's terms."""
+    def _adam_step(self, held: list[range]) -> Array:
+        """One step of Adam, on the `RolloutWorker.gradients` of every shard's minibatch. Returns the loss's terms."""
         answers = self.workers.call("gradients", weights_of(self.policy), held)
         (total,) = joined({at: each for sums, _ in answers for at, each in sums.items()}, range(held[-1].stop)).values()
         *gradients, terms = torch.tensor(total).split([*(each.numel() for each in self._parameters), len(TERMS)])
@@ -156,7 +158,8 @@ class Learner:
 
     def _set_objective(self) -> None:
         config = self.config
-        faded = min(1.0, self.steps / config.fade_steps) if config.start_from is config.teacher is None else 1.0
+        is_from_scratch = config.start_from is None and config.teacher is None
+        faded = min(1.0, self.steps / config.fade_steps) if is_from_scratch else 1.0
         self.objective = Objective.of(faded * config.winning, (1 - faded) * config.shaping)
         if config.searches:  # its values are results, and the potential is its first guess at them
             self.objective = Objective.of(1.0, config.shaping)

@@ -123,3 +123,7 @@ def test_a_manager_that_remembers_starts_each_episode_anew(monkeypatch):
     monkeypatch.setattr(success, "AT_ONCE", 4)
     count_successes(Counting(), "corner", 10)
     assert len(firsts) == 10
+
+
+def test_a_manager_that_lets_the_sandglass_run_out_fails():
+    assert count_successes(lambda observation, mask: -1, "empty_goal", 5) == 0

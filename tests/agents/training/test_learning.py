@@ -225,3 +225,14 @@ def test_every_match_starts_from_the_starts_also_after_a_resume(tmp_path):
     train(None, tmp_path, resume=True, **watch)
     positions = load_checkpoint(checkpoints_in(tmp_path)[0])[0]["matches"]["positions"]
     assert min(goals) >= 14 and all(min(each["score"]) >= 7 for each in positions)
+
+
+class Silent:
+    def act(self, observations, masks, rng):
+        return np.full(len(masks), Games.SANDGLASS)
+
+
+@pytest.mark.parametrize("policy", ["planner", "mlp"])
+def test_an_opponent_may_let_the_sandglass_run_out(policy):
+    matches = first_shard(trained(TINY_DUEL.replace(policy=policy, rollout=16, opponent=Silent()), 1)).matches
+    assert matches.scores and not any(conceded for _, _, conceded in matches.scores)
