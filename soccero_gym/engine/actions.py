@@ -41,6 +41,7 @@ def forbid(state: State, action: int) -> None:
 
 @compiled
 def forbid_all(state: State, tables: Tables) -> None:
+    """Empty the set of legal actions."""
     for word in range(tables.words):
         state.legal[word] = 0
 

@@ -129,6 +129,7 @@ def note_play(state: State, tables: Tables, target: int) -> None:
 
 @compiled
 def play_ball(state: State, tables: Tables, target: int) -> None:
+    """Kick, head or throw it to a legal target, with all that follows from where it ends."""
     origin, player, is_penalty = state.ball, player_at(state, state.ball), state.restart == PENALTY
     reaches_out = keeper_reaches_out(state, tables)
     note_play(state, tables, target)

@@ -112,6 +112,7 @@ def continue_free_moves(state: State, tables: Tables) -> None:
 
 @compiled
 def place(state: State, tables: Tables, square: int) -> None:
+    """Put the next player of a free move on that square."""
     player = next_to_place(state, tables)
     state.events |= events.FREE_MOVE
     move_player(state, player, square)

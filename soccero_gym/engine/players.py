@@ -71,6 +71,7 @@ def move_player(state: State, player: int, square: int) -> None:
 
 @compiled
 def toggle_occupied(state: State, side: int, square: int) -> None:
+    """Flip the mark that a player of that side stands there. A square off the board has none."""
     if square >= 0:
         state.occupied[word_of(square), side] ^= 1 << (square & 31)
 

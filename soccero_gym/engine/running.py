@@ -114,6 +114,7 @@ def carry(state: State, square: int) -> None:
 
 @compiled
 def run_to(state: State, tables: Tables, square: int) -> None:
+    """The selected player runs to that square, which must be a legal one."""
     player, reaches_ball = state.runner, square == state.ball
     state.events |= events.RUN
     state.points -= distance(tables, state.square[player], square)

@@ -22,4 +22,5 @@ def give_turn(state: State, side: int) -> None:
 
 @compiled
 def end_turn(state: State) -> None:
+    """Give the next turn to the other side, in open play."""
     give_turn(state, 1 - state.turn_side)

@@ -84,6 +84,7 @@ def along(tables: Tables, side: int, square: int) -> float:
 
 @compiled
 def write_stage(state: State, out: Array) -> None:
+    """Set the one-hot entries for the phase, the restart and the roll."""
     out[state.phase] = 1
     if state.restart:
         out[RESTART_AT + state.restart] = 1
