@@ -156,7 +156,7 @@ def post_of(state: State, tables: Tables, weights: Weights, player: int) -> int:
     if is_keeper(player):
         return in_frame(tables, side, tables.goal_mouth)
     home, ball = in_frame(tables, side, tables.formation[player]), in_frame(tables, side, state.ball)
-    line = (4 * y_of(tables, home) >= tables.height) + (8 * y_of(tables, home) >= 3 * tables.height)
+    line = 0 if 4 * y_of(tables, home) < tables.height else 1 if 8 * y_of(tables, home) < 3 * tables.height else 2
     middle = 0.5 * (tables.width - 1)
     x = middle + weights.post_width[line] * (x_of(tables, home) - middle)
     x += weights.post_slides * (x_of(tables, ball) - middle)
@@ -172,9 +172,9 @@ def try_square(tables: Tables, weights: Weights, sketch: Sketch, tactics: int, p
         return
     state = sketch.state
     start, post = state.square[player], post_of(state, tables, weights, player)
-    cost = weights.shape * (3 if is_keeper(player) else 1) * distance(tables, square, post)
+    cost = weights.astray * (3 if is_keeper(player) else 1) * distance(tables, square, post)
     if start >= 0:
-        cost -= weights.shape * (3 if is_keeper(player) else 1) * distance(tables, start, post)
+        cost -= weights.astray * (3 if is_keeper(player) else 1) * distance(tables, start, post)
         cost += weights.point * distance(tables, start, square)
     shift(tables, sketch, player, square)
     rating = judge(tables, weights, sketch, state.to_move) - sketch.now[WORTH] - cost

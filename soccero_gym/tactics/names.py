@@ -66,7 +66,7 @@ class Weights:
     press: Float  # having a tackle ready on the holder
     pick_up: Float  # the share of the ball's worth that is left to a player who must run to it
     race: Float  # each step that a side is nearer to a loose ball
-    shape: Float  # each square between a player and his post
+    astray: Float  # each square between a player and his post
     point: Float  # each point left for other players
     spare: Float  # each point left after a carry, to bring help
     free_move: Float  # what a free move must gain, since it gives the opponent one too
@@ -104,7 +104,7 @@ for _name, _weight in {
     "press": 0.0153,
     "pick_up": 0.844,
     "race": 0.00102,
-    "shape": 0.000232,
+    "astray": 0.000232,
     "point": 0.000288,
     "spare": 0.000283,
     "free_move": 0.00266,

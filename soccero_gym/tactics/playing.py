@@ -256,7 +256,7 @@ def spend_the_rest(tables: Tables, weights: Weights, play: Play, sketch: Sketch,
         survey(play.state, tables, weights, sketch, 1 << KEEP_SHAPE, play.moved)
         if not applies(sketch, KEEP_SHAPE):
             break
-        if sketch.outlook[KEEP_SHAPE, WORTH] >= sketch.now[WORTH] - 4 * weights.shape:
+        if sketch.outlook[KEEP_SHAPE, WORTH] >= sketch.now[WORTH] - 4 * weights.astray:
             run(tables, play, sketch, KEEP_SHAPE)
         play.moved |= 1 << sketch.player[KEEP_SHAPE]
     if not play.is_over:

@@ -1,11 +1,13 @@
 """The benchmark's tables and its plot."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from soccero_agents.arena.tables import markdown
 from soccero_agents.bench.contestants import OTHERS, OURS, STEPS
+from soccero_gym.files import write_output
 
 
 def _ranked(data: dict[str, Any]) -> list[tuple[str, float]]:
@@ -57,4 +59,5 @@ def plot(data: dict[str, Any], path: Path) -> None:
     axes.bar_label(bars, [_rounded(rate) for rate in rates], padding=4, fontsize=9)
     axes.set(xscale="log", xlim=(min(rates) / 3, max(rates) * 4), xlabel="steps a second, on a logarithmic scale")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, format="png")
+    figure.savefig(picture := io.BytesIO(), format="png")
+    write_output(path, picture.getvalue())

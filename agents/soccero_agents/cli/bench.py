@@ -7,8 +7,8 @@ from pathlib import Path
 from soccero_agents.bench.measuring import measure
 from soccero_agents.bench.showing import plot, tables
 from soccero_agents.cli.options import progress_bar
-from soccero_gym import InputError
 from soccero_gym.errors import positive_number, require_extra
+from soccero_gym.files import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     positive_number("seconds", arguments.seconds)
     if arguments.plot is not None:
         require_extra("bench", "matplotlib")
-        if not arguments.plot.parent.is_dir():
-            raise InputError(f"{arguments.plot.parent}: no such folder")
+        check_output(arguments.plot, "png")
     with progress_bar("Measuring") as update:
         data = measure(arguments.seconds, arguments.no_peers, arguments.training, update)
     print(json.dumps(data) if arguments.json else "\n\n".join(tables(data)))

@@ -17,7 +17,6 @@ from soccero_gym.engine.names import (
     LEAVE,
     MAX_TEAM,
     ONE,
-    PENALTY,
     RUN,
     SELECT,
     SHOOT,
@@ -25,7 +24,7 @@ from soccero_gym.engine.names import (
 )
 from soccero_gym.engine.players import holds_ball, is_empty, player_at
 from soccero_gym.engine.possession import is_barred, offside_players
-from soccero_gym.engine.routes import CLEAR, judge_shot
+from soccero_gym.engine.routes import CLEAR, judge_shot, keeper_reaches_out
 from soccero_gym.engine.running import may_carry, may_tackle, runner_has_ball
 from soccero_gym.engine.state import State
 from soccero_gym.engine.tables import Tables
@@ -197,7 +196,7 @@ def write_run(state: State, tables: Tables, scene: Scene, square: int, row: Arra
 @compiled
 def gain_on_border(state: State, tables: Tables, side: int, target: int) -> int:
     if in_zone(tables, side, target, FAR_GOAL):
-        reaches_out = tables.intercept or state.restart == PENALTY
+        reaches_out = keeper_reaches_out(state, tables)
         is_clear = judge_shot(state, tables, 1 - side, state.ball, target, state.in_air, reaches_out) == CLEAR
         return FULL if is_clear else FULL // 2
     return 0 if is_deflection(state, tables, state.ball, target) else BALL_LOST
