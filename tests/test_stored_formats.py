@@ -14,7 +14,7 @@ from soccero_agents.training.checkpoints import load_checkpoint
 from soccero_agents.training.folder import read_run
 from soccero_gym import Game, InputError, load_manager
 from soccero_gym.academy import Scenario
-from soccero_gym.files.models import read_json, reading
+from soccero_gym.files import read_json, reading
 from soccero_gym.replay import Replay
 from tests.places import FIXTURES
 

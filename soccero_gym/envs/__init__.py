@@ -4,7 +4,6 @@
 `vector` and Stable-Baselines3; `two_seats` lets the caller play both sides.
 """
 
-from soccero_gym.envs.batch import Batch  # noqa: F401 SHIM
 from soccero_gym.envs.single import SocceroEnv
 from soccero_gym.envs.two_seats import Transition, TwoSeats
 from soccero_gym.envs.vector import SocceroVectorEnv

@@ -1,6 +1,5 @@
 """Reading files as people write them, and writing ours so that a crash loses nothing."""
 
-import soccero_gym.files.shipped  # noqa: F401 SHIM
 from soccero_gym.files.inputs import (
     CONFIGS,
     MAX_FILE_BYTES,

@@ -3,8 +3,7 @@
 import numpy as np
 from gymnasium import spaces
 
-from soccero_gym.compiling import Array, compiled
-from soccero_gym.compiling.bits import lowest_bit
+from soccero_gym.compiling import Array, compiled, lowest_bit
 from soccero_gym.engine.board import in_frame, in_zone, x_of, y_of
 from soccero_gym.engine.free_moves import free_moves_left, next_to_place
 from soccero_gym.engine.names import (

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ive
 
+from soccero_agents.core.units import GOALS_A_TURN
 from soccero_agents.luck.rolls import Rolls, ScoringRates
-from soccero_agents.managers.common.clock import GOALS_A_TURN
 from soccero_gym import Game, Games
 from soccero_gym.compiling import Array
 from soccero_gym.render.words import SIDES, capital, result

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from soccero_agents.arena.programs import Command, Program, ProgramManager
 from soccero_agents.arena.sandbox import FORFEIT_AFTER, is_slow, loading
-from soccero_agents.workers import Serialized, is_ours
+from soccero_agents.workers import Serialized
 from soccero_gym import InputError, Manager, Rules, __version__
 from soccero_gym.errors import positive_number, shown, whole_number
 from soccero_gym.managers import ManagerSpec, StateManager, name_of
+from soccero_gym.references import is_ours
 from soccero_gym.seeds import stream_from
 
 BLOCK_GAMES = 100

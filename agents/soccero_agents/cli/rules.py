@@ -6,8 +6,8 @@ import json
 from soccero_agents.arena.tables import markdown
 from soccero_gym import Board, Game, Rules
 from soccero_gym.render import render_text
-from soccero_gym.rules.referee import SUMS
-from soccero_gym.rules.sources import SOURCES, TAGS
+from soccero_gym.rules.officials import SUMS
+from soccero_gym.rules.settings import SOURCES, TAGS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

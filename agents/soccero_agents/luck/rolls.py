@@ -14,7 +14,7 @@ from scipy.special import chndtr
 
 from soccero_agents.core import Evaluator, evaluator, expectation
 from soccero_agents.luck.sketch import sketch
-from soccero_agents.managers.common.layers import Layers, relu
+from soccero_agents.managers.networks import Layers, relu
 from soccero_agents.managers.scripted import medium
 from soccero_gym import Board, Games, InputError, Rules
 from soccero_gym.compiling import Array

@@ -5,9 +5,7 @@ They are seen from the attack, which is the side that holds the ball, or else th
 
 import numpy as np
 
-from soccero_agents.managers.common.writing import on, put
-from soccero_agents.managers.scripted.judgement import after_block, pass_worth
-from soccero_agents.managers.scripted.reading import (
+from soccero_agents.managers.scripted.habits import (
     off_centre,
     read_shot,
     rows_to_goal,
@@ -15,7 +13,8 @@ from soccero_agents.managers.scripted.reading import (
     towards_goal,
     turns_left,
 )
-from soccero_agents.managers.scripted.style import HARD, Style, style_record
+from soccero_agents.managers.scripted.judgement import HARD, Style, after_block, pass_worth, style_record
+from soccero_agents.managers.shared import on, put
 from soccero_gym import Games
 from soccero_gym.compiling import Array, compiled, kernel
 from soccero_gym.toolkit import (

@@ -3,6 +3,5 @@
 from soccero_agents.workers.group import WorkerGroup, worker_count
 from soccero_agents.workers.serializing import Serialized
 from soccero_agents.workers.worker import Worker, WorkerLostError, end_descendants
-from soccero_gym.references import is_ours  # noqa: F401 SHIM
 
 __all__ = ["Serialized", "Worker", "WorkerGroup", "WorkerLostError", "end_descendants", "worker_count"]

@@ -9,9 +9,8 @@ import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Text
 
 from soccero_gym import Game, Games, IllegalActionError, InputError, Rules
-from soccero_gym.envs.observed_rules import COUNTS, SWITCHES
 from soccero_gym.envs.two_seats import TwoSeats
-from soccero_gym.observations import observation_space
+from soccero_gym.observations import COUNTS, SWITCHES, observation_space
 from soccero_gym.observations.kinds import OBSERVATIONS
 from tests.pitch import random_actions
 

@@ -1,2 +1,0 @@
-# SHIM
-from soccero_agents.academy.success import Solver, UnsolvedError  # noqa: F401

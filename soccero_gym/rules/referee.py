@@ -1,2 +1,0 @@
-# SHIM
-from soccero_gym.rules.officials import SUMS  # noqa: F401
