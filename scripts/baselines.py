@@ -72,7 +72,7 @@ def main(words: list[str] | None = None) -> None:
         seconds.append(time.process_time() - start)
     command = " ".join(["python scripts/baselines.py", track, *[rules] * bool(rules)])
     command += f" --steps {steps}" * bool(arguments.steps) + f" --games {games}" * bool(games)
-    spent = {"steps": steps, "core_minutes": round(max(seconds) / 60, 1), "command": command}
+    spent: dict[str, Any] = {"steps": steps, "core_minutes": round(max(seconds) / 60, 1), "command": command}
     entry = f"scoreboard/{label}.json"
     print(make_entry(folder, entry, track=track, name=name, rules=rules, games=games, workers=1, **spent))
 

@@ -94,7 +94,7 @@ def real_games(a: str, b: str, count: int) -> tuple[Array, Array, Array]:
 def luckless(rng: Rng, games: int, b: str, figure: str, pool: int = 600) -> list[tuple[Interval, float]]:
     """For `medium` against b."""
     results, leads, luck = real_games("medium-v0", b, pool)
-    rows = (2 * rng.integers(pool // 2, size=(games // 2, 1)) + [0, 1]).ravel()
+    rows = (2 * rng.integers(pool // 2, size=(games // 2, 1)) + np.arange(2)).ravel()
     points, gains = (each.reshape(-1, 2) for each in without_luck(results[rows], leads[rows], luck[rows]))
     if figure == "goals":
         return [(ratings.goals_interval(gains.mean(axis=1)), leads.mean())]
@@ -169,7 +169,8 @@ def run_ahead(rng: Rng, count: int, ratio: float) -> list[tuple[Interval, float]
 
 def held_out(rng: Rng, count: int, games: int, variants: int = 16) -> list[tuple[Interval, float]]:
     shares = rng.uniform(0.06, 0.8) + rng.uniform(-0.04, 0.15, (1, variants, 2, 1))
-    own = shares * rng.uniform(*((0.95, 1.05) if count > 1 else (1, 1)), (count, 1, 1, 1))
+    spread = 0.05 * (count > 1)
+    own = shares * rng.uniform(1 - spread, 1 + spread, (count, 1, 1, 1))
     points = points_at(rng, own, rng.normal(size=(variants, 1, games))).mean(axis=2)
     return [(mean_share(points), shares.mean())]
 

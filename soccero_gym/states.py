@@ -23,7 +23,7 @@ def as_bytes(states: States) -> Array:
     return states.view(np.uint8).reshape(len(states), STATE.itemsize)
 
 
-def from_bytes(rows: Indices) -> Array:
+def from_bytes(rows: Array) -> Array:
     return np.ascontiguousarray(rows).view(STATE).reshape(len(rows))
 
 

@@ -89,7 +89,8 @@ def sample(n: int, seed: int = 0) -> list[Rules]:
             break
         drawn = {key: each[stream_from(seed, f"variant {draw} {key}") % len(each)] for key, each in _DRAWN.items()}
         if not any(kept.items() <= drawn.items() for kept in _NEVER_DRAWN):
-            found[_variant(*list(drawn.values())[:6], " ".join(key for key in _SWITCHES if drawn[key]))] = None
+            on = " ".join(key for key in _SWITCHES if drawn.pop(key))
+            found[_variant(*[*drawn.values(), on])] = None
     return list(found)
 
 

@@ -104,7 +104,8 @@ class ChatManager:
         if game.rules != self.rules:
             raise InputError(f"{self.name} was made for the rules {self.rules}, not {game.rules}")
         legal, turn = game.legal_actions(), (int(game.record["half"]), int(game.record["turn"]))
-        planned, calls = list(seat.planned) if seat.turn == turn else [], []
+        planned = list(seat.planned) if seat.turn == turn else []
+        calls: list[dict[str, Any]] = []
         if not planned or planned[0] not in legal:  # such as a target that the kick die did not allow
             planned, calls = (legal, []) if len(legal) == 1 else self._converse(game)
         return planned[0], _Seat(tuple(planned[1:]), turn, (*seat.calls, *calls))

@@ -385,7 +385,7 @@ def restore_matches(matches: Matches, data: Any) -> None:
             raise InputError("memories: missing, though an opponent remembers")
         matches.check_rules(in_force)
         matches.keep_rule_sets(listed, [*matches.rule_sets, *in_force])
-        memories = []
+        memories: list[tuple[int, Any, Any]] = []
         for row in np.flatnonzero(remembers).tolist():
             if saved.memories and saved.memories[row]:
                 seated = matches.opponents[numbers[row]].seated[in_force[row]]

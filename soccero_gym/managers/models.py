@@ -271,7 +271,7 @@ def _normaliser(statistics: Any, model: Any) -> Any:
     if not statistics.norm_obs:
         return None
     moments, space, steps = statistics.obs_rms, model.observation_space, getattr(model, "num_timesteps", 0)
-    for key, each in moments.items() if isinstance(moments, dict) else [(None, moments)]:
+    for key, each in moments.items() if isinstance(moments, dict) else [("", moments)]:
         shape = getattr(space.spaces.get(key) if isinstance(space, spaces.Dict) else space, "shape", None)
         if each.mean.shape != shape:
             raise InputError(f"the statistics have the shape {each.mean.shape}, and the model observes {shape}")

@@ -160,7 +160,7 @@ class StateManager(ABC):
         if hasattr(given, "states"):
             rule_sets, states = [given.rules], from_bytes(as_bytes(given.states).copy())
         else:
-            listed = list(given) if isinstance(given, Iterable) else [None]
+            listed: list[Any] = list(given) if isinstance(given, Iterable) else [None]
             if not all(isinstance(game, Game) for game in listed):
                 raise InputError(f'{self.name} has observation = "game": it needs a list of unfinished games')
             rule_sets, states = [game.rules for game in listed], stack(listed) if listed else np.zeros(0, STATE)

@@ -218,7 +218,8 @@ def _form_of(text: str, folder: Path | None, is_path: bool) -> tuple[str, Any, s
         return "zip" if path.suffix.lower() == ".zip" and path.is_file() else "saved", path.absolute(), None
     form, _, target = text.partition("=")
     if not is_path and form != text and form in FORMS and FORMS[form].is_prefixed:
-        return form, *(_form_of(target, folder, is_path=True)[1:] if FORMS[form].is_file else (target, None))
+        _, file, suffix = _form_of(target, folder, is_path=True) if FORMS[form].is_file else (form, target, None)
+        return form, file, suffix
     plain, _, variant = text.rpartition("+")
     if plain and variant in VARIANTS and plain.rpartition("+")[2] not in VARIANTS:
         return *_form_of(plain, folder, is_path)[:2], variant

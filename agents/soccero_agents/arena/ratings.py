@@ -32,7 +32,7 @@ _MOST_WEIGHTS = 2_000_000  # in memory at once
 Points = Mapping[tuple[int, int], Array]
 
 
-def seed_points(results: Sequence[int]) -> Array:
+def seed_points(results: Sequence[int] | Array) -> Array:
     """A pairing's points by seed, from its games' results of +1, 0 or -1."""
     return (np.reshape(results, (-1, 2)) + 1).sum(axis=1) / 2
 

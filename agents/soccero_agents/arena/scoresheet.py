@@ -188,7 +188,7 @@ def summarise(sheet: Scoresheet, kind: str) -> Results:
     schedule = sheet.schedule
     pairings = [sheet.pairing(pair) for pair in sheet.met]
     managers = list(_standings(sheet, pairings, is_rated=kind != "evaluation"))
-    optional = {
+    optional: dict[str, Any] = {
         "luck": schedule.to_data().get("luck"),
         "agents": [sheet.name(agent) for agent in range(schedule.agents)] * (schedule.agents > 1),
         "notes": list(_saved_for_other_rules(schedule)),

@@ -402,5 +402,5 @@ def _comparison(basis: Basis, methods: list[Method]) -> Comparison:
             lead = Interval.of(*np.clip([lead.estimate, lead.low, lead.high], -1, 1))
         chance = probability(list(a.seeds.values()), list(b.seeds.values()))
         pairs.append(MethodPair(a=a.name, b=b.name, difference=lead, probability=chance))
-    about = {"format": Comparison.FORMAT, "version": Comparison.VERSION, "measure": basis.measure, "basis": basis.name}
-    return Comparison(**about, methods=methods, pairs=pairs)
+    about: dict[str, Any] = {"format": Comparison.FORMAT, "version": Comparison.VERSION, "measure": basis.measure}
+    return Comparison(**about, basis=basis.name, methods=methods, pairs=pairs)

@@ -78,7 +78,7 @@ class _Study:
     def dealt(self, starts: Games) -> Games:
         """Copies that all have the same new dice to come."""
         games = Games(starts)
-        games.deal(self.rng.integers(2**64, dtype=np.uint64), 0)
+        games.deal(np.asarray(self.rng.integers(2**64, dtype=np.uint64)), 0)
         return games
 
     def gains(self, start: Games, lines: list[Any], trials: int, finish: Policy | None = None) -> Array:
@@ -144,8 +144,8 @@ class _Study:
             both = self.dealt(Games([*start, *self.before_selecting(start)]))
             legal, finish = self.best_legal(both[[1]], trials)
             gains = self.gains(both[[0]], [action], 30 * trials) - self.gains(both[[1]], [legal], 30 * trials, finish)
-            gain = goals_interval(gains[0], ERROR_RATE / FINALISTS)
-            finals.append((gain.estimate, gain.margin, action, row))
+            interval = goals_interval(gains[0], ERROR_RATE / FINALISTS)
+            finals.append((interval.estimate, interval.margin, action, row))
         if not finals:
             return None
         gain, margin, action, row = max(finals)

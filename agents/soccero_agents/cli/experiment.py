@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from soccero_agents.cli.options import progress_bar
 from soccero_agents.cli.train import add_training_options, command_line, training_options
@@ -21,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     networks = [None if each == "none" else each for each in arguments.network or ["none"]]
     try:
         with progress_bar("Runs") as update:
-            given = options | {"network": networks}
+            given: dict[str, Any] = options | {"network": networks}
             runs = experiment(arguments.configs, arguments.seeds, arguments.out, progress=update, **given)
     except KeyboardInterrupt:
         if not (user_path(arguments.out) / UNFINISHED).exists():

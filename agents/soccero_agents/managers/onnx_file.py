@@ -63,7 +63,7 @@ class Graph:
         _check_names(shapes, outputs)
         self.remembers = STATE in shapes
         self.value_name = next((name for name in (VALUES, RETURNS) if name in outputs), None)
-        self._outputs = [name for name in (LOGITS, self.value_name, NEXT_STATE) if name in outputs]
+        self._outputs = [name for name in (LOGITS, self.value_name or "", NEXT_STATE) if name in outputs]
         self.observation, self._settings = _observed(shapes[OBSERVATION], outputs[LOGITS], about, rules)
         actions = action_count(rules, self.observation)
         if MASK in shapes and not _fits(shapes[MASK], (actions,)):

@@ -55,7 +55,7 @@ class Original:
     """
 
     module: nn.Module
-    forward: Callable[[Tensor, Tensor, Any], tuple[Tensor, Any, Any]]
+    forward: Callable[[Tensor, Tensor, Any], tuple[Any, ...]]
     observation: str
     reference: Policy | None = None
     initial: Tensor | None = None
@@ -165,7 +165,7 @@ class _Expected:
             raise InputError(f"its forward failed on {batch}: {describe_error(error)}") from error
         masks = self.trial.masks[rows]
         if logits is None or logits.shape != masks.shape:
-            raise InputError(f"its logits have shape {np.shape(logits)[1:]}, not {masks.shape[1:]}")
+            raise InputError(f"its logits have shape {getattr(logits, 'shape', ())[1:]}, not {masks.shape[1:]}")
         if not np.isfinite(np.where(masks, logits, -np.inf).max(axis=-1)).all():
             raise InputError("its logits hold a NaN or an infinity; its training may have diverged")
         return [logits, values if self.original.value_name else None]

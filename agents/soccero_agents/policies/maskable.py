@@ -54,7 +54,7 @@ class LegalPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         """MaskablePPO gives no masks here. One action is taken for legal, which is next to no work."""
-        masks = np.zeros((len(obs), int(self.action_space.n)), bool)  # type: ignore[attr-defined]
+        masks = np.zeros((len(obs), int(self.action_space.n)), np.bool_)  # type: ignore[attr-defined]
         masks[:, -1] = True
         return self._distribution_and_values(obs, masks)[1]
 

@@ -155,7 +155,7 @@ def _gumbel_like(log_probs: Tensor) -> Tensor:
 def initialise(gains: dict[nn.Linear, float]) -> None:
     """Orthogonal weights and no biases, as is usual for PPO."""
     for layer, gain in gains.items():
-        nn.init.orthogonal_(layer.weight, gain)  # type: ignore[arg-type]
+        nn.init.orthogonal_(layer.weight, gain)
         nn.init.zeros_(layer.bias)
 
 

@@ -126,8 +126,8 @@ def experiment(
             config, source = methods[trial.method]
             settle(trial.folder, config, trial.seed, source, is_resumed, {})
     devices = [one_of("device", device or config.device, DEVICES) for config, _ in methods.values()]
-    needs = {"cores": max(config.threads for config, _ in methods.values())}
-    needs |= {"device": next(each for each in ("cuda", "auto", "cpu") if each in devices)}
+    cores = max(config.threads for config, _ in methods.values())
+    needed = next(each for each in ("cuda", "auto", "cpu") if each in devices)
     count = None if workers is None and ray is not None else min(worker_count(workers), len(trials))
     sent = methods if ray is None else {name: (None, source) for name, (_, source) in methods.items()}
     run_trial = functools.partial(_run_trial, sent, device)
@@ -136,14 +136,14 @@ def experiment(
         group = None
         if count != 1 or ray is not None:
             make = Serialized(lambda: run_trial, "the network or the opponent", "train with one worker")
-            group = stack.enter_context(WorkerGroup(make, count, ray=ray, **needs))
+            group = stack.enter_context(WorkerGroup(make, count, ray=ray, cores=cores, device=needed))
         stack.callback(claim_folder(out, resume, "choose another --out, or add --resume").release)
         check_output(out / PLOT, "png")
         left = _with_budgets(trials, out, *budget)
         tasks = (each if ray is None else _packed(each, *methods[each.method]) for each in left)
         ended = group.map(tasks, RETRIES * (ray is not None)) if group else ((each, run_trial(each)) for each in tasks)
         for done, (trial, returned) in enumerate(ended, 1):
-            if trial.files is not None:
+            if trial.files is not None and returned is not None:
                 _bring_back(trial.folder, trial.files, returned)
             if progress is not None:
                 progress(len(trials) - len(left) + done, len(trials))
@@ -227,11 +227,11 @@ def _run_trial(methods: dict[str, tuple[Any, Any]], device: str | None, trial: T
     options = {"seed": trial.seed, "network": source, "device": device, "workers": 1, **trial.budget}
     run = functools.partial(train, config, callback=lambda *_: None, **options)
     if trial.files is None:
-        run(trial.folder, resume=(trial.folder / RUN).is_file())
+        run(out=trial.folder, resume=(trial.folder / RUN).is_file())
         return None
     with tempfile.TemporaryDirectory() as scratch:
         write_files(Path(scratch), trial.files)
-        run(scratch, resume=True)
+        run(out=scratch, resume=True)
         return _read(Path(scratch), Path(scratch).rglob("[!.]*"))
 
 

@@ -239,8 +239,9 @@ class Learner:
         config = self.config
         if config.variants and not self.policy.matches.takes_rule_sets:
             raise InputError(f'the policy "{config.policy}" learns under one rule set; choose one, or another policy')
-        arguments = self.policy.seat_arguments() | ({"skip_forced": False} if self._opponent_remembers else {})
-        arguments |= {"illegal_action": "foul"} | ({} if config.starts is None else {"starts": config.starts})
+        arguments: dict[str, Any] = self.policy.seat_arguments() | {"illegal_action": "foul"}
+        arguments |= {"skip_forced": False} if self._opponent_remembers else {}
+        arguments |= {} if config.starts is None else {"starts": config.starts}
         rules = (dict(config.variants) if config.starts is None else list(config.rule_sets)) or config.rules
         shards = (TwoSeats(rules, len(rows), seed=first + rows.start, **arguments) for rows in config.shard_rows())
         return [pickle.dumps(EnvState.of(seats)) for seats in shards]
