@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from soccero_gym.compiling import Array, kernel
+from soccero_gym.compiling import Array, States, kernel
 from soccero_gym.engine.tables import Tables
 from soccero_gym.errors import InputError, shown
 from soccero_gym.rules import Rules
@@ -50,24 +50,24 @@ PPO_ARGUMENTS: dict[str, Any] = {
 
 
 @kernel
-def _observe_each(states: Array, tables: Tables, sides: Array, observations: Array) -> None:
+def _observe_each(states: States, tables: Tables, sides: Array, observations: Array) -> None:
     for match in range(len(states)):
         write_tactics(states[match], tables, sides[match], observations[match])
 
 
 @kernel
-def _plan_each(states: Array, tables: Tables, tactics: Array, plays: Array) -> None:
+def _plan_each(states: States, tables: Tables, tactics: Array, plays: Array) -> None:
     for match in range(len(states)):
         plan_tactic(states[match], tables, tactics[match], plays[match])
 
 
 @kernel
-def _mark_choices(states: Array, tables: Tables, choices: Array) -> None:
+def _mark_choices(states: States, tables: Tables, choices: Array) -> None:
     for match in range(len(states)):
         choices[match] = has_choice(states[match], tables)
 
 
-def observe_tactics(rules: Rules, states: Array, sides: Any = None) -> Array:
+def observe_tactics(rules: Rules, states: States, sides: Any = None) -> Array:
     """The "tactics" observation of each match.
 
     Args:
@@ -84,7 +84,7 @@ def observe_tactics(rules: Rules, states: Array, sides: Any = None) -> Array:
     return observations
 
 
-def plays_of(rules: Rules, states: Array, tactics: Any) -> Array:
+def plays_of(rules: Rules, states: States, tactics: Any) -> Array:
     """The actions that a tactic plays in each match, which are legal in their order whatever the dice.
 
     Args:
@@ -105,7 +105,7 @@ def plays_of(rules: Rules, states: Array, tactics: Any) -> Array:
     return plays
 
 
-def have_choice(rules: Rules, states: Array) -> Array:
+def have_choice(rules: Rules, states: States) -> Array:
     """Whether each match has a tactic to choose. Where it has not, every tactic plays the same, and nobody is asked."""
     choices = np.empty(len(states), bool)
     _mark_choices(states, tables_of(rules), choices)

@@ -218,7 +218,7 @@ class Config(Model):
         return {**given, **own, "rules": self.variants or self.rules}
 
     def replace(self, **settings: Any) -> Self:
-        """What was left out stays so, and another design can give it another default."""
+        """A copy with those `settings`. What was left out stays so, for another design's defaults."""
         return self.checked({**self.given(), **settings})
 
     def changed(self, **settings: Any) -> Self:

@@ -77,6 +77,7 @@ TWO_DICE = np.array([round(FULL * two_dice_reach(steps)) for steps in range(16)]
 
 
 def squares_space(board: Board) -> spaces.Box:
+    """The observation's space on that board: a row for each action, and six of context."""
     is_signed = np.concatenate([np.tile(np.isin(FEATURES, SIGNED), board.actions), np.isin(CONTEXT, SIGNED)])
     return spaces.Box(np.where(is_signed, -FULL, 0).astype(np.int8).reshape(-1, COLUMNS), FULL, dtype=np.int8)
 

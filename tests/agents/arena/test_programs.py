@@ -168,7 +168,7 @@ def test_no_stored_file_and_no_browser_can_name_a_program(tmp_path, monkeypatch)
             load_manager(stored, TINY)
     scenario = (FIXTURES / "scenario-v1.toml").read_text()
     Path("scenario.toml").write_text(re.sub("(?m)^opponent = .*", f'opponent = "{name}"', scenario))
-    with pytest.raises(InputError, match="unknown opponent"):
+    with pytest.raises(InputError, match=r"opponent: unknown manager .* would run code"):
         Scenario.load("scenario.toml")
     with pytest.raises(InputError, match="unknown manager"):
         enter([Path(name), "easy"], TINY)

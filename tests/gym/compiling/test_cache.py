@@ -123,13 +123,11 @@ def test_a_read_only_cache_is_still_read(home, monkeypatch):
     assert [play(1), play(2)] == [(1, False), (2, True)]
 
 
-def test_it_says_that_it_compiles_on_a_console_of_any_encoding(home, monkeypatch):
+def test_it_says_that_it_compiles_on_a_console_of_any_encoding(home, monkeypatch, caplog):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(home / "Zoë"))
-    with (home / "console").open("w", encoding="ascii") as console:
-        monkeypatch.setattr(sys, "stderr", console)
-        cache._announce.cache_clear()
-        play(1)
-    assert "Compiling" in (home / "console").read_text()
+    cache._announce.cache_clear()
+    play(1)
+    assert "Compiling" in caplog.text and "Zo\\xeb" in caplog.text and caplog.text.isascii()
 
 
 def test_a_long_compilation_says_how_far_it_has_come(home, monkeypatch, caplog):

@@ -30,7 +30,8 @@ def test_observations_keep_their_bounds_on_any_board(kind, seed):
 def test_changing_anything_that_the_rules_remember_changes_the_observation(kind):
     rules, rng, changed = Rules.extended(turns_per_half=40, shootout=True), np.random.default_rng(0), set()
     saves = [game.state()["position"] for game in positions(rules, 1)]
-    for key in set(saves[0]) - {"restart_taker"}:  # which only words the commentary
+    assert not any(any(save["barred"]) for save in saves if save["phase"] == "place")  # so none is off the grid
+    for key in sorted(set(saves[0]) - {"restart_taker"}):  # which only words the commentary
         donors = list({repr(save[key]): save[key] for save in saves}.values()) + {"retakes": [1], "headers": [1]}.get(
             key, []
         )
@@ -40,7 +41,8 @@ def test_changing_anything_that_the_rules_remember_changes_the_observation(kind)
                 pair = [Game.from_position(rules, saves[index] | edit, seed=0) for edit in ({}, {key: value})]
             except InputError:
                 continue
-            if pair[0].state() != pair[1].state() and (key != "placed" or pair[0].phase == "lift"):
+            can_occur = {"placed": pair[0].phase == "lift", "barred": pair[0].phase != "place"}.get(key, True)
+            if pair[0].state() != pair[1].state() and can_occur:
                 assert not np.array_equal(*observe(rules, stack(pair), kind, 0)), key
                 changed.add(key)
     assert len(changed) >= 17
