@@ -4,7 +4,7 @@ Managers import from here, and never from the engine's files, which may be rearr
 """
 
 from soccero_gym.engine import events
-from soccero_gym.engine.actions import forbid_all, is_legal, list_legal, next_legal
+from soccero_gym.engine.actions import forbid_all, is_legal, list_legal, nearest_legal, next_legal
 from soccero_gym.engine.ball import is_deflection, play_ball
 from soccero_gym.engine.board import (
     distance,
@@ -126,7 +126,7 @@ __all__ = [  # noqa: RUF022
     "side_of", "keeper_of", "is_keeper", "is_keeper_at_home", "player_at", "count_at", "is_empty", "holds_ball",
     "nearest_field_player",
     # What is legal.
-    "is_legal", "next_legal", "list_legal",
+    "is_legal", "next_legal", "nearest_legal", "list_legal",
     # Asking the rules of runs and tackles.
     "can_pass_over", "is_beside_teammate", "may_carry", "may_tackle", "can_reach_holder",
     # Asking the rules of the ball.

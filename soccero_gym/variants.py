@@ -90,7 +90,8 @@ def sample(n: int, seed: int = 0) -> list[Rules]:
         drawn = {key: each[stream_from(seed, f"variant {draw} {key}") % len(each)] for key, each in _DRAWN.items()}
         if not any(kept.items() <= drawn.items() for kept in _NEVER_DRAWN):
             on = " ".join(key for key in _SWITCHES if drawn.pop(key))
-            found[_variant(*[*drawn.values(), on])] = None
+            values: list[Any] = [*drawn.values(), on]
+            found[_variant(*values)] = None
     return list(found)
 
 

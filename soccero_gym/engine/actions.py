@@ -3,7 +3,7 @@
 import numpy as np
 
 from soccero_gym.compiling import Array, compiled, count_bits, lowest_bit, spread_bits
-from soccero_gym.engine.board import in_frame, word_of
+from soccero_gym.engine.board import in_frame, squared_distance, word_of
 from soccero_gym.engine.dice import below
 from soccero_gym.engine.names import WORD_BITS
 from soccero_gym.engine.state import State
@@ -125,3 +125,17 @@ def write_mask(state: State, mask: Array) -> None:
         spread_bits(mask, WORD_BITS * word, state.legal[word])
     for action in range(WORD_BITS * whole, len(mask)):
         mask[action] = is_legal(state, action)
+
+
+@compiled
+def nearest_legal(state: State, tables: Tables, square: int) -> int:
+    """The legal action whose square is nearest to this one. Without one, the lowest legal action."""
+    wanted, action = in_frame(tables, state.to_move, square), next_legal(state, tables, 0)
+    if is_legal(state, wanted):
+        return wanted
+    best, least = action, 1 << 30
+    while 0 <= action < tables.squares and least > 1:
+        gap = squared_distance(tables, action, wanted)
+        best, least = (action, gap) if gap < least else (best, least)
+        action = next_legal(state, tables, action + 1)
+    return best

@@ -1,7 +1,7 @@
 """The tactics of players without the ball: each tries a few squares, by a run or by a free move."""
 
 from soccero_gym.compiling import compiled
-from soccero_gym.engine.actions import is_legal, next_legal
+from soccero_gym.engine.actions import is_legal, nearest_legal
 from soccero_gym.engine.board import (
     distance,
     in_frame,
@@ -9,7 +9,6 @@ from soccero_gym.engine.board import (
     in_zone,
     row_in_frame,
     square_at,
-    squared_distance,
     step_towards,
     x_of,
     y_of,
@@ -118,20 +117,6 @@ def send(tables: Tables, sketch: Sketch, square: int) -> int:
             return player
         busy |= 1 << player
     return NOBODY
-
-
-@compiled
-def nearest_legal(state: State, tables: Tables, square: int) -> int:
-    """The legal action whose square is nearest to this one. Without one, the lowest legal action."""
-    wanted, action = in_frame(tables, state.to_move, square), next_legal(state, tables, 0)
-    if is_legal(state, wanted):
-        return wanted
-    best, least = action, FAR
-    while 0 <= action < tables.squares and least > 1:
-        gap = squared_distance(tables, action, wanted)
-        best, least = (action, gap) if gap < least else (best, least)
-        action = next_legal(state, tables, action + 1)
-    return best
 
 
 @compiled

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from soccero_gym.compiling import Array, Flag, Int64, compiled, on_stack, record_dtype
-from soccero_gym.engine.actions import count_legal, forbid_all, is_legal
+from soccero_gym.engine.actions import count_legal, forbid_all, is_legal, nearest_legal
 from soccero_gym.engine.board import in_frame
 from soccero_gym.engine.free_moves import allow_places, count_placed, next_to_place
 from soccero_gym.engine.moves import move
@@ -38,7 +38,7 @@ from soccero_gym.engine.running import may_carry, run_to
 from soccero_gym.engine.state import STATE, State
 from soccero_gym.engine.tables import Tables
 from soccero_gym.observations.threats import reach_of
-from soccero_gym.tactics.errands import nearest_legal, post_of, survey_errands
+from soccero_gym.tactics.errands import post_of, survey_errands
 from soccero_gym.tactics.judging import (
     OUTLOOKS,
     SHOT,

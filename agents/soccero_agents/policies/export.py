@@ -30,6 +30,7 @@ from soccero_agents.managers.onnx_file import (
     onnx_library,
 )
 from soccero_agents.managers.saved import MAX_WEIGHT_BYTES
+from soccero_agents.policies.policy import globals_borrowed
 from soccero_agents.policies.tracing import BranchError, exported, in_float32, is_scripted, traced, uncompiled
 from soccero_gym import InputError, Rules
 from soccero_gym.errors import describe_error, one_of
@@ -133,11 +134,14 @@ def graph_of(original: Original, rules: Rules) -> Weights:
 
 @contextlib.contextmanager
 def as_in_play(module: nn.Module) -> Iterator[None]:
-    """On the CPU, without dropout. It is moved, since torch cannot copy a module that keeps its last outputs."""
-    with _TURN:
+    """On the CPU, without dropout. It is moved, since torch cannot copy a module that keeps its last outputs.
+
+    It runs on one thread: in a process that was forked, torch would wait for ever for its parent's others.
+    """
+    with _TURN, globals_borrowed(threads=1):
         device = next(module.parameters(), torch.empty(0)).device
         try:
-            with playing(module if device.type == "cpu" else module.cpu()), torch.random.fork_rng([]), uncompiled():
+            with playing(module if device.type == "cpu" else module.cpu()), uncompiled():
                 yield
         finally:
             if device.type != "cpu":

@@ -147,7 +147,8 @@ def _of_module(adapter: ModuleManager, rules: Rules) -> Original:
     def forward(observations: Tensor, masks: Tensor, state: Any) -> Any:
         returned = adapter.forward(observations, masks, state)
         parts: list[Any] = [*returned] if isinstance(returned, tuple | list) else [returned]
-        first, values, state = [*parts, None, None][:3]
+        parts += [None, None]
+        first, values, state = parts[:3]
         is_value = isinstance(values, Tensor) and values.is_floating_point() and values.ndim in (1, 2)
         is_value = is_value and (values.ndim == 1 or [*map(int, values.shape[1:])] == [1])
         return getattr(first, "logits", first), values if is_value else None, state

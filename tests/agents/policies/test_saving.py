@@ -19,6 +19,7 @@ from soccero_agents.arena import match
 from soccero_agents.managers.onnx_file import trial_games
 from soccero_agents.managers.saved import other_rules, saved_rules
 from soccero_agents.policies import save_manager
+from soccero_agents.policies.policy import globals_borrowed
 from soccero_gym import Board, Games, InputError, Rules, load_manager
 from soccero_gym.managers import ModelManager, Seated, manager_from, play
 from soccero_gym.observations import WithRules
@@ -290,6 +291,18 @@ def test_saves_at_once_take_turns_and_a_reader_always_finds_a_manager(tmp_path):
         assert load_manager(tmp_path, RULES).fingerprint in [each.fingerprint for each in managers]
     assert [each.exitcode for each in writers] == [0, 0, 0]
     assert set(load_manager(tmp_path, RULES).files) == set(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs fork")
+@pytest.mark.parametrize("make", [Small, lambda: PPO("MlpPolicy", env_of(), **QUICK).learn(1)], ids=["module", "model"])
+def test_a_fork_can_save_after_its_parent_has_used_torch_s_threads(tmp_path, make):
+    with globals_borrowed(threads=2):
+        model = make()
+        torch.ones(1_000_000).exp()
+        child = forked(lambda: save_manager(model, tmp_path, RULES))
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0 and load_manager(tmp_path, RULES).fingerprint
 
 
 def test_a_graph_plays_on_another_board_of_the_same_pitch_if_its_observation_fits(tmp_path):

@@ -51,6 +51,7 @@ from soccero_gym.toolkit import (
     may_carry,
     may_tackle,
     nearest_field_player,
+    nearest_legal,
     next_legal,
     next_to_place,
     offside_line,
@@ -58,7 +59,6 @@ from soccero_gym.toolkit import (
     player_at,
     reach_of,
     square_at,
-    squared_distance,
     two_dice_reach,
     x_of,
     y_of,
@@ -298,20 +298,6 @@ def aim(state: State, tables: Tables, careful: bool) -> int:
 
 
 @compiled
-def legal_nearest(state: State, tables: Tables, square: int) -> int:
-    """The legal action whose square is nearest to this one."""
-    wanted = in_frame(tables, state.to_move, square)
-    if is_legal(state, wanted):
-        return wanted
-    best, least, action = -1, 1 << 30, next_legal(state, tables, 0)
-    while 0 <= action < tables.squares and least > 1:
-        gap = squared_distance(tables, action, wanted)
-        best, least = (action, gap) if gap < least else (best, least)
-        action = next_legal(state, tables, action + 1)
-    return best
-
-
-@compiled
 def lift(state: State, tables: Tables, careful: bool) -> int:
     """One free move, by the player who is furthest forward."""
     side = state.to_move
@@ -329,11 +315,11 @@ def place(state: State, tables: Tables) -> int:
     """A keeper goes back to his goal. An attacker offers a short pass, onside; a defender stands in its way."""
     side, attack = state.to_move, state.turn_side
     if is_keeper(next_to_place(state, tables)):
-        return legal_nearest(state, tables, in_frame(tables, side, tables.goal_mouth))
+        return nearest_legal(state, tables, in_frame(tables, side, tables.goal_mouth))
     short_by = max(
         tables.goal_area_depth + 1, tables.height - 1 - offside_line(state, tables, attack) if side == attack else 0
     )
-    return legal_nearest(state, tables, towards_goal(tables, attack, state.ball, 4 if side == attack else 2, short_by))
+    return nearest_legal(state, tables, towards_goal(tables, attack, state.ball, 4 if side == attack else 2, short_by))
 
 
 @compiled
@@ -355,7 +341,7 @@ def by_habit(state: State, tables: Tables, careful: bool) -> int:
         return lift(state, tables, careful)
     if state.phase == PLACE:
         return place(state, tables)
-    return legal_nearest(
+    return nearest_legal(
         state, tables, in_frame(tables, side, tables.goal_mouth + tables.width * tables.goal_area_depth)
     )
 
