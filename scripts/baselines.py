@@ -25,8 +25,7 @@ def tactics(rules: Any, seed: int, steps: int, out: Path) -> None:
 
 
 def squares(rules: str, seed: int, steps: int, out: Path) -> None:
-    opponent = {"random": 1, "easy": 1, "medium": 2}
-    env = make_vec_env("Soccero/Basic-v0", 512, rules=rules, reward="shaped", observation="squares", opponent=opponent)
+    env = make_vec_env("Soccero/Basic-v0", 512, rules=rules, reward="shaped", observation="squares", opponent="medium")
     model = MaskablePPO(SquarePolicy, env, seed=seed, device="cpu", **SquarePolicy.ppo_arguments)
     save_manager(model.learn(steps), out)
 

@@ -20,3 +20,11 @@ def write_scenario(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="module")
+def no_preferences():
+    """An untrained `SquareNet` already beats `random`. Without its preferences it has to learn that."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("soccero_agents.policies.squares.PREFERENCES", {})
+        yield

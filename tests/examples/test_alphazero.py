@@ -9,7 +9,7 @@ from examples import alphazero
 from soccero_gym import Rules, load_manager
 
 
-def test_a_few_rounds_of_self_play_learn_to_beat_random(tmp_path, monkeypatch, capsys):
+def test_a_few_rounds_of_self_play_learn_to_beat_random(no_preferences, tmp_path, monkeypatch, capsys):
     """The clock ticks once a reading, so six seconds are six rounds on any machine."""
     monkeypatch.setattr(alphazero, "time", SimpleNamespace(process_time=itertools.count().__next__))
     for name, value in {"MATCHES": 128, "CHECKS": 1}.items():

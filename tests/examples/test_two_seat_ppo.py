@@ -6,10 +6,10 @@ from examples import two_seat_ppo
 from soccero_gym import Rules
 
 
-def test_a_short_self_play_learns_to_beat_random(tmp_path, monkeypatch, goal_difference):
+def test_a_short_self_play_learns_to_beat_easy(tmp_path, monkeypatch, goal_difference):
     monkeypatch.chdir(tmp_path)
     two_seat_ppo.main(["--steps", "200000"])
-    assert goal_difference(two_seat_ppo.Trained(Rules.load("five_a_side")), "random", "five_a_side", 200) > 0.5
+    assert goal_difference(two_seat_ppo.Trained(Rules.load("five_a_side")), "easy", "five_a_side", 200) > 0.5
 
 
 def test_saved_weights_are_not_overwritten(tmp_path, capsys):

@@ -18,6 +18,8 @@ from soccero_gym.observations.squares import CONTEXT, FEATURES
 
 BUTTONS = 8  # the last actions; the others are squares
 SCALE = 50  # the observation is in hundredths
+# What it likes at the start. With less, its first kicks go anywhere, and some seeds learn never to kick again.
+PREFERENCES = {"gain": 5.0, "prospect": 2.0}
 
 
 class SquareNet(nn.Module):
@@ -58,8 +60,8 @@ class SquareNet(nn.Module):
         for output in (self.weigh, self.direct, self.buttons, self.value[-1]):
             for weights in output.parameters():
                 nn.init.zeros_(weights)
-        # Its one preference at the start, which lets it find rare rewards, is for what gains at once.
-        nn.init.constant_(self.direct.weight[:, FEATURES.index("gain")], 2.0)
+        for feature, weight in PREFERENCES.items():
+            nn.init.constant_(self.direct.weight[:, FEATURES.index(feature)], weight)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Logits, of which only the legal actions' are worked out, and values."""
@@ -99,8 +101,8 @@ class SquarePolicy(LegalPolicy):
         "n_epochs": 1,
         "learning_rate": LinearSchedule(8e-3, 2e-4, 1.0),
         "gamma": 0.92,
-        "gae_lambda": 0.5,
-        "ent_coef": 0.15,
+        "gae_lambda": 0.6,
+        "ent_coef": 0.08,
         "max_grad_norm": 1.0,
         "rollout_buffer_class": TurnBuffer,
         "policy_kwargs": {"optimizer_kwargs": {"betas": (0.9, 0.99), "eps": 1e-6, "fused": True}},

@@ -86,8 +86,8 @@ def test_the_command_takes_a_users_own_manager(capsys, tmp_path, monkeypatch):
     assert json.loads(capsys.readouterr().out)["scenarios"][0]["managers"]["shy_striker:choose"]["successes"] == 0
 
 
-@pytest.mark.parametrize("budget", [["16000"], ["8000", "--policy", "squares"]])
-def test_a_short_training_learns_to_shoot(capsys, budget):
+@pytest.mark.parametrize("budget", [["16000"], ["32000", "--policy", "squares"]])
+def test_a_short_training_learns_to_shoot(no_preferences, capsys, budget):
     pytest.importorskip("sb3_contrib")
     assert main(["academy", "random", "--scenarios", "empty_goal", "--train", *budget, "--json"]) == 0
     (row,) = json.loads(capsys.readouterr().out)["scenarios"]

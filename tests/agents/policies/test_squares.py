@@ -13,7 +13,7 @@ from soccero_gym.sb3 import make_vec_env
 
 
 @pytest.fixture(scope="module")
-def model():
+def model(no_preferences):
     torch.set_num_threads(1)
     env = make_vec_env("Soccero/AcademyEmptyGoal-v0", 128, seed=0, observation=SquarePolicy.observation)
     return MaskablePPO(SquarePolicy, env, seed=0, **SquarePolicy.ppo_arguments).learn(12_000)
