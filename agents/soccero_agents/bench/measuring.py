@@ -29,7 +29,7 @@ def bytes_a_match(matches: int) -> float:
     try:
         env = gymnasium.make_vec(ID, num_envs=matches)
         observations, info = env.reset(seed=0)
-        env.step(random_actions(info["action_mask"], np.random.default_rng(0)))
+        env.step(info["action_mask"].argmax(axis=1))  # a random choice would add its own arrays to the peak
         return (
             float(tracemalloc.get_traced_memory()[1] - 2 * (observations.nbytes + info["action_mask"].nbytes)) / matches
         )
