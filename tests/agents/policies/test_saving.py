@@ -18,7 +18,7 @@ from torch import nn
 from soccero_agents.arena import match
 from soccero_agents.managers.onnx_file import trial_games
 from soccero_agents.managers.saved import other_rules, saved_rules
-from soccero_agents.policies import save_manager
+from soccero_agents.policies import SquareNet, save_manager
 from soccero_agents.policies.policy import globals_borrowed
 from soccero_gym import Board, Games, InputError, Rules, load_manager
 from soccero_gym.managers import ModelManager, Seated, manager_from, play
@@ -326,3 +326,12 @@ def test_it_knows_the_rules_that_it_learnt_under_whatever_the_length_of_a_match(
     assert other_rules(tmp_path, RULES.replace(turns_per_half=45)) == other_rules(tmp_path, second) == ""
     assert "carry_turns=0" in other_rules(tmp_path, RULES.replace(carry_turns=0))
     assert saved_rules(next(tmp_path.glob("*.onnx"))) is None
+
+
+def test_an_untrained_square_net_already_plays_some_football(tmp_path):
+    """With fainter preferences it takes 6%, and some seeds go on to learn never to kick."""
+    games = Games.new("basic", 300, seed=0)
+    env = make_vec_env(BASIC, 2, observation="squares")
+    folder = save_manager(SquareNet(env.observation_space, env.action_space), tmp_path, "basic")
+    games.play_out(folder, "medium")
+    assert (games.result.mean() + 1) / 2 > 0.1

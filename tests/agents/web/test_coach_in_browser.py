@@ -60,8 +60,8 @@ def test_a_replay_is_opened_analysed_and_played_on_from(served, visit, tmp_path)
     page.wait_for_url("**/analysis.html*", timeout=180_000)
     for key in ("Home", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
+    page.wait_for_url(lambda url: url.endswith("#move=3"))
     report = page.url
-    assert report.endswith("#move=3")
     page.get_by_role("link", name="Watch").click()
     page.locator("#counter", has_text="Move 2 ").wait_for()
     page.get_by_role("link", name="Analysis").click()
