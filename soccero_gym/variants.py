@@ -89,8 +89,8 @@ def sample(n: int, seed: int = 0) -> list[Rules]:
             break
         drawn = {key: each[stream_from(seed, f"variant {draw} {key}") % len(each)] for key, each in _DRAWN.items()}
         if not any(kept.items() <= drawn.items() for kept in _NEVER_DRAWN):
-            on = " ".join(key for key in _SWITCHES if drawn.pop(key))
-            values: list[Any] = [*drawn.values(), on]
+            values = [value for key, value in drawn.items() if key not in _SWITCHES]
+            values.append(" ".join(key for key in _SWITCHES if drawn[key]))
             found[_variant(*values)] = None
     return list(found)
 

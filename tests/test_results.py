@@ -36,7 +36,7 @@ def test_a_learner_is_measured(monkeypatch, capsys):
 def test_a_baseline_writes_an_entry_of_three_seeds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     baselines.main(["tactics", "basic", "--steps", "4096", "--games", "2"])
-    entry = Entry.checked(json.loads((tmp_path / "scoreboard" / "tactics-basic.json").read_text()))
+    entry = Entry.load(tmp_path / "scoreboard" / "tactics-basic.json")
     folders = [tmp_path / "scoreboard" / seed.source for seed in entry.seeds]
     assert len({load_manager(each, "basic").fingerprint for each in folders}) == 3
     assert entry.command == "python scripts/baselines.py tactics basic --steps 4096 --games 2"
