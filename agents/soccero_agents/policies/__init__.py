@@ -6,7 +6,8 @@ from soccero_gym.errors import require_extra
 
 require_extra("train", "torch", "sb3_contrib")
 
+from soccero_agents.policies.pitch import PitchNet
 from soccero_agents.policies.saving import save_manager
 from soccero_agents.policies.squares import SquareNet, SquarePolicy
 
-__all__ = ["SquareNet", "SquarePolicy", "save_manager"]
+__all__ = ["PitchNet", "SquareNet", "SquarePolicy", "save_manager"]

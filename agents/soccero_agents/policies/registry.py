@@ -5,6 +5,7 @@ from soccero_agents.policies.network import MlpPolicy, NetworkPolicy
 from soccero_agents.policies.planner import PlannerPolicy
 from soccero_agents.policies.policy import Policy
 from soccero_agents.policies.scorer import ScorerPolicy
+from soccero_agents.policies.searched import Search, SearchedPolicy
 from soccero_agents.policies.self_play import Setup
 from soccero_agents.policies.taught import TaughtPolicy
 
@@ -18,4 +19,6 @@ POLICIES: dict[str, type[Policy]] = {
 
 
 def policy_for(design: str, setup: Setup) -> Policy:
-    return POLICIES[design](setup) if setup.teacher is None else TaughtPolicy(setup)
+    if setup.teacher is None:
+        return POLICIES[design](setup)
+    return SearchedPolicy(setup) if isinstance(setup.teacher, Search) else TaughtPolicy(setup)

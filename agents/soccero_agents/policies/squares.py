@@ -56,24 +56,35 @@ class SquareNet(nn.Module):
         self.direct = nn.Linear(features, 1, bias=False)
         self.buttons = nn.Linear(width, BUTTONS)
         self.value = nn.Sequential(nn.Linear(context, 128), nn.ReLU(), nn.Linear(128, 32), nn.ReLU(), nn.Linear(32, 1))
-        nn.init.normal_(self.action.weight, std=0.4)
-        for output in (self.weigh, self.direct, self.buttons, self.value[-1]):
-            for weights in output.parameters():
-                nn.init.zeros_(weights)
-        for feature, weight in PREFERENCES.items():
-            nn.init.constant_(self.direct.weight[:, FEATURES.index(feature)], weight)
+        start_with_preferences(self)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Logits, of which only the legal actions' are worked out, and values."""
         context = observations[:, -self.context_rows :].flatten(1).float() / SCALE
         position = self.position(context)
-        legal = masks.flatten().nonzero()[:, 0]
-        matches = legal.div(masks.shape[1], rounding_mode="trunc")
-        features = observations.flatten(0, 1).index_select(0, legal + matches * self.context_rows).float() / SCALE
+        legal, matches, features = legal_rows(observations, masks, self.context_rows)
+        features = features / SCALE
         units = self.action(features).add_(self.shift(position).index_select(0, matches)).relu_()
         scores = (units * self.weigh(position).index_select(0, matches)).sum(1) + self.direct(features)[:, 0]
         logits = nn.functional.pad(self.buttons(position), (masks.shape[1] - BUTTONS, 0))
         return logits.flatten().scatter_add(0, legal, scores).view_as(masks), self.value(context)[:, 0]
+
+
+def start_with_preferences(net: Any) -> None:
+    """Its outputs start at zero, but for the PREFERENCES."""
+    nn.init.normal_(net.action.weight, std=0.4)
+    for output in (net.weigh, net.direct, net.buttons, net.value[-1]):
+        for weights in output.parameters():
+            nn.init.zeros_(weights)
+    for feature, weight in PREFERENCES.items():
+        nn.init.constant_(net.direct.weight[:, FEATURES.index(feature)], weight)
+
+
+def legal_rows(observations: Tensor, masks: Tensor, context_rows: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Each legal action's place in the flattened masks, its match, and its features."""
+    legal = masks.flatten().nonzero()[:, 0]
+    matches = legal.div(masks.shape[1], rounding_mode="trunc")
+    return legal, matches, observations.flatten(0, 1).index_select(0, legal + matches * context_rows).float()
 
 
 class TurnBuffer(StepBuffer):

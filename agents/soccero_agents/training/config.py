@@ -202,7 +202,7 @@ class Config(Model):
         if not self.plays_itself:
             idle |= dict.fromkeys(LEAGUE_SETTINGS, f'without self-play (add "{SELF}" to the opponents for that)')
         if self.searches:
-            idle |= dict.fromkeys(("winning", "fade_steps"), "with a search, which plays for the result alone")
+            idle["fade_steps"] = "with a search, whose reward stays as it is"
         else:
             idle |= dict.fromkeys(("simulations", "full_searches"), f'without teacher = "{SEARCH}"')
             if self.start_from is not None or self.teacher is not None:

@@ -16,8 +16,8 @@ from soccero_agents.core.units import RESULT_IN_GOALS, Objective
 from soccero_agents.managers.networks import UNTRAINED, Weights
 from soccero_agents.managers.trained import NetworkManager
 from soccero_agents.policies.network import Source
+from soccero_agents.policies.searched import Search
 from soccero_agents.policies.self_play import ITSELF, EnvState
-from soccero_agents.policies.taught import Search
 from soccero_agents.training.checkpoints import Groups
 from soccero_agents.training.config import Config, even_parts, is_self, spec_of
 from soccero_agents.training.league import EvaluationGames, Frozen, League
@@ -161,8 +161,8 @@ class Learner:
         is_from_scratch = config.start_from is None and config.teacher is None
         faded = min(1.0, self.steps / config.fade_steps) if is_from_scratch else 1.0
         self.objective = Objective.of(faded * config.winning, (1 - faded) * config.shaping)
-        if config.searches:  # its values are results, and the potential is its first guess at them
-            self.objective = Objective.of(1.0, config.shaping)
+        if config.searches:  # the potential is a first guess at the values, and cancels out of a search
+            self.objective = Objective.of(config.winning, config.shaping)
         if fixed := self.policy.fixed_tensors(self.objective):
             load_weights(self.policy, fixed)
             self.average = {**self.average, **fixed}

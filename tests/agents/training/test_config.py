@@ -33,7 +33,7 @@ def finished():
         ({"teacher": "hard"}, "only a network of your own"),
         ({"policy": "network", "teacher": "hard", "clip": 0.1}, "clip has no effect with a teacher"),
         ({"policy": "network", "teacher": "hard", "simulations": 8}, "simulations has no effect"),
-        ({"policy": "network", "teacher": "search", "winning": 0.5}, "winning has no effect"),
+        ({"policy": "network", "teacher": "search", "fade_steps": 5}, "fade_steps has no effect"),
         ({"entrpy": 1}, "did you mean 'entropy'"),
         ({"variants": ()}, "unknown setting"),
         ({"opponent": []}, "opponent: list from 1"),
