@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import itertools
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from inspect import Parameter
@@ -15,6 +16,7 @@ from soccero_gym.errors import InputError, describe_error
 from soccero_gym.managers.calling import by_match, given_a_mask, parameters_of
 from soccero_gym.managers.protocol import remembers, without_torch
 
+_IMPORTED_BY = os.getpid()
 _ONE_MATCH = (
     "a module that takes one match says so: give soccero_gym.managers.ModuleManager(module, batched=False) for "
     "tensors, or FunctionManager(module) for NumPy arrays"
@@ -40,16 +42,25 @@ def forward_parameters(module: Any) -> list[Parameter]:
 
 @contextlib.contextmanager
 def playing(module: Any) -> Iterator[None]:
-    """No gradients and no dropout. A module that is being trained is left as it was."""
+    """No gradients and no dropout. A module that is being trained is left as it was.
+
+    In a fork it runs on one thread, since torch would wait for ever for the parent's others.
+    """
+    torch = sys.modules["torch"]
+    threads = torch.get_num_threads() if os.getpid() != _IMPORTED_BY else 1
+    if threads > 1:
+        torch.set_num_threads(1)
     modes = [(each, each.training) for each in module.modules() if hasattr(each, "training")]  # a frozen one has none
     is_learning = any(mode for _, mode in modes)
     if is_learning:
         with contextlib.suppress(NotImplementedError):  # an exported module keeps the mode that it was exported in
             module.eval()
     try:
-        with sys.modules["torch"].no_grad():
+        with torch.no_grad():
             yield
     finally:
+        if threads > 1:
+            torch.set_num_threads(threads)
         if is_learning:
             with contextlib.suppress(NotImplementedError):
                 module.train(modes[0][1])
@@ -162,8 +173,8 @@ class ModuleManager(NetworkAdapter):
 
     def _output(self, observations: Any, masks: Array, state: Array | None, with_values: bool = False) -> Output:
         torch = sys.modules["torch"]
-        given = [_mapped(torch.tensor, each) for each in (observations, masks, state) if each is not None]  # copies
         with playing(self.module):
+            given = [_mapped(torch.tensor, each) for each in (observations, masks, state) if each is not None]  # copies
             if self._batched or state is not None:
                 first, values, *after = _arrays(self.forward(*given))
             else:

@@ -295,11 +295,15 @@ def test_saves_at_once_take_turns_and_a_reader_always_finds_a_manager(tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs fork")
 @pytest.mark.parametrize("make", [Small, lambda: PPO("MlpPolicy", env_of(), **QUICK).learn(1)], ids=["module", "model"])
-def test_a_fork_can_save_after_its_parent_has_used_torch_s_threads(tmp_path, make):
+def test_a_fork_can_play_and_save_after_its_parent_has_used_torch_s_threads(tmp_path, make):
+    def play_and_save():
+        Games.new(RULES, 2048, seed=0).play_out(model, "random", turns=1)
+        save_manager(model, tmp_path, RULES)
+
     with globals_borrowed(threads=2):
         model = make()
         torch.ones(1_000_000).exp()
-        child = forked(lambda: save_manager(model, tmp_path, RULES))
+        child = forked(play_and_save)
     child.join(60)
     child.kill()
     assert child.exitcode == 0 and load_manager(tmp_path, RULES).fingerprint
