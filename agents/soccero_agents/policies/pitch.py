@@ -38,7 +38,7 @@ class PitchNet(nn.Module):
     around: Tensor
 
     def __init__(
-        self, observation_space: Any, action_space: Any, width: int = 128, units: int = 64, columns: int | None = None
+        self, observation_space: Any, action_space: Any, width: int = 256, units: int = 96, columns: int | None = None
     ) -> None:
         super().__init__()
         if len(observation_space.shape) != 2:

@@ -101,6 +101,7 @@ class Config(Model):
     shards: Annotated[Whole, Field(ge=1, le=1024)] | None = None
     rollout: Annotated[Whole, Field(ge=1, le=4096)] = 16
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    optimiser: Annotated[Literal["adam", "soap"], AnyCase] = "adam"
     learning_rate: Annotated[Real, Field(gt=0, le=1)] = 0.005
     entropy: Weight = 0.01
     decay_steps: Steps = 500_000

@@ -32,6 +32,7 @@ from soccero_agents.training.ppo import (
     load_weights,
     weights_of,
 )
+from soccero_agents.training.soap import Soap
 from soccero_agents.workers import Serialized, WorkerGroup, WorkerLostError, worker_count
 from soccero_gym import InputError, Manager
 from soccero_gym.compiling import Array
@@ -42,6 +43,7 @@ from soccero_gym.references import is_ours
 from soccero_gym.seeds import stream_from
 
 ADAM: dict[str, Any] = {"eps": 1e-6, "betas": (0.9, 0.99), "fused": True}
+OPTIMISERS = {"adam": torch.optim.Adam, "soap": Soap}
 MAX_GRADIENT_NORM = 1.0
 FIRST_OPPONENT = -2  # the config's opponents are numbered down from here, and snapshots by their steps
 SECONDS_WORTH_SHARING = 3.0  # a shorter run is over before a worker has loaded torch
@@ -80,7 +82,7 @@ class Learner:
         self._opponent_remembers = any(remembers(each[0]) for each in job.opponents.values())
         self.policy = job.policy()
         self._parameters = [each for each in self.policy.parameters() if each.requires_grad]
-        self.optimiser = torch.optim.Adam(self.policy.parameter_groups(), **ADAM)
+        self.optimiser = OPTIMISERS[config.optimiser](self.policy.parameter_groups(), **ADAM)
         self.average = weights_of(self.policy)
         self._exported: tuple[Weights, Weights] | None = None
         self.export()  # a network that cannot be saved is refused now, and not after an hour
@@ -105,7 +107,7 @@ class Learner:
             for group in self.optimiser.param_groups:
                 group["lr"] = group["rate"] * (config.learning_rate * decay)
             reports = self._collect(request, held)
-            return reports, np.mean([self._adam_step(held) for _ in range(config.epochs * config.rollout)], axis=0)
+            return reports, np.mean([self._descend(held) for _ in range(config.epochs * config.rollout)], axis=0)
 
         reports, terms = self._on_workers(iterate)
         latest = weights_of(self.policy)
@@ -134,8 +136,8 @@ class Learner:
             self.seconds_compiling += max(sum(report.seconds_compiling for report in each) for each in reports)
         return [report for each in reports for report in each]
 
-    def _adam_step(self, held: list[range]) -> Array:
-        """One step of Adam, on the `RolloutWorker.gradients` of every shard's minibatch. Returns the loss's terms."""
+    def _descend(self, held: list[range]) -> Array:
+        """One step on the `RolloutWorker.gradients` of every shard's minibatch. Returns the loss's terms."""
         answers = self.workers.call("gradients", weights_of(self.policy), held)
         (total,) = joined({at: each for sums, _ in answers for at, each in sums.items()}, range(held[-1].stop)).values()
         *gradients, terms = torch.tensor(total).split([*(each.numel() for each in self._parameters), len(TERMS)])
@@ -305,13 +307,12 @@ class Learner:
         self.rng.bit_generator.state = data["rng"]
         self.average = groups["average"]
         load_weights(self.policy, groups["policy"])
-        moments = groups.get("optimiser", {})
-        for name, parameter in self.policy.named_parameters():
-            if f"{name}.step" in moments:  # it has had a gradient
-                self.optimiser.state[parameter] = {
-                    key: torch.empty_like(parameter).copy_(torch.tensor(moments[f"{name}.{key}"]))
-                    for key in ("exp_avg", "exp_avg_sq")
-                } | {"step": torch.tensor(moments[f"{name}.step"])}
+        parameters = dict(self.policy.named_parameters())
+        for stored, array in groups.get("optimiser", {}).items():
+            (name, _, key), moment = stored.rpartition("."), torch.tensor(array)
+            if key.startswith("exp_avg"):  # with the parameter's strides
+                moment = torch.empty_like(parameters[name]).copy_(moment)
+            self.optimiser.state[parameters[name]][key] = moment
         self.league.restore(data["league"], {number: groups[f"pool-{number}"] for number, *_ in data["league"]["pool"]})
         if self._opponent_remembers:  # no checkpoint holds its memories, so the matches start anew
             self.states = self._kick_off(int(self.rng.integers(2**48)))

@@ -26,7 +26,7 @@ DESIGNS = {
     "scorer": (TINY.replace(policy="scorer", shards=3, epochs=2), None),
     "mlp": (TINY_DUEL.replace(policy="mlp", width=16, shards=3, opponent="easy"), None),
     "network": (TINY_OWN.replace(shards=3), Busy),
-    "search": (TINY_OWN.replace(shards=3, policy="network", teacher="search", simulations=4), Plain),
+    "search": (TINY_OWN.replace(shards=3, policy="network", teacher="search", simulations=4, optimiser="soap"), Plain),
 }
 
 
@@ -77,7 +77,7 @@ def test_gradients_round_alike_whoever_adds_them(shards):
 def test_a_worker_that_dies_in_the_update_costs_one_rollout_and_no_result(monkeypatch, caplog):
     config = TINY.replace(policy="mlp")
     learner = learning.Learner(config, 0, workers=2)
-    update, calls, family = learner._adam_step, itertools.count(), []
+    update, calls, family = learner._descend, itertools.count(), []
 
     def update_or_kill(held):
         if next(calls) == 2 * config.rollout + 2:
@@ -85,7 +85,7 @@ def test_a_worker_that_dies_in_the_update_costs_one_rollout_and_no_result(monkey
             family[0].kill()
         return update(held)
 
-    monkeypatch.setattr(learner, "_adam_step", update_or_kill)
+    monkeypatch.setattr(learner, "_descend", update_or_kill)
     try:
         learner.begin()
         for _ in range(3):
