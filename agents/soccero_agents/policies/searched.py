@@ -138,11 +138,11 @@ class SearchedPolicy(TaughtPolicy):
 
     def evaluate(self, observations: Observations, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The error of a network's side outputs, if it has any, counts against its likelihood."""
-        if not hasattr(self.net, "with_side_outputs"):
+        if (with_side_outputs := getattr(self.net, "with_side_outputs", None)) is None:
             return super().evaluate(observations, actions)
         masks, targets = observations["masks"], observations["side_targets"]
         with blaming(f"the network {self.setup.network.name}"):
-            logits, values, guesses = self.net.with_side_outputs(observations["observations"], masks)
+            logits, values, guesses = with_side_outputs(observations["observations"], masks)
         if guesses.shape != targets.shape:
             raise InputError(f"its side outputs have shape {tuple(guesses.shape)}, not {tuple(targets.shape)}")
         likelihoods, entropies, values = self.fit(observations, LegalDistribution(logits, masks), values.float())
